@@ -1,0 +1,49 @@
+"""A display for the peers that cannot run without one."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from benchmarks.launch import TrialError
+
+
+class Display:
+    """The user's display or, if there is none, a private Xvfb that starts on first use."""
+
+    def __init__(self) -> None:
+        self._needs_xvfb = sys.platform == "linux" and not os.environ.get("DISPLAY")
+        self._xvfb: subprocess.Popen[str] | None = None
+        self._number = ""
+
+    def why_missing(self) -> str | None:
+        return "there is no display, and no Xvfb" if self._needs_xvfb and not shutil.which("Xvfb") else None
+
+    def environment(self) -> dict[str, str]:
+        if not self._needs_xvfb:
+            return {}
+        if self._xvfb is None:
+            # Xvfb picks a free display, and prints its number once it is ready.
+            command = [
+                "Xvfb",
+                "-displayfd",
+                "1",
+                "-screen",
+                "0",
+                "1280x720x24",
+                "-nolisten",
+                "tcp",
+                "-noreset",
+            ]
+            self._xvfb = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            )
+            self._number = self._xvfb.stdout.readline().strip()
+        if not self._number:
+            raise TrialError("Xvfb did not start")
+        return {"DISPLAY": f":{self._number}"}
+
+    def close(self) -> None:
+        if self._xvfb is not None:
+            self._xvfb.terminate()
+            self._xvfb.communicate()

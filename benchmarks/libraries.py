@@ -1,0 +1,48 @@
+"""Where each library runs, and whether it is installed."""
+
+import shutil
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    #: The module under `benchmarks.sides` that holds its sides.
+    sides: str
+    package: str | None = None
+    program: str | None = None
+    venv: str | None = None
+    needs_display: bool = False
+    #: Without GL there is no rasteriser to switch off, so every figure includes pixels.
+    draws_on_cpu: bool = False
+
+    @property
+    def python(self) -> str:
+        if self.venv is None:
+            return sys.executable
+        return str(ROOT / self.venv / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
+
+    def why_missing(self) -> str | None:
+        if self.package and find_spec(self.package) is None:
+            return f"{self.name} is not installed"
+        if self.program and shutil.which(self.program) is None:
+            return f"`{self.program}` is not on the PATH"
+        if self.venv and not Path(self.python).exists():
+            return f"there is no {self.venv} with {self.name} in it"
+        return None
+
+
+TANDEM2D = Library("tandem2d", "ours")
+ARCADE = Library("arcade", "arcade", package="arcade")
+PYGLET = Library("pyglet", "pyglet", package="pyglet")
+PYGAME = Library("pygame-ce", "pygame", package="pygame", draws_on_cpu=True)
+MODERNGL = Library("moderngl", "moderngl", package="moderngl")
+# cocos2d needs pyglet 1.5, and arcade pyglet 2.
+COCOS2D = Library("cocos2d", "cocos", venv=".venv-cocos")
+LOVE = Library("LÖVE", "love", program="love", needs_display=True)
+MULTIPROCESSING = Library("multiprocessing", "channels")

@@ -1,0 +1,1 @@
+"""What each workload does, as seeded data that every library shares. Needs only numpy."""

@@ -1,0 +1,123 @@
+"""arcade 3: `BasicSprite` in one `SpriteList`, and one `position` write for each move."""
+
+import os
+from itertools import cycle, islice
+
+import numpy as np
+import pyglet
+from PIL import Image
+
+from benchmarks.scenarios import actions, objects, views
+from benchmarks.scenarios.base import DT, SIZE, sprite_image
+from benchmarks.sides.pyglet_window import PygletWindow
+
+if pyglet.options["headless"]:
+    os.environ["ARCADE_HEADLESS"] = "1"
+
+import arcade
+
+
+def texture_of(rgba: np.ndarray) -> arcade.Texture:
+    return arcade.Texture(Image.fromarray(rgba), hit_box_algorithm=arcade.hitbox.algo_bounding_box)
+
+
+class Listed(PygletWindow):
+    version = arcade.__version__
+
+    def __init__(self) -> None:
+        super().__init__(arcade.Window(*SIZE, antialiasing=False, vsync=False, visible=False))
+        self.texture = texture_of(sprite_image())
+        self.sprites = arcade.SpriteList()
+
+    def draw(self) -> None:
+        self.sprites.draw()
+
+
+class Mover(arcade.BasicSprite):
+    __slots__ = ("vx", "vy")
+
+
+class Drift(Listed):
+    def __init__(self, scenario: objects.Drift) -> None:
+        super().__init__()
+        self.scenario = scenario
+        self.movers = scenario.populate(lambda x, y: Mover(self.texture, 1.0, x, y))
+        self.sprites.extend(self.movers)
+
+    def update(self, index: int) -> None:
+        self.scenario.steer(self.movers, index)
+        for s in self.movers:
+            x, y = s.position
+            s.position = x + s.vx, y + s.vy
+
+
+class Collisions(Drift):
+    """The spatial hash is on the list that stands still, as arcade's guide advises."""
+
+    def __init__(self, scenario: objects.Collisions) -> None:
+        super().__init__(scenario)
+        texture = texture_of(scenario.enemy_image())
+        self.enemies = arcade.SpriteList(use_spatial_hash=True, spatial_hash_cell_size=scenario.enemy_size)
+        self.enemies.extend(
+            arcade.BasicSprite(texture, 1.0, x, y) for x, y in scenario.enemy_positions().tolist()
+        )
+
+    def update(self, index: int) -> None:
+        super().update(index)
+        hits, enemies = arcade.check_for_collision_with_list, self.enemies
+        self.pairs = [(bullet, enemy) for bullet in self.movers for enemy in hits(bullet, enemies)]
+
+    def draw(self) -> None:
+        self.enemies.draw()
+        super().draw()
+
+    def counters(self) -> dict[str, float]:
+        return {"pairs": len(self.pairs)}
+
+
+class Churn(Listed):
+    def __init__(self, scenario: objects.Churn) -> None:
+        super().__init__()
+        self.turnover = scenario.turnover
+        self.birthplaces = scenario.birthplaces()
+        self._create(scenario.count)
+
+    def _create(self, count: int) -> None:
+        append, texture = self.sprites.append, self.texture
+        for x, y in islice(self.birthplaces, count):
+            append(arcade.BasicSprite(texture, 1.0, x, y))
+
+    def update(self, index: int) -> None:
+        for _ in range(self.turnover):
+            self.sprites.pop(0)
+        self._create(self.turnover)
+
+
+class Pan(Listed):
+    def __init__(self, scenario: views.Pan) -> None:
+        super().__init__()
+        self.scenario = scenario
+        self.camera = arcade.Camera2D()
+        self.sprites.extend(
+            arcade.BasicSprite(self.texture, 1.0, x, y) for x, y in scenario.positions().tolist()
+        )
+
+    def update(self, index: int) -> None:
+        self.camera.position = self.scenario.camera(index)
+        self.camera.use()
+
+
+class Flipbook(Listed):
+    def __init__(self, scenario: actions.Flipbook) -> None:
+        super().__init__()
+        keyframes = [
+            arcade.TextureKeyframe(texture_of(image), 1000 // scenario.fps) for image in scenario.images()
+        ]
+        animations = [arcade.TextureAnimation([keyframes[i] for i in reel]) for reel in scenario.reels()]
+        for (x, y), animation in zip(scenario.positions().tolist(), cycle(animations)):
+            self.sprites.append(arcade.TextureAnimationSprite(x, y, animation=animation))
+
+    def update(self, index: int) -> None:
+        # The list's own `update_animation` is slower: it forwards *args and **kwargs to each sprite.
+        for sprite in self.sprites:
+            sprite.update_animation(DT)

@@ -1,0 +1,43 @@
+"""What the timing loop needs from a library."""
+
+import numpy as np
+
+from benchmarks.scenarios.base import HEIGHT, WIDTH
+
+
+class Side:
+    """One library running one scenario, which a subclass takes as its first argument."""
+
+    version = ""
+    #: GL_RENDERER and GL_VERSION, where the side draws with GL in this process.
+    driver = ""
+
+    def frame(self, index: int) -> None:
+        self.update(index)
+        self.draw()
+
+    def update(self, index: int) -> None:
+        """The game's part of a frame."""
+
+    def draw(self) -> None:
+        """The library's part of a frame. It may return before the work is done."""
+
+    def calibrate(self) -> None:
+        """Called once, between the check and the timing."""
+
+    def finish(self) -> None:
+        """Wait until every frame so far is drawn."""
+
+    def picture(self) -> np.ndarray | None:
+        """The last frame as RGB or RGBA, top row first."""
+        return None
+
+    def counters(self) -> dict[str, float]:
+        return {}
+
+    def close(self) -> None:
+        """Stop any process that the side started."""
+
+
+def from_gl_rows(rgba: bytes) -> np.ndarray:
+    return np.frombuffer(rgba, np.uint8).reshape(HEIGHT, WIDTH, 4)[::-1]

@@ -1,0 +1,48 @@
+"""What the three libraries built on pyglet share. Import it before them: it sets pyglet's options."""
+
+import ctypes
+import sys
+from typing import Any
+
+import numpy as np
+import pyglet
+
+from benchmarks.scenarios.base import HEIGHT, WIDTH
+from benchmarks.sides.base import Side, from_gl_rows
+
+pyglet.options["debug_gl"] = False
+pyglet.options["shadow_window"] = False
+pyglet.options["headless"] = sys.platform == "linux"
+
+
+class PygletWindow(Side):
+    """Frames are flushed and never swapped, as in a headless tandem2d."""
+
+    def __init__(self, window: Any) -> None:
+        self.window = window
+        self.driver = f"{pyglet.gl.gl_info.get_renderer()}, {_gl_string(pyglet.gl.GL_VERSION)}"
+
+    def frame(self, index: int) -> None:
+        self.update(index)
+        self.window.clear()
+        self.draw()
+        pyglet.gl.glFlush()
+
+    def finish(self) -> None:
+        pyglet.gl.glFinish()
+
+    def picture(self) -> np.ndarray:
+        rgba = ctypes.create_string_buffer(WIDTH * HEIGHT * 4)
+        pyglet.gl.glReadPixels(0, 0, WIDTH, HEIGHT, pyglet.gl.GL_RGBA, pyglet.gl.GL_UNSIGNED_BYTE, rgba)
+        return from_gl_rows(rgba.raw)
+
+
+def centred_texture(rgba: np.ndarray) -> Any:
+    height, width = rgba.shape[:2]
+    texture = pyglet.image.ImageData(width, height, "RGBA", rgba[::-1].tobytes()).get_texture()
+    texture.anchor_x, texture.anchor_y = width // 2, height // 2
+    return texture
+
+
+def _gl_string(name: int) -> str:
+    return ctypes.string_at(pyglet.gl.glGetString(name)).decode()
