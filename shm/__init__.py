@@ -1,0 +1,1 @@
+"""All that the two processes share: the ring, the link and the wire format."""

@@ -1,0 +1,80 @@
+"""Image files. Logic reads only a file's size; the renderer decodes it. Both must see the same picture."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+from typing import IO, TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shm.errors import AssetError, AssetNotFoundError
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+MAX_SIDE = 16384
+MAX_PIXELS = 8192 * 8192
+_EXIF_ORIENTATION = 0x0112
+
+
+def check_size(width: int, height: int, name: str) -> None:
+    if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE and width * height <= MAX_PIXELS):
+        raise AssetError(
+            f"{name}: {width}x{height} pixels is empty or too large; "
+            f"the limit is {MAX_SIDE} a side and {MAX_PIXELS:,} in all"
+        )
+
+
+@contextlib.contextmanager
+def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
+    from PIL import Image, UnidentifiedImageError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our own limit is lower
+            image = Image.open(source)
+        with image:
+            check_size(*image.size, name)
+            yield image
+    except AssetError:
+        raise
+    except FileNotFoundError:
+        raise AssetNotFoundError(f"{name}: no such file") from None
+    except Image.DecompressionBombError:
+        raise AssetError(f"{name}: too large; the limit is {MAX_PIXELS:,} pixels") from None
+    except UnidentifiedImageError:
+        raise AssetError(f"{name}: not an image, or truncated, or of an unsupported format") from None
+    except Exception as error:  # Pillow's decoders raise many types on damaged data
+        raise AssetError(f"{name}: cannot read the image: {error}") from error
+
+
+def _is_oriented(image: "ImageFile") -> bool:
+    # Asking a PNG for EXIF data that it has not shown yet would decode all of it.
+    return "exif" in image.info and image.getexif().get(_EXIF_ORIENTATION, 1) != 1
+
+
+def read_size(path: str) -> tuple[int, int]:
+    with _opened(path, path) as image:
+        on_its_side = _is_oriented(image) and image.getexif()[_EXIF_ORIENTATION] in (5, 6, 7, 8)
+        return (image.height, image.width) if on_its_side else image.size
+
+
+def decode(source: str | IO[bytes], name: str | None = None) -> NDArray[np.uint8]:
+    """Straight RGBA, top row first, turned as a camera's EXIF tag asks. Errors call it `name`."""
+    from PIL import ImageOps
+
+    with _opened(source, name or str(source)) as image:
+        # Pillow scales 2- and 4-bit grey up to 8 bits, but not the value that stands for transparent.
+        if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
+            image.info["transparency"] *= {"L;2": 85, "L;4": 17}.get(str(image.tile[0].args), 1)
+        if _is_oriented(image):
+            ImageOps.exif_transpose(image, in_place=True)
+        if not image.mode.startswith("I"):
+            return np.asarray(image.convert("RGBA"))
+        # Pillow would clip 16-bit grey to white.
+        grey = np.asarray(image)
+        pixels = np.empty((*grey.shape, 4), np.uint8)
+        pixels[..., :3] = (grey.clip(0, 0xFFFF) >> 8)[..., None]
+        pixels[..., 3] = np.where(grey == image.info.get("transparency", -1), 0, 255)
+        return pixels

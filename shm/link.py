@@ -1,0 +1,133 @@
+"""The link: the small messages that order the ring, and tell each side when the other is gone.
+
+Python stores have no cross-process order on ARM, so neither side polls shared memory. The writer fills a
+span of the ring and announces it here; the system calls order the two. A message is a msgpack list that
+starts with its name. TO_RENDERER and TO_LOGIC give what follows the name.
+"""
+
+import getpass
+import os
+import re
+import sys
+import tempfile
+import weakref
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from shm import packing
+from shm.errors import ProtocolError, RendererError
+from shm.wire import COMMAND_FIELDS, VERSION
+
+# "hello" and "welcome" keep their name and their first item, the version, in every version.
+TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
+    "hello": (
+        int,
+        {
+            "ring_name": str,
+            "ring_size": int,
+            "size": (int, int),
+            "vsync": bool,
+            "skip_frames": bool,
+            "culling": bool,
+            "batching": bool,
+            "reorder": bool,
+            "window": COMMAND_FIELDS["window"],
+        },
+    ),
+    "span": (int, int, bool),  # start, size, and whether it ends a frame
+    "capture": (int,),  # a target's image id, or 0 for the screen
+    "quit": (),  # the user closed the window
+}
+TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
+    "welcome": (int, int),  # version, process id
+    # All cumulative: spans read, last frame drawn, last frame drawn with every image loaded, statistics.
+    "status": (int, int, int, dict),
+    "events": (list,),
+    "error": (str, str, int),  # a class of shm.errors, its message, and the resource at fault or 0
+    "pixels": (int, int),  # width and height; the next message is the raw RGBA rows
+}
+
+MAX_MESSAGE_BYTES = 1 << 26
+
+
+class LinkClosedError(RendererError):
+    """The other process closed the link or died."""
+
+
+class Link:
+    """One end of a connection. One thread may send while another receives."""
+
+    def __init__(self, connection: Connection, expects: dict[str, tuple[packing.Shape, ...]]) -> None:
+        self.connection = connection
+        self._expects = expects
+        close_in_forks(connection)
+
+    def send(self, *message: object) -> None:
+        self.send_raw(packing.pack(message))
+
+    def send_raw(self, data: bytes | memoryview) -> None:
+        try:
+            self.connection.send_bytes(data)
+        except OSError as error:
+            raise LinkClosedError from error
+
+    def poll(self, timeout: float | None = 0) -> bool:
+        """Whether `receive` has something to return or raise, waiting `timeout` seconds for that."""
+        try:
+            return self.connection.poll(timeout)
+        except OSError:
+            return True
+
+    def receive(self) -> list[Any]:
+        message = packing.unpack(self.receive_raw(MAX_MESSAGE_BYTES))
+        match message:
+            case ["hello" | "welcome", version, *_] if version != VERSION:
+                raise ProtocolError(
+                    f"the two processes speak different protocol versions, {VERSION} and {version}: "
+                    "run both from the same tandem2d"
+                )
+            case [str(name), *items] if name in self._expects:
+                packing.require(items, self._expects[name], f"{name} message")
+                return [name, *items]
+        raise ProtocolError(f"malformed message: {message!r:.300}")
+
+    def receive_raw(self, limit: int) -> bytes:
+        try:
+            return self.connection.recv_bytes(limit)
+        except (EOFError, OSError) as error:
+            raise LinkClosedError from error
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+_closed_in_forks: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
+def close_in_forks(end: object) -> None:
+    """A forked child that kept this open, such as a pool's worker, would hide our death from the peer."""
+    _closed_in_forks.add(end)
+
+
+def _close_inherited() -> None:
+    for end in list(_closed_in_forks):
+        end.close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_close_inherited)
+
+
+def address_of(name: str) -> str:
+    """Where the renderer called `name` listens: a place that only this user can write to."""
+    if not re.fullmatch(r"\w[\w.-]*", name) or len(name.encode()) > 32:
+        raise ValueError(f"a renderer's name is up to 32 letters, digits, '_', '.' or '-', not {name!r}")
+    if sys.platform == "win32":
+        return rf"\\.\pipe\tandem2d-{getpass.getuser()}-{name}"
+    folder = Path(tempfile.gettempdir(), f"tandem2d-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    found = folder.lstat()
+    if found.st_uid != os.getuid() or found.st_mode & 0o077:
+        raise RendererError(f"{folder} is open to other users; remove it and try again")
+    return str(folder / name)

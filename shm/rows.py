@@ -1,0 +1,103 @@
+"""The tables that logic writes and the renderer mirrors, and the ids that their rows hold.
+
+A node is one row of POSES and one of NODES, at its *slot*. Slot 0 means "no node".
+A batch node owns rows `first` to `first + count` of the five element tables, read by its form:
+
+| form    | one element is      | positions | rotations      | scales               | frames    |
+| ------- | ------------------- | --------- | -------------- | -------------------- | --------- |
+| PICTURE | a sprite            | position  | rotation       | scale                | region id |
+| BOX     | a circle            | centre    | radius         |                      |           |
+| LINE    | a line              | start     | width          | end                  |           |
+| PATH    | a point of a stroke | point     |                |                      |           |
+| MESH    | a triangle's corner | point     |                | uv                   | region id |
+| FILL    | a triangle's corner | point     | -1 in, +1 out  | angles of both edges |           |
+
+A PATH starts and ends with an extra point: the neighbour of its first and of its last segment.
+A FILL's corners move half a pixel in or out on the screen, which is what smooths its outline.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_NODES = 1 << 22
+MAX_ELEMENTS = 1 << 26
+
+# A resource id is a generation above an index. Indices are reused; ids never are. Id 0 means "none".
+INDEX_BITS = 20
+INDEX_MASK = (1 << INDEX_BITS) - 1
+
+# NODE.kind: a plain node, or one of the four render commands.
+PLAIN, QUAD, BATCH, GROUP, CUSTOM = range(5)
+# NODE.form: what a quad or a batch draws. A quad takes the first three.
+PICTURE, BOX, LINE, PATH, MESH, FILL = range(6)
+# NODE.flags
+HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED = (1 << bit for bit in range(6))
+# NODE.touched: which of a batch's elements changed along with this row.
+PLACES, SIZES, LOOKS = 1, 2, 4
+# NODE.blend indexes this.
+BLENDS = ("normal", "add", "multiply", "screen")
+
+# `guard` stays zero: see logic_proc.nodes.row_object.
+POSE = np.dtype([("guard", "<u8"), ("x", "<f8"), ("y", "<f8"), ("rotation", "<f8")], align=True)
+
+NODE = np.dtype(
+    [
+        ("scale_x", "<f8"),
+        ("scale_y", "<f8"),
+        ("opacity", "<f8"),
+        ("z", "<f8"),
+        ("global_z", "<f8"),
+        ("arrival", "<i8"),  # breaks ties of z
+        ("skew_x", "<f4"),
+        ("skew_y", "<f4"),
+        ("anchor_x", "<f4"),  # a fraction of the picture or box; for a LINE quad, its start
+        ("anchor_y", "<f4"),
+        ("extent_x", "<f4"),  # a BOX quad's size; a LINE quad's end
+        ("extent_y", "<f4"),
+        ("corner", "<f4"),  # radius of a box's corners or a line's caps
+        ("stroke", "<f4"),  # width of a line, path or outline; 0 fills a box
+        ("parent", "<u4"),
+        ("content", "<u4"),  # resource id: a quad's region, a group's or custom command's settings
+        ("material", "<u4"),
+        ("first", "<u4"),
+        ("count", "<u4"),
+        ("color", "<u4"),  # straight RGBA, red in the low byte
+        ("generation", "<u2"),  # counts the nodes that have had this slot
+        ("kind", "u1"),
+        ("form", "u1"),
+        ("flags", "u1"),
+        ("blend", "u1"),
+        ("touched", "u1"),
+        ("channels", "u1"),  # whether the user wrote RGB or RGBA; the renderer ignores it
+    ],
+    align=True,
+)
+
+POSES, NODES, POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES = range(7)
+ELEMENT_TABLES = (POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES)
+ROW_TYPES: tuple[np.dtype[Any], ...] = (
+    POSE,
+    NODE,
+    np.dtype(("<f4", 2)),
+    np.dtype("<f4"),
+    np.dtype(("<f4", 2)),
+    np.dtype(("u1", 4)),
+    np.dtype("<u4"),
+)
+
+
+def opaque(table: NDArray[Any]) -> NDArray[Any]:
+    """View a contiguous table as one item a row, which numpy copies and gathers many times faster."""
+    size = table.itemsize * (table.shape[1] if table.ndim > 1 else 1)
+    return table.reshape(-1).view(f"u{size}" if size <= 8 else f"V{size}")
+
+
+def grown(table: NDArray[Any], needed: int) -> NDArray[Any]:
+    """The table itself if it has `needed` rows, else a longer copy that ends in zeros."""
+    if needed <= len(table):
+        return table
+    longer = np.zeros((max(needed, 2 * len(table)), *table.shape[1:]), table.dtype)
+    opaque(longer)[: len(table)] = opaque(table)
+    return longer

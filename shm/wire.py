@@ -1,0 +1,216 @@
+"""The wire format: how one frame lies in the ring.
+
+A frame is BEGIN, any number of COMMAND and ROWS records, then END. Everything is little-endian. A record
+is a 16-byte header (type u16, table u16, first u32, count u32, payload bytes u32) and a payload of parts,
+each padded to 16 bytes:
+
+| type        | header fields                         | payload                                           |
+| ----------- | ------------------------------------- | ------------------------------------------------- |
+| BEGIN       | first: node slots, count: elements    | frame number u64, root slot u32, paints u32       |
+| COMMAND     | first: msgpack bytes, count: blob     | msgpack `[name, resource id, fields]`, the blob   |
+| ROW_RANGE   | table, first, count                   | `count` rows, for `first` onwards                 |
+| ROW_LIST    | table, count                          | `count` u32 indices, then `count` rows            |
+| END         |                                       |                                                   |
+
+`shm.rows` defines the tables. Commands come in the order that they apply: releases, then definitions,
+each after what it names. Defining an id again replaces it. COMMAND_FIELDS lists the commands.
+`paints` marks a frame that draws into an uncleared target, which must happen even if the frame is skipped.
+
+Any change here, in `shm.rows` or in `shm.link` needs a new VERSION.
+"""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from types import NoneType
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shm import packing
+from shm.errors import ProtocolError
+from shm.rows import MAX_ELEMENTS, MAX_NODES, NODES, ROW_TYPES
+
+VERSION = 1
+MAX_FRAME_BYTES = 1 << 32
+
+BEGIN, COMMAND, ROW_RANGE, ROW_LIST, END = range(1, 6)
+HEADER = struct.Struct("<HHIII")
+BEGIN_PAYLOAD = struct.Struct("<QII")
+
+PAIR, QUAD = (float, float), (float, float, float, float)
+COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
+    "release": {},
+    # Belongs to no resource. `fit` is how the logical size fills the window, and `icon` an encoded image.
+    "window": {"title": str, "fit": str, "fullscreen": bool, "cursor": str, "icon": bytes, "snap": bool},
+    # Pixels come from the file at `path`, from the group at slot `target`, or else from the blob:
+    # straight RGBA, top row first.
+    "image": {"size": (int, int), "mipmaps": bool, "path": {bytes, NoneType}, "target": int},
+    # `rect` is in the image, from its top left. The picture lies at `offset` from the bottom left of `size`.
+    "region": {
+        "image": int,
+        "rect": (int, int, int, int),
+        "turned": bool,
+        "nearest": bool,
+        "offset": PAIR,
+        "size": PAIR,
+    },
+    "material": {"source": str, "passes": int, "textures": [(str, int)], "uniforms": [(str, [float])]},
+    # `shown` is off for a mask or a target. `whole` fades or shades the content as one picture, which
+    # with `backdrop` includes what lies beneath. `keep` leaves a target uncleared until `wipes` changes.
+    "group": {
+        "shown": bool,
+        "clip": {QUAD, NoneType},
+        "mask": int,
+        "inverted": bool,
+        "whole": bool,
+        "backdrop": bool,
+        "materials": [int],
+        "background": QUAD,
+        "keep": bool,
+        "wipes": int,
+    },
+    # `params` is packed on its own, so that logic can see changes made in place.
+    "custom": {"name": str, "search_path": [bytes], "params": bytes},
+}
+GROUP_DEFAULTS: dict[str, Any] = {
+    **dict.fromkeys(("inverted", "whole", "backdrop", "keep"), False),
+    "shown": True,
+    "clip": None,
+    "mask": 0,
+    "materials": [],
+    "background": [0.0] * 4,
+    "wipes": 0,
+}
+
+
+class Command(NamedTuple):
+    name: str
+    resource: int
+    fields: dict[str, Any]
+    blob: NDArray[np.uint8] | None = None
+
+
+class Rows(NamedTuple):
+    """New values for rows of a table: consecutive from `first`, unless `indices` lists them."""
+
+    table: int
+    first: int
+    indices: NDArray[np.uint32] | None
+    values: NDArray[Any]
+
+    @property
+    def where(self) -> slice | NDArray[np.uint32]:
+        return slice(self.first, self.first + len(self.values)) if self.indices is None else self.indices
+
+
+@dataclass
+class Frame:
+    number: int
+    node_slots: int
+    elements: int
+    root: int
+    paints: bool = False
+    commands: list[Command] = field(default_factory=list)
+    rows: list[Rows] = field(default_factory=list)
+
+
+def _padded(size: int) -> int:
+    return (size + 15) & ~15
+
+
+class EncodedFrame:
+    """A frame's bytes as a list of parts that still point at the tables, so that they are copied once."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._parts: list[memoryview] = []
+        self.size = 0
+        begin = BEGIN_PAYLOAD.pack(frame.number, frame.root, frame.paints)
+        self._add(BEGIN, 0, frame.node_slots, frame.elements, begin)
+        for name, resource, fields, blob in frame.commands:
+            packed = packing.pack([name, resource, fields])
+            self._add(COMMAND, 0, len(packed), 0 if blob is None else blob.nbytes, packed, blob)
+        for table, first, indices, values in frame.rows:
+            self._add(ROW_RANGE if indices is None else ROW_LIST, table, first, len(values), indices, values)
+        self._add(END, 0, 0, 0)
+
+    def _add(self, kind: int, table: int, first: int, count: int, *payload: bytes | NDArray[Any] | None) -> None:
+        parts = [
+            memoryview(part) if isinstance(part, bytes) else part.reshape(-1).view(np.uint8).data
+            for part in payload
+            if part is not None
+        ]
+        size = sum(_padded(len(part)) for part in parts)
+        self._parts += [memoryview(HEADER.pack(kind, table, first, count, size)), *parts]
+        self.size += HEADER.size + size
+
+    def write_into(self, space: memoryview) -> None:
+        at = 0
+        for part in self._parts:
+            space[at : at + len(part)] = part
+            at += _padded(len(part))
+
+    def to_bytes(self) -> memoryview:
+        space = np.zeros(self.size, np.uint8).data
+        self.write_into(space)
+        return space
+
+
+def decode(data: memoryview) -> Frame:
+    """Check a whole frame's layout, and return it as arrays that point into `data`."""
+    records = _records(data)
+    kind, _, node_slots, elements, payload = next(records)
+    if kind != BEGIN or len(payload) != BEGIN_PAYLOAD.size:
+        raise ProtocolError("malformed frame: it does not start with BEGIN")
+    number, root, paints = BEGIN_PAYLOAD.unpack(payload)
+    if node_slots > MAX_NODES or elements > MAX_ELEMENTS or not 0 < root < node_slots:
+        raise ProtocolError(f"malformed frame: {node_slots} nodes, {elements} elements and root {root}")
+    frame = Frame(number, node_slots, elements, root, bool(paints))
+    for kind, table, first, count, payload in records:
+        if kind == COMMAND:
+            frame.commands.append(_command(first, count, payload))
+        elif kind in (ROW_RANGE, ROW_LIST) and table < len(ROW_TYPES):
+            limit = node_slots if table <= NODES else elements
+            frame.rows.append(_rows(kind == ROW_LIST, table, first, count, payload, limit))
+        else:
+            raise ProtocolError(f"malformed frame: unknown record type {kind}, table {table}")
+    return frame
+
+
+def _records(data: memoryview) -> Iterator[tuple[int, int, int, int, memoryview]]:
+    at = 0
+    while at + HEADER.size <= len(data):
+        kind, table, first, count, size = HEADER.unpack_from(data, at)
+        at += HEADER.size + size
+        if at > len(data) or size % 16:
+            raise ProtocolError(f"malformed frame: a record of {size} bytes does not fit it")
+        if kind == END and at == len(data) > HEADER.size + size:
+            return
+        yield kind, table, first, count, data[at - size : at]
+    raise ProtocolError("malformed frame: it does not finish with END")
+
+
+def _command(packed_size: int, blob_size: int, payload: memoryview) -> Command:
+    if _padded(packed_size) + _padded(blob_size) != len(payload):
+        raise ProtocolError("malformed frame: a command's lengths disagree")
+    command = packing.unpack(payload[:packed_size])
+    packing.require(command, (str, int, dict), "command")
+    name, resource, fields = command
+    if name not in COMMAND_FIELDS:
+        raise ProtocolError(f"malformed frame: unknown command {name!r}")
+    packing.require(fields, COMMAND_FIELDS[name], f"{name} command")
+    blob = np.frombuffer(payload, np.uint8, blob_size, _padded(packed_size)) if blob_size else None
+    return Command(name, resource, fields, blob)
+
+
+def _rows(listed: bool, table: int, first: int, count: int, payload: memoryview, limit: int) -> Rows:
+    row = ROW_TYPES[table]
+    start = _padded(4 * count) if listed else 0
+    if not count or start + _padded(count * row.itemsize) != len(payload):
+        raise ProtocolError(f"malformed frame: {count} rows of table {table} in {len(payload)} bytes")
+    indices = np.frombuffer(payload, np.uint32, count) if listed else None
+    last = first + count - 1 if indices is None else int(indices.max())
+    if last >= limit:
+        raise ProtocolError(f"malformed frame: row {last} of table {table}, which has {limit}")
+    return Rows(table, first, indices, np.frombuffer(payload, row, count, start))
