@@ -1,0 +1,92 @@
+"""Checks of what users pass in, with errors that name the argument."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logic_proc.geometry import Vec2
+
+Color: TypeAlias = Sequence[float] | NDArray[Any]
+
+
+def pair(value: Any, name: str) -> Vec2:
+    try:
+        x, y = value
+        return Vec2(float(x + 0), float(y + 0))  # the additions refuse strings
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} takes two numbers, not {value!r}") from None
+
+
+def pixel_size(value: Any, name: str) -> tuple[int, int]:
+    width, height = pair(value, name)
+    if not (width >= 1 and height >= 1 and width.is_integer() and height.is_integer()):
+        raise ValueError(f"{name} takes two whole numbers above zero, not {value!r}")
+    return int(width), int(height)
+
+
+def length(value: float, name: str) -> float:
+    if not 0 <= value < math.inf:
+        raise ValueError(f"{name} must be zero or more, and finite, not {value!r}")
+    return value
+
+
+def count(value: int, name: str, limit: int) -> int:
+    if not 0 <= operator.index(value) <= limit:
+        raise ValueError(f"{name} must be from 0 to {limit:,}, not {value}")
+    return int(value)
+
+
+def switch(value: bool, name: str) -> bool:
+    return bool(value)
+
+
+def choice(value: str, name: str, options: Sequence[str]) -> int:
+    if value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+    return options.index(value)
+
+
+def color_bytes(color: Color) -> bytes:
+    """Three or four channels, as given."""
+    try:
+        try:
+            channels = bytes(tuple(color))  # type: ignore[arg-type]
+        except TypeError:
+            channels = bytes(round(channel) for channel in color)
+        if 3 <= len(channels) <= 4:
+            return channels
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(f"a colour is RGB or RGBA, each 0-255, not {color!r}")
+
+
+def premultiplied(color: Color) -> list[float]:
+    red, green, blue, alpha = (channel / 255 for channel in color_bytes(color).ljust(4, b"\xff"))
+    return [red * alpha, green * alpha, blue * alpha, alpha]
+
+
+def channel_array(values: ArrayLike, name: str) -> NDArray[np.uint8]:
+    """Colour channels of any number type as uint8. A plain cast would wrap 256 to 0 and cut 254.9 down."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "uif":
+        raise TypeError(f"{name} takes numbers from 0 to 255, not {array.dtype}")
+    if array.dtype != np.uint8:
+        array = np.nan_to_num(array.astype(np.float32)).round().clip(0, 255).astype(np.uint8)
+    return array
+
+
+def points(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    """A read-only (n, 2) copy."""
+    array = np.array(values, np.float64)
+    if not array.size:
+        array = array.reshape(0, 2)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise ValueError(f"{name} must have shape (n, 2), not {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite")
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,131 @@
+"""The base of batches whose elements users write as numpy columns."""
+
+import weakref
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from logic_proc import arguments
+from logic_proc.nodes.drawable import Drawable
+from logic_proc.nodes.fields import Field
+from logic_proc.sending import changes
+from logic_proc.sending.element_pool import pool
+from shm import rows
+
+MAX_COUNT = 1 << 24
+
+
+class Column(NamedTuple):
+    table: int
+    dtype: DTypeLike
+    width: tuple[int, ...]
+    initial: float
+
+
+COLORS = Column(rows.COLORS, np.uint8, (4,), 255)
+
+
+def column(name: str, doc: str) -> "Field[NDArray[Any], ArrayLike]":
+    return Field(lambda batch: batch._hand_out(name), lambda batch, value: batch._assign(name, value), doc)
+
+
+class ColumnBatch(Drawable):
+    """A column is compared with the last step's only while the user holds it, or any view of it."""
+
+    _kind = rows.BATCH
+    _layout: dict[str, Column]
+
+    colors = column("colors", "uint8 (n, 4). Assigning RGB leaves alpha as it is.")
+
+    def _allocate(self, count: int, capacity: int | None) -> None:
+        self._count = arguments.count(count, "count", MAX_COUNT)
+        self._arrays: dict[str, NDArray[Any]] = {}
+        self._handed_out: dict[str, list[weakref.ref[NDArray[Any]]]] = {name: [] for name in self._layout}
+        self._written: set[str] = set()
+        if capacity is not None and arguments.count(capacity, "capacity", MAX_COUNT) < count:
+            raise ValueError(f"capacity {capacity} is less than count {count}")
+        self._reallocate(count if capacity is None else capacity)
+
+    def _reallocate(self, capacity: int) -> None:
+        for name, (_, dtype, width, initial) in self._layout.items():
+            array = np.full((capacity, *width), initial, dtype)
+            if name in self._arrays:
+                kept = self._arrays[name][: self._count]
+                array[: len(kept)] = kept
+            self._arrays[name] = array
+            for view in self._views_held(name):
+                view.flags.writeable = False  # a write to it would now be lost
+            self._handed_out[name] = []
+        self._mark_written(*self._layout)
+
+    def _stop_sharing(self) -> None:
+        self._arrays, self._written = dict(self._arrays), set()
+        self._handed_out = {name: [] for name in self._layout}
+        self._reallocate(self.capacity)
+
+    @property
+    def capacity(self) -> int:
+        """How far `count` can grow before the columns move to new memory."""
+        return len(self._arrays["colors"])
+
+    @property
+    def count(self) -> int:
+        """How many elements there are. Growing keeps the old ones and adds default ones."""
+        return self._count
+
+    @count.setter
+    def count(self, value: int) -> None:
+        count = arguments.count(value, "count", MAX_COUNT)
+        if count > self.capacity:
+            self._reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
+        for name, array in self._arrays.items():
+            array[count : self._count] = self._layout[name].initial
+        if count != self._count:
+            self._count = count
+            self._mark_written(*self._layout)
+
+    def _mark_written(self, *names: str) -> None:
+        if not self._written:
+            changes.flush_at_next_step(self)
+        self._written.update(names)
+
+    def _views_held(self, name: str) -> list[NDArray[Any]]:
+        views = [view for reference in self._handed_out[name] if (view := reference()) is not None]
+        self._handed_out[name] = list(map(weakref.ref, views))
+        return views
+
+    def _hand_out(self, name: str) -> NDArray[Any]:
+        for view in self._views_held(name):
+            if len(view) == self._count:
+                return view
+        # Slices keep this very array alive only because its base is not another array.
+        view = np.asarray(self._arrays[name][: self._count].data)
+        self._handed_out[name].append(weakref.ref(view))
+        self._mark_written(name)
+        return view
+
+    def _assign(self, name: str, value: Any) -> None:
+        target = self._arrays[name][: self._count]
+        if any(value is view for view in self._views_held(name)) and len(value) == self._count:
+            return  # `batch.positions += step` has already written in place
+        given = arguments.channel_array(value, name) if name == "colors" else np.asarray(value)
+        if name == "colors" and given.shape[-1:] == (3,):
+            target = target[:, :3]
+        elif name == "scales" and given.shape == (self._count,) and self._count != 2:
+            given = given[:, None]
+        try:
+            target[...] = given
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name} has shape {target.shape} and cannot take this value: {error}") from None
+        self._mark_written(name)
+
+    def _wire_values(self, name: str) -> NDArray[Any]:
+        return self._arrays[name][: self._count]
+
+    def _flush(self) -> bool:
+        columns = {self._layout[name].table: self._wire_values(name) for name in self._written}
+        pool.resize(self._slot, self._count)
+        pool.write(self._slot, columns)
+        self._written = {name for name in self._written if self._views_held(name)}
+        return bool(self._written)

@@ -1,0 +1,59 @@
+"""The custom command: a user's GL code, run in the render process."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+from logic_proc.nodes.fields import store
+from logic_proc.nodes.node import Node, NodeKeywords
+from logic_proc.sending import changes
+from logic_proc.sending.resources import Resource
+from shm import packing, rows
+
+
+class _Call(Resource):
+    _command = "custom"
+
+    def __init__(self, name: str, search_path: list[bytes], params: bytes) -> None:
+        self.name, self.search_path, self.params = name, search_path, params
+        super().__init__()
+
+    def _fields(self) -> dict[str, Any]:
+        return {"name": self.name, "search_path": self.search_path, "params": self.params}
+
+
+class CustomDraw(Node):
+    """Makes one instance of `"module:Class"` in the renderer, and calls its `draw(frame)` in this node's place.
+
+    `params` is a dict of plain data and numpy arrays. Changes to it, also in place, go out with each step.
+    """
+
+    def __init__(
+        self, target: str, params: Mapping[str, Any] | None = None, **attributes: Unpack[NodeKeywords]
+    ) -> None:
+        if not isinstance(target, str) or not re.fullmatch(r"[\w.]+:[\w.]+", target):
+            raise ValueError(f'CustomDraw takes "module:Class", not {target!r}')
+        if target.startswith("__main__:"):
+            raise ValueError("the renderer does not run your script: put the class in a module beside it")
+        self.params = dict(params or {})
+        self._own_call(target, [os.fsencode(os.path.abspath(folder)) for folder in sys.path])
+        super().__init__(**attributes)
+
+    def _own_call(self, name: str, search_path: list[bytes]) -> None:
+        self._call = _Call(name, search_path, packing.pack(self.params))
+        store(self, "content", self._call._id)
+        store(self, "kind", rows.CUSTOM)
+        changes.flush_at_next_step(self)
+
+    def _stop_sharing(self) -> None:
+        self.params = dict(self.params)
+        self._own_call(self._call.name, self._call.search_path)
+
+    def _flush(self) -> bool:
+        packed = packing.pack(self.params)
+        if packed != self._call.params:
+            self._call.params = packed
+            self._call._changed()
+        return True

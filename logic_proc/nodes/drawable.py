@@ -1,0 +1,84 @@
+"""What quads and batches have in common: a blend mode, a material and an anchor."""
+
+from typing import ClassVar, Literal, TypeAlias, Unpack
+
+from logic_proc import arguments
+from logic_proc.geometry import Point, Rect, Vec2
+from logic_proc.material import Material
+from logic_proc.nodes.fields import Field, fields, store
+from logic_proc.nodes.node import Node, NodeKeywords
+from logic_proc.sending.node_table import table
+from shm import rows
+
+Blend: TypeAlias = Literal["normal", "add", "multiply", "screen"]
+
+
+class DrawableKeywords(NodeKeywords, total=False):
+    blend: Blend
+    material: Material | None
+
+
+class AnchoredKeywords(DrawableKeywords, total=False):
+    anchor: Point
+
+
+def _read_blend(node: Node) -> str:
+    index: int = fields["blend"][node._slot]
+    return rows.BLENDS[index]
+
+
+def _write_blend(node: Node, value: Blend) -> None:
+    store(node, "blend", arguments.choice(value, "blend", rows.BLENDS))
+
+
+blend_field = Field(_read_blend, _write_blend, 'How it meets what is beneath: "normal", "add", "multiply" or "screen".')
+
+
+class Drawable(Node):
+    __slots__ = ()
+    _kind: ClassVar[int]
+    _form: ClassVar[int] = rows.PICTURE
+    _material: Material | None = None
+
+    blend = blend_field
+
+    def __init__(self, **attributes: Unpack[DrawableKeywords]) -> None:
+        slot = self._slot
+        fields["kind"][slot], fields["form"][slot], table.dirty[slot] = self._kind, self._form, True
+        Node.__init__(self, **attributes)  # type: ignore[misc]
+
+    @property
+    def material(self) -> Material | None:
+        return self._material
+
+    @material.setter
+    def material(self, value: Material | None) -> None:
+        if not isinstance(value, Material | None):
+            raise TypeError(f"material takes a Material or None, not {value!r}")
+        if value is not None and value._passes > 1:
+            raise ValueError("a material of several passes, such as Blur, goes on a Group around this node")
+        self._material = value
+        store(self, "material", 0 if value is None else value._id)
+
+
+class Anchored(Drawable):
+    __slots__ = ()
+    _anchor = Vec2(0.5, 0.5)
+
+    @property
+    def anchor(self) -> Vec2:
+        """The point of the picture that lies at the position, as a fraction from its bottom left."""
+        return self._anchor
+
+    @anchor.setter
+    def anchor(self, value: Point) -> None:
+        self._anchor = arguments.pair(value, "anchor")
+        store(self, "anchor_x", self._anchor.x)
+        store(self, "anchor_y", self._anchor.y)
+        self._changed()
+
+    def _changed(self) -> None:
+        """A setting that shapes the picture has been written."""
+
+    def _anchored(self, width: float, height: float) -> Rect:
+        return Rect(-self._anchor.x * width, -self._anchor.y * height, width, height)

@@ -1,0 +1,69 @@
+"""Properties that live in a node's row."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from logic_proc.sending.node_table import table
+
+Read = TypeVar("Read")
+Written = TypeVar("Written")
+
+if TYPE_CHECKING:
+
+    class Field(Generic[Read, Written]):
+        def __init__(self, read: Callable[[Any], Read], write: Callable[[Any, Written], None], doc: str) -> None: ...
+        def __get__(self, node: object, owner: type | None = None) -> Read: ...
+        def __set__(self, node: object, value: Written) -> None: ...
+else:
+
+    def Field(read, write, doc):
+        return property(read, write, doc=doc)
+
+
+fields = table.fields
+
+
+def store(node: Any, name: str, value: Any) -> None:
+    """Write one field of the node's row, to be sent with the next frame if that changes it."""
+    column, slot = fields[name], node._slot
+    if column[slot] != value:
+        try:
+            column[slot] = value
+        except TypeError:
+            raise TypeError(f"{name} takes a number, not {value!r}") from None
+        table.dirty[slot] = True
+
+
+def number(name: str, doc: str) -> "Field[float, float]":
+    def read(node: Any) -> float:
+        return fields[name][node._slot]  # type: ignore[no-any-return]
+
+    def write(node: Any, value: float) -> None:
+        store(node, name, value)
+
+    return Field(read, write, doc)
+
+
+def flag(bit: int, doc: str, *, inverted: bool = False) -> "Field[bool, bool]":
+    def read(node: Any) -> bool:
+        return bool(fields["flags"][node._slot] & bit) != inverted
+
+    def write(node: Any, value: bool) -> None:
+        flags = fields["flags"][node._slot]
+        store(node, "flags", flags | bit if bool(value) != inverted else flags & ~bit)
+
+    return Field(read, write, doc)
+
+
+def setting(name: str, check: Callable[[Written, str], Read], doc: str) -> "Field[Read, Written]":
+    """A checked value kept as `_name`. Writing it calls the node's `_changed`."""
+    private = f"_{name}"
+
+    def read(node: Any) -> Read:
+        return getattr(node, private)  # type: ignore[no-any-return]
+
+    def write(node: Any, value: Written) -> None:
+        setattr(node, private, check(value, name))
+        node._changed()
+
+    return Field(read, write, doc)

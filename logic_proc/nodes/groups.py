@@ -1,0 +1,212 @@
+"""The group command: subtrees that sort and cull on their own, and are clipped, shaded or kept."""
+
+import copy
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc import arguments, stage
+from logic_proc.arguments import Color
+from logic_proc.geometry import Point, Rect
+from logic_proc.material import Material
+from logic_proc.nodes.drawable import Blend, blend_field
+from logic_proc.nodes.fields import store
+from logic_proc.nodes.node import Node, NodeKeywords
+from logic_proc.sending import changes
+from logic_proc.sending.resources import Resource
+from logic_proc.texture import Filter, Image, Texture
+from shm import image_files, rows
+from shm.wire import GROUP_DEFAULTS
+
+Materials: TypeAlias = Material | Sequence[Material] | None
+
+
+class _Settings(Resource):
+    _command = "group"
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+        super().__init__()
+
+    def _fields(self) -> dict[str, Any]:
+        return dict(self.values)
+
+
+class Layer(Node):
+    """A group that draws straight through. Its content keeps its own order, and moves with it for free."""
+
+    def __init__(self, **attributes: Any) -> None:
+        if "_settings" not in vars(self):
+            self._configure()
+        super().__init__(**attributes)
+
+    def _configure(self, **values: Any) -> None:
+        if "_settings" not in vars(self):
+            self._own_settings(GROUP_DEFAULTS)
+        if any(self._settings.values[name] != value for name, value in values.items()):
+            self._settings.values.update(values)
+            self._settings._changed()
+
+    def _own_settings(self, values: dict[str, Any]) -> None:
+        self._settings = _Settings(dict(values))
+        store(self, "content", self._settings._id)
+        store(self, "kind", rows.GROUP)
+
+    def _stop_sharing(self) -> None:
+        self._own_settings(self._settings.values)
+
+
+class GroupKeywords(NodeKeywords, total=False):
+    blend: Blend
+    material: Materials
+
+
+class Group(Layer):
+    """Fades, blends and shades its children as one picture. No child's `global_z` reaches outside it."""
+
+    _material: Materials = None
+
+    blend = blend_field
+
+    def __init__(self, **attributes: Unpack[GroupKeywords]) -> None:
+        self._configure(whole=True)
+        super().__init__(**attributes)
+
+    @property
+    def material(self) -> Materials:
+        """A material, or several that run in turn. Its `picture` is the whole screen or target."""
+        return self._material
+
+    @material.setter
+    def material(self, value: Materials) -> None:
+        chain = tuple(value) if isinstance(value, Sequence) else () if value is None else (value,)
+        if not all(isinstance(each, Material) for each in chain):
+            raise TypeError(f"material takes a Material, a list of them or None, not {value!r}")
+        self._material = chain if isinstance(value, Sequence) else value
+        self._configure(materials=[each._id for each in chain])
+
+
+class Clip(Layer):
+    """Shows its children only inside `rect`, or as far as the node `mask` is opaque; `inverted` swaps that.
+
+    Both are in the clip's own space. The mask itself is not drawn, and can be any subtree.
+    """
+
+    _rect: Rect | None = None
+    _mask: Node | None = None
+    _mask_layer: Layer | None = None
+
+    def __init__(
+        self,
+        rect: Sequence[float] | None = None,
+        *,
+        mask: Node | None = None,
+        inverted: bool = False,
+        **attributes: Unpack[NodeKeywords],
+    ) -> None:
+        if rect is None and mask is None:
+            raise TypeError("a Clip needs a rect or a mask")
+        self.rect, self.mask, self.inverted = rect, mask, inverted
+        super().__init__(**attributes)
+
+    @property
+    def rect(self) -> Rect | None:
+        """(x, y, width, height), from the bottom left."""
+        return self._rect
+
+    @rect.setter
+    def rect(self, value: Sequence[float] | None) -> None:
+        if value is not None and (len(value) != 4 or min(value[2:]) < 0 or not math.isfinite(sum(value))):
+            raise ValueError(f"rect is a finite (x, y, width, height) of no negative size, not {value!r}")
+        self._rect = None if value is None else Rect(*map(float, value))
+        self._configure(clip=self._rect)
+
+    @property
+    def mask(self) -> Node | None:
+        return self._mask
+
+    @mask.setter
+    def mask(self, node: Node | None) -> None:
+        if node is not None:
+            if self._mask_layer is None:
+                self._mask_layer = self.add(Layer())
+                self._mask_layer._configure(shown=False)
+            self._mask_layer.add(node)
+        if self._mask is not None and self._mask is not node and self._mask_layer is not None:
+            self._mask_layer.remove(self._mask)
+        self._mask = node
+        self._configure(mask=0 if node is None or self._mask_layer is None else self._mask_layer._slot)
+
+    @property
+    def inverted(self) -> bool:
+        return bool(self._settings.values["inverted"])
+
+    @inverted.setter
+    def inverted(self, value: bool) -> None:
+        self._configure(inverted=bool(value))
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return tuple(child for child in super().children if child is not self._mask_layer)
+
+    def _fill_twin(self, twin: "Clip", duplicate: Any) -> None:
+        super()._fill_twin(twin, duplicate)
+        twin._mask = twin._mask_layer = None
+        twin.mask = copy.deepcopy(self._mask)  # a mask has one parent, so even a shallow copy needs its own
+
+
+class RenderTexture(Layer):
+    """Its children draw into `.texture`, whose bottom left is their origin. Sprites then show that.
+
+    It is drawn again only when its content changes. With `clear=False` each drawing adds to the last.
+    """
+
+    _is_own_world = True
+
+    def __init__(
+        self,
+        size: Point,
+        *,
+        clear: bool = True,
+        background: Color = (0, 0, 0, 0),
+        filter: Filter | None = None,
+        mipmaps: bool = False,
+        **attributes: Unpack[NodeKeywords],
+    ) -> None:
+        pixels = arguments.pixel_size(size, "size")
+        image_files.check_size(*pixels, "the RenderTexture")
+        self._configure(shown=False, keep=not clear, background=arguments.premultiplied(background))
+        self._own_texture(pixels, filter, mipmaps)
+        super().__init__(**attributes)
+
+    def _own_texture(self, size: tuple[int, int], filter: Filter | None, mipmaps: bool) -> None:
+        self._texture = Texture(Image(size, mipmaps, target=self), filter)
+        if self._settings.values["keep"]:
+            changes.canvases[id(self)] = self
+
+    def _stop_sharing(self) -> None:
+        super()._stop_sharing()
+        self._own_texture(self._texture._image.size, self._texture.filter, self._texture._image.mipmaps)
+
+    @property
+    def texture(self) -> Texture:
+        return self._texture
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._texture._image.size
+
+    def clear(self) -> None:
+        """Wipe what has accumulated. The children are then drawn on the background once."""
+        self._configure(wipes=self._settings.values["wipes"] + 1)
+
+    def redraw(self) -> None:
+        """Draw the children at the next step even if none of them has changed."""
+        self._settings._changed()
+
+    def read(self) -> NDArray[np.uint8]:
+        """The pixels as of the last step, in the form of `Director.screenshot`."""
+        return stage.open_director("reading a RenderTexture")._capture(self._texture._image)

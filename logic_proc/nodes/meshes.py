@@ -1,0 +1,183 @@
+"""Textured triangles: a user's mesh, the nine-slice sprite and the tiled sprite."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logic_proc import arguments
+from logic_proc.geometry import Point, Rect, Vec2, rect_around
+from logic_proc.nodes.built_batch import BuiltBatch
+from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
+from logic_proc.nodes.fields import fields, setting, store
+from logic_proc.nodes.shapes import checked_size
+from logic_proc.texture import Texture, TextureSource, as_texture
+from shm import rows
+
+_TWO_TRIANGLES = np.array([(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)])
+
+
+def _checked_texture(value: TextureSource, name: str) -> Texture:
+    return as_texture(value)
+
+
+def _checked_triangles(value: ArrayLike | None, name: str) -> NDArray[Any] | None:
+    if value is None:
+        return None
+    indices = np.array(value)
+    if indices.size and (indices.dtype.kind not in "ui" or indices.size % 3 or indices.min() < 0):
+        raise ValueError(f"{name} takes indices of vertices, three to a triangle")
+    indices.flags.writeable = False
+    return indices
+
+
+def _checked_colors(value: ArrayLike | None, name: str) -> NDArray[np.uint8] | None:
+    if value is None:
+        return None
+    given = arguments.channel_array(value, name)
+    if given.ndim != 2 or given.shape[1] not in (3, 4):
+        raise ValueError(f"{name} must have shape (n, 3) or (n, 4), not {given.shape}")
+    colors = np.pad(given, ((0, 0), (0, 4 - given.shape[1])), constant_values=255)
+    colors.flags.writeable = False
+    return colors
+
+
+class _Textured(BuiltBatch):
+    _form = rows.MESH
+
+    texture = setting("texture", _checked_texture, "A Texture; takes a path too.")
+
+
+class Mesh(_Textured):
+    """Triangles cut from a texture. The arrays read back read-only; assign new ones to change them."""
+
+    vertices = setting("vertices", arguments.points, "(n, 2) points of the node's own space.")
+    uvs = setting("uvs", arguments.points, "(n, 2): (0, 0) is the texture's bottom left, (1, 1) its top right.")
+    triangles = setting("triangles", _checked_triangles, "(m, 3) indices; None takes the vertices in threes.")
+    colors = setting("colors", _checked_colors, "(n, 3 or 4), blended across each triangle; or None.")
+
+    def __init__(
+        self,
+        texture: TextureSource,
+        vertices: ArrayLike,
+        uvs: ArrayLike,
+        triangles: ArrayLike | None = None,
+        *,
+        colors: ArrayLike | None = None,
+        **attributes: Unpack[DrawableKeywords],
+    ) -> None:
+        self.texture, self.vertices, self.uvs = texture, vertices, uvs
+        self.triangles, self.colors = triangles, colors
+        self._corners()
+        super().__init__(**attributes)
+
+    def _corners(self) -> NDArray[np.intp]:
+        count = len(self.vertices)
+        corners = np.arange(count) if self.triangles is None else self.triangles.ravel().astype(np.intp)
+        if len(self.uvs) != count or (self.colors is not None and len(self.colors) != count):
+            raise ValueError(f"{self!r} has {count} vertices, and needs as many uvs and colors")
+        if len(corners) % 3 or corners.max(initial=-1) >= count:
+            raise ValueError(f"the triangles of {self!r} do not fit its {count} vertices")
+        return corners
+
+    def _build(self) -> dict[int, ArrayLike]:
+        corners = self._corners()
+        return {
+            rows.POSITIONS: self.vertices[corners],
+            rows.SCALES: self.uvs[corners],
+            rows.COLORS: 255 if self.colors is None else self.colors[corners],
+            rows.FRAMES: self.texture._id,
+        }
+
+    def _local_bounds(self) -> Rect | None:
+        return rect_around(self.vertices)
+
+
+class _Panel(_Textured, Anchored):
+    size = setting("size", checked_size, "Width and height.")
+
+    def _local_bounds(self) -> Rect:
+        return self._anchored(*self.size)
+
+
+def _checked_border(value: int | Sequence[int], name: str) -> tuple[int, ...]:
+    sides = np.ravel(value)
+    if len(sides) not in (1, 4) or (sides < 0).any() or (sides % 1).any():
+        raise ValueError(f"{name} takes whole pixels: one number, or (left, top, right, bottom); not {value!r}")
+    return tuple(np.broadcast_to(sides, 4).astype(int).tolist())
+
+
+class NineSlice(_Panel):
+    """Stretches a texture to `size`, keeping its corners as they are and its edges as thick as they are."""
+
+    border = setting("border", _checked_border, "Pixels that do not stretch: (left, top, right, bottom).")
+
+    def __init__(
+        self,
+        texture: TextureSource,
+        size: Point,
+        border: int | Sequence[int],
+        **attributes: Unpack[AnchoredKeywords],
+    ) -> None:
+        self.texture, self.size, self.border = texture, size, border
+        self._cut_from: object = None
+        self._cut()
+        super().__init__(**attributes)
+
+    def _cut(self) -> dict[tuple[int, int], Texture]:
+        """The pieces by column and row from the bottom left. As regions, they cannot bleed into each other."""
+        if self._cut_from != (self.texture, self.border):
+            (left, top, right, bottom), (width, height) = self.border, self.texture.size
+            if left + right >= width or top + bottom >= height:
+                raise ValueError(f"the border {self.border} leaves no middle in {self.texture!r}")
+            columns = (0, left), (left, width - left - right), (width - right, right)
+            lines = (height - bottom, bottom), (top, height - top - bottom), (0, top)
+            self._pieces = {
+                (column, line): self.texture.region(x, y, across, down)
+                for (column, (x, across)), (line, (y, down)) in itertools.product(enumerate(columns), enumerate(lines))
+                if across and down
+            }
+            self._cut_from = self.texture, self.border
+        return self._pieces
+
+    def _build(self) -> dict[int, ArrayLike]:
+        pieces, box, (left, top, right, bottom) = self._cut(), self._local_bounds(), self.border
+        # Borders that do not fit shrink together.
+        fit_x, fit_y = min(1, box.width / max(left + right, 1)), min(1, box.height / max(top + bottom, 1))
+        xs = np.array([box.x, box.x + left * fit_x, box.right - right * fit_x, box.right])
+        ys = np.array([box.y, box.y + bottom * fit_y, box.top - top * fit_y, box.top])
+        grid = (np.array(list(pieces))[:, None] + _TWO_TRIANGLES).reshape(-1, 2)
+        return {
+            rows.POSITIONS: np.column_stack([xs[grid[:, 0]], ys[grid[:, 1]]]),
+            rows.SCALES: np.tile(_TWO_TRIANGLES, (len(pieces), 1)),
+            rows.FRAMES: np.repeat([piece._id for piece in pieces.values()], 6),
+        }
+
+
+class TiledSprite(_Panel):
+    """Fills `size` with repeats of a texture, from the bottom left."""
+
+    offset = setting("offset", arguments.pair, "Slides the pattern by this many pixels; the rectangle stays.")
+
+    def __init__(
+        self,
+        texture: TextureSource,
+        size: Point,
+        *,
+        offset: Point = (0, 0),
+        **attributes: Unpack[AnchoredKeywords],
+    ) -> None:
+        self.texture, self.size, self.offset = texture, size, offset
+        store(self, "flags", fields["flags"][self._slot] | rows.REPEAT)
+        super().__init__(**attributes)
+
+    def _build(self) -> dict[int, ArrayLike]:
+        box, tile = self._local_bounds(), Vec2(*self.texture.size)
+        start = -self.offset.x % tile.x, -self.offset.y % tile.y
+        return {
+            rows.POSITIONS: _TWO_TRIANGLES * self.size + box[:2],
+            rows.SCALES: (_TWO_TRIANGLES * self.size + start) / tile,
+            rows.FRAMES: self.texture._id,
+        }

@@ -1,0 +1,140 @@
+"""The base of Node: an object that lies over its row of the pose table, yet acts like any other object.
+
+`x`, `y` and `rotation` are ctypes fields, which read and write the table at twice the speed of a property.
+The rest of this module hides that ctypes is there. The base is `py_object`, over the row's empty first
+word, because numpy then takes a list of nodes for objects rather than for records (`rng.choice(sprites)`).
+"""
+
+import abc
+import ctypes
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+
+from logic_proc.sending.node_table import table
+from shm.rows import POSE
+
+
+class _Pose(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_double) for name in POSE.names or ()]
+
+
+_FIRST_ROW, _ROW_BYTES = table.poses.ctypes.data, POSE.itemsize
+_CTYPES_BASES = ctypes.py_object.__mro__[:-1]
+
+if TYPE_CHECKING:
+    _MetaBases = (abc.ABCMeta,)
+
+    class _Base:
+        """Type checkers see a plain class."""
+
+else:
+    _Base, _MetaBases = ctypes.py_object, (type(ctypes.py_object), type(Protocol))
+
+
+class _Meta(*_MetaBases):  # type: ignore[misc]
+    """Lets nodes mix with ABCs and protocols, and keeps `isinstance` as quick as for a plain class."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+    def __init__(cls, *args: Any, **keywords: Any) -> None:
+        super().__init__(*args, **keywords)
+        cls.__abstractmethods__: frozenset[str] = frozenset()
+        abc.update_abstractmethods(cls)
+        _adopt_class_defaults(cls)
+        _unhide_later_mixins(cls)
+        cls._is_users = not cls.__module__.startswith("logic_proc.")
+        if cls._is_users and hasattr(cls, "_slot") and cls.__del__ is not RowObject.__del__:
+            cls.__del__: Any = _then_release(cls.__del__)
+
+
+def _is_settable(attribute: object) -> bool:
+    return attribute.fset is not None if isinstance(attribute, property) else hasattr(attribute, "__set__")
+
+
+def _adopt_class_defaults(cls: Any) -> None:
+    """`x = 0.0` in a subclass would hide the field. Make it the field's starting value instead."""
+    defaults: dict[str, Any] = {}
+    fields: dict[str, Any] = {}
+    for base in reversed(cls.__mro__):
+        defaults.update(vars(base).get("_defaults", {}))
+        for name, value in list(vars(base).items()) if base not in _CTYPES_BASES else ():
+            if name in fields and not hasattr(value, "__get__"):
+                defaults[name] = value
+                setattr(cls, name, fields[name])
+            elif _is_settable(value) and not name.startswith("_"):
+                fields[name] = value
+    cls._defaults, cls._keywords = defaults, frozenset([*fields, "name"])
+
+
+def _unhide_later_mixins(cls: Any) -> None:
+    """A mixin listed after the node's class comes after ctypes, whose names would win over its own."""
+    order = cls.__mro__
+    earlier, later = order[: order.index(_Base) - 1], order[order.index(_CTYPES_BASES[-1]) + 1 : -1]
+    for name in ("value", "_objects", "__bool__", "__hash__"):
+        owners = [base for base in earlier + later if name in vars(base)]
+        if owners and owners[0] in later:
+            setattr(cls, name, vars(owners[0])[name])
+
+
+def _then_release(finalise: Callable[[Any], None]) -> Callable[[Any], None]:
+    @functools.wraps(finalise)
+    def __del__(self: "RowObject") -> None:
+        try:
+            finalise(self)
+        finally:
+            RowObject.__del__(self)
+
+    return __del__
+
+
+class _Absent:
+    """Hides an attribute of ctypes, and leaves its name to the user."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> None:
+        raise AttributeError(f"{owner.__name__!r} object has no attribute {self._name!r}")
+
+
+class RowObject(_Base, metaclass=_Meta):
+    __slots__ = ("_children", "_parent", "_slot")
+    _slot: int
+    _parent: Any
+    _children: Any
+    _defaults: ClassVar[dict[str, Any]]
+    _keywords: ClassVar[frozenset[str]]
+    _is_users: ClassVar[bool]
+
+    if TYPE_CHECKING:
+        x: float
+        y: float
+        rotation: float
+    else:
+        x, y, rotation = _Pose.x, _Pose.y, _Pose.rotation
+        value, _objects = _Absent(), _Absent()
+        __hash__ = object.__hash__
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        if cls.__abstractmethods__:
+            missing = ", ".join(sorted(cls.__abstractmethods__))
+            raise TypeError(f"Can't instantiate abstract class {cls.__name__} with abstract methods {missing}")
+        slot = table.free.pop() if table.free else table.allocate()
+        self: Self = _at_address(cls, _FIRST_ROW + slot * _ROW_BYTES)
+        self._slot = slot
+        self._parent = self._children = None
+        if cls._is_users:
+            self.__dict__ = {}  # the interpreter's quick attribute lookup works on this, not on a lazy dict
+        return self
+
+    def __bool__(self) -> bool:
+        size = getattr(self, "__len__", None)
+        return size is None or size() > 0
+
+    def __del__(self, queue_release: Callable[[int], None] = table.released.add) -> None:
+        queue_release(self._slot)
+
+
+_at_address: Any = _Meta.from_address

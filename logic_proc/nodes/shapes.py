@@ -1,0 +1,127 @@
+"""Circles, rectangles and lines: quads whose outline the shader computes, so they batch with sprites."""
+
+from typing import Literal, TypeAlias, Unpack
+
+from logic_proc import arguments
+from logic_proc.geometry import Point, Rect, Vec2, rect_around
+from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, DrawableKeywords
+from logic_proc.nodes.fields import setting, store
+from shm import rows
+
+Cap: TypeAlias = Literal["butt", "round"]
+
+FULLY_ROUND = 1e30  # the shader limits a corner's radius to half the shape
+
+
+def checked_size(value: Point, name: str) -> Vec2:
+    return Vec2(*(arguments.length(side, name) for side in arguments.pair(value, name)))
+
+
+def checked_cap(value: Cap, name: str) -> Cap:
+    arguments.choice(value, name, ("butt", "round"))
+    return value
+
+
+def _store_outline(node: Drawable, extent: Point, corner: float, stroke: float) -> None:
+    store(node, "extent_x", extent[0])
+    store(node, "extent_y", extent[1])
+    store(node, "corner", corner)
+    store(node, "stroke", stroke)
+
+
+stroke_field = setting("stroke", arguments.length, "Width of an outline centred on the edge; 0 fills the shape.")
+
+
+class _Box(Anchored):
+    _kind, _form = rows.QUAD, rows.BOX
+    _stroke = 0.0
+
+    stroke = stroke_field
+
+    def _outline(self) -> tuple[Point, float]:
+        """The size, and the radius of the corners."""
+        raise NotImplementedError
+
+    def _changed(self) -> None:
+        _store_outline(self, *self._outline(), self._stroke)
+
+    def _local_bounds(self) -> Rect | None:
+        return rect_around(self._anchored(*self._outline()[0]).corners, self._stroke / 2)
+
+
+class Circle(_Box):
+    """A disc around the position, or with `stroke` a ring."""
+
+    _radius: float
+
+    radius = setting("radius", arguments.length, "To the middle of the outline.")
+
+    def __init__(self, radius: float, *, stroke: float = 0, **attributes: Unpack[AnchoredKeywords]) -> None:
+        self._stroke = arguments.length(stroke, "stroke")
+        self.radius = radius
+        super().__init__(**attributes)  # type: ignore[misc]
+
+    def _outline(self) -> tuple[Point, float]:
+        return (2 * self._radius, 2 * self._radius), FULLY_ROUND
+
+
+class Rectangle(_Box):
+    """A rectangle, centred on the position unless `anchor` says otherwise."""
+
+    _size: Vec2
+
+    size = setting("size", checked_size, "Width and height.")
+    corner_radius = setting("corner_radius", arguments.length, "0 gives sharp corners.")
+
+    def __init__(
+        self,
+        size: Point,
+        *,
+        corner_radius: float = 0,
+        stroke: float = 0,
+        **attributes: Unpack[AnchoredKeywords],
+    ) -> None:
+        self._stroke = arguments.length(stroke, "stroke")
+        self._corner_radius = arguments.length(corner_radius, "corner_radius")
+        self.size = size
+        super().__init__(**attributes)  # type: ignore[misc]
+
+    def _outline(self) -> tuple[Point, float]:
+        return self._size, self._corner_radius
+
+
+class Line(Drawable):
+    """A straight line between two points of the node's own space."""
+
+    _kind, _form = rows.QUAD, rows.LINE
+
+    start = setting("start", arguments.pair, "Where it begins.")
+    end = setting("end", arguments.pair, "Where it ends.")
+    width = setting("width", arguments.length, "Its thickness.")
+    cap = setting("cap", checked_cap, '"butt" stops at the two points; "round" reaches past them.')
+
+    def __init__(
+        self,
+        start: Point,
+        end: Point,
+        width: float = 1,
+        *,
+        cap: Cap = "butt",
+        **attributes: Unpack[DrawableKeywords],
+    ) -> None:
+        self._start, self._end = arguments.pair(start, "start"), arguments.pair(end, "end")
+        self._width, self._cap = arguments.length(width, "width"), checked_cap(cap, "cap")
+        self._changed()
+        super().__init__(**attributes)
+
+    def _changed(self) -> None:
+        store(self, "anchor_x", self._start.x)
+        store(self, "anchor_y", self._start.y)
+        _store_outline(self, self._end, FULLY_ROUND if self._cap == "round" else 0, self._width)
+
+    def _local_bounds(self) -> Rect | None:
+        if self._cap == "round":
+            return rect_around([self._start, self._end], self._width / 2)
+        along = (self._end - self._start).normalized() * (self._width / 2)
+        sides = Vec2(along.y, -along.x), Vec2(-along.y, along.x)
+        return rect_around([point + side for point in (self._start, self._end) for side in sides])

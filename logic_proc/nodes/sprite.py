@@ -1,0 +1,47 @@
+"""Sprite: one textured quad."""
+
+from typing import Any, Unpack
+
+from logic_proc.geometry import Rect
+from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable
+from logic_proc.nodes.fields import fields, flag, store
+from logic_proc.texture import Texture, TextureSource, as_texture
+from shm import rows
+
+
+class SpriteKeywords(AnchoredKeywords, total=False):
+    flip_x: bool
+    flip_y: bool
+
+
+class Sprite(Anchored):
+    """Draws a Texture, or the image file at a path."""
+
+    __slots__ = ("_texture",)
+    _texture: Texture
+    _kind = rows.QUAD
+
+    flip_x = flag(rows.FLIP_X, "Mirrors the picture within its rectangle; children are not affected.")
+    flip_y = flag(rows.FLIP_Y, "As `flip_x`, top to bottom.")
+
+    def __init__(self, texture: TextureSource, **attributes: Unpack[SpriteKeywords]) -> None:
+        self._texture = texture if type(texture) is Texture else as_texture(texture)
+        fields["content"][self._slot] = self._texture._id
+        Drawable.__init__(self, **attributes)  # type: ignore[misc]
+
+    @property
+    def texture(self) -> Texture:
+        return self._texture
+
+    @texture.setter
+    def texture(self, value: TextureSource) -> None:
+        self._texture = value if type(value) is Texture else as_texture(value)
+        store(self, "content", self._texture._id)
+
+    @property
+    def size(self) -> tuple[Any, Any]:
+        """The texture's size: unscaled, and known before the image has loaded."""
+        return self.texture.size
+
+    def _local_bounds(self) -> Rect:
+        return self._anchored(*self.texture.size)

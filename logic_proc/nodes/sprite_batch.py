@@ -1,0 +1,88 @@
+"""SpriteBatch: one node, many sprites."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.geometry import Affine, Rect, placement, rect_around
+from logic_proc.nodes.column_batch import COLORS, Column, ColumnBatch, column
+from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
+from logic_proc.texture import Texture, TextureSource, as_texture
+from shm import rows
+
+
+class SpriteBatch(ColumnBatch, Anchored):
+    """Draws `count` sprites in index order, each with a row in every column.
+
+    Write a column in place, or assign to it with broadcasting. The singular names move the whole node.
+    """
+
+    _layout = {  # noqa: RUF012
+        "positions": Column(rows.POSITIONS, np.float32, (2,), 0),
+        "rotations": Column(rows.ROTATIONS, np.float32, (), 0),
+        "scales": Column(rows.SCALES, np.float32, (2,), 1),
+        "colors": COLORS,
+        "frames": Column(rows.FRAMES, np.int32, (), 0),
+    }
+
+    positions = column("positions", "float32 (n, 2).")
+    rotations = column("rotations", "float32 (n,), clockwise degrees.")
+    scales = column("scales", "float32 (n, 2). Assigning (n,) scales both axes.")
+    frames = column("frames", "int32 (n,): which of `textures` each sprite shows.")
+
+    def __init__(
+        self,
+        textures: "TextureSource | Iterable[TextureSource]",
+        count: int,
+        *,
+        capacity: int | None = None,
+        **attributes: Unpack[AnchoredKeywords],
+    ) -> None:
+        self._set_textures(textures)
+        self._allocate(count, capacity)
+        super().__init__(**attributes)  # type: ignore[misc]
+
+    @property
+    def textures(self) -> tuple[Texture, ...]:
+        return self._textures
+
+    @textures.setter
+    def textures(self, value: "TextureSource | Iterable[TextureSource]") -> None:
+        self._set_textures(value)
+        self._mark_written("frames")
+
+    def _set_textures(self, value: "TextureSource | Iterable[TextureSource]") -> None:
+        is_one = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
+        textures = tuple(map(as_texture, [value] if is_one else value))  # type: ignore[arg-type]
+        if not textures:
+            raise ValueError("a SpriteBatch needs at least one texture")
+        self._textures = textures
+        self._region_ids = np.array([texture._id for texture in textures], np.uint32)
+
+    def _checked_frames(self) -> NDArray[Any]:
+        frames = self._arrays["frames"][: self._count]
+        if frames.view(np.uint32).max(initial=0) >= len(self._textures):
+            row = int((frames.view(np.uint32) >= len(self._textures)).argmax())
+            raise IndexError(f"frames[{row}] of {self!r} is {frames[row]}, with {len(self._textures)} textures")
+        return frames
+
+    def _wire_values(self, name: str) -> NDArray[Any]:
+        return self._region_ids.take(self._checked_frames()) if name == "frames" else super()._wire_values(name)
+
+    def _element_frames(self) -> Affine:
+        """For every sprite, the transform that takes the unit square to its rectangle in this node."""
+        values = {name: array[: self._count].astype(np.float64) for name, array in self._arrays.items()}
+        width, height = np.array([texture.size for texture in self._textures], float)[self._checked_frames()].T
+        left, bottom, _, _ = self._anchored(width, height)
+        with np.errstate(invalid="ignore"):
+            (x, y), (scale_x, scale_y) = values["positions"].T, values["scales"].T
+            placed = placement(x, y, values["rotations"], scale_x, scale_y)
+            return placed @ Affine(width, 0.0, 0.0, height, left, bottom)
+
+    def _local_bounds(self) -> Rect | None:
+        frames = self._element_frames()
+        with np.errstate(invalid="ignore"):
+            return rect_around([np.column_stack(frames.apply(x, y)) for x in (0, 1) for y in (0, 1)])

@@ -1,0 +1,48 @@
+"""Finding what changed. There is a set of dirty things and no queue, so unsent changes coalesce."""
+
+import weakref
+from typing import Protocol
+
+from logic_proc.sending.element_pool import pool
+from logic_proc.sending.node_table import table
+from logic_proc.sending.resources import registry
+from shm.wire import Frame
+
+
+class Flushable(Protocol):
+    def _flush(self) -> bool:
+        """Write this object's state to the tables. Returns whether to be asked again at the next step."""
+
+
+_to_flush: weakref.WeakValueDictionary[int, Flushable] = weakref.WeakValueDictionary()
+
+# Targets that accumulate what is drawn into them. While there are any, frames do not coalesce.
+canvases: weakref.WeakValueDictionary[int, object] = weakref.WeakValueDictionary()
+
+
+def flush_at_next_step(thing: Flushable) -> None:
+    _to_flush[id(thing)] = thing
+
+
+def resend_all() -> None:
+    """Start over for a renderer that holds nothing."""
+    registry.resend_all()
+    table.resend_all()
+    pool.resend_all()
+
+
+def collect(number: int, root: int) -> Frame:
+    """All that the renderer lacks. Until `mark_sent`, the next frame will hold it again."""
+    if _to_flush:
+        for key, thing in list(_to_flush.items()):
+            if not thing._flush():
+                del _to_flush[key]
+    commands = registry.collect()
+    rows = [rows for rows in table.collect() + pool.collect() if rows is not None]
+    return Frame(number, table.slots_sent, pool.top, root, bool(canvases), commands, rows)
+
+
+def mark_sent() -> None:
+    registry.mark_sent()
+    table.mark_sent()
+    pool.mark_sent()

@@ -1,0 +1,110 @@
+"""The elements of every batch, in five shared tables, so that small batches can share a draw call."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.sending.node_table import table
+from logic_proc.sending.shadow import Shadow
+from shm import rows
+from shm.wire import Rows
+
+# What the renderer must measure again when a table changes. ROTATIONS also holds radii and widths.
+_TOUCHES = {
+    rows.POSITIONS: rows.PLACES,
+    rows.ROTATIONS: rows.SIZES,
+    rows.SCALES: rows.SIZES,
+    rows.COLORS: rows.LOOKS,
+    rows.FRAMES: rows.SIZES,
+}
+
+
+def _room_for(count: int) -> int:
+    """Sizes come in classes, four to an octave, so that a freed range fits a later batch exactly."""
+    step = 1 << max(3, count.bit_length() - 3)
+    return -(-count // step) * step
+
+
+class ElementPool:
+    """Like its shadows, written only while a frame is collected."""
+
+    def __init__(self) -> None:
+        self.tables = {name: Shadow(name) for name in rows.ELEMENT_TABLES}
+        self.top = 0
+        self._free: defaultdict[int, list[int]] = defaultdict(list)
+
+    def resize(self, slot: int, count: int) -> int:
+        """Give the node `count` elements and return the first. If the count changes, write them all again."""
+        firsts, counts = table.fields["first"], table.fields["count"]
+        first: int = firsts[slot]
+        before = counts[slot]
+        if count != before:
+            if _room_for(count) != _room_for(before):
+                vacated, first = first, self._take(_room_for(count))
+                self._give_back(vacated, before)
+            elif count < before:
+                self._forget_regions(first + count, first + before)
+            firsts[slot], counts[slot], table.dirty[slot] = first, count, True
+        return first
+
+    def write(self, slot: int, columns: Mapping[int, NDArray[Any]]) -> None:
+        """Set whole columns of a node's elements, from contiguous arrays of the tables' types."""
+        first = table.fields["first"][slot]
+        for name, values in columns.items():
+            if self.tables[name].absorb(first, values):
+                turns = name == rows.ROTATIONS and table.fields["form"][slot] == rows.PICTURE
+                table.fields["touched"][slot] |= rows.LOOKS if turns else _TOUCHES[name]
+                table.dirty[slot] = True
+
+    def _take(self, room: int) -> int:
+        if not room:
+            return 0
+        if self._free[room]:
+            return self._free[room].pop()
+        if self.top + room > rows.MAX_ELEMENTS:
+            raise MemoryError(f"all batches together are past the limit of {rows.MAX_ELEMENTS:,} elements")
+        self.top += room
+        for shadow in self.tables.values():
+            shadow.reserve(self.top)
+        return self.top - room
+
+    def _give_back(self, first: int, count: int) -> None:
+        if count:
+            self._forget_regions(first, first + count)
+            self._free[_room_for(count)].append(first)
+
+    def _forget_regions(self, first: int, end: int) -> None:
+        # Unused rows travel along with their neighbours, and must not name a released region.
+        self.tables[rows.FRAMES].values[first:end] = 0
+
+    def recycle(self) -> None:
+        while table.freed_elements:
+            self._give_back(*table.freed_elements.pop())
+
+    def resend_all(self) -> None:
+        self.recycle()
+        live = table.rows[["first", "count"]][: table.top]
+        ranges = live[live["count"] > 0].tolist()
+        self.top = max((first + _room_for(count) for first, count in ranges), default=0)
+        for firsts in self._free.values():
+            firsts[:] = [first for first in firsts if first < self.top]
+        # A new renderer's tables are zero, and a shadow must equal what the renderer holds.
+        for name, old in self.tables.items():
+            shadow = self.tables[name] = Shadow(name)
+            shadow.reserve(self.top)
+            for first, count in ranges:
+                shadow.absorb(first, np.ascontiguousarray(old.values[first : first + count]))
+
+    def collect(self) -> list[Rows | None]:
+        self.recycle()
+        return [shadow.unsent() for shadow in self.tables.values()]
+
+    def mark_sent(self) -> None:
+        for shadow in self.tables.values():
+            shadow.mark_sent()
+
+
+pool = ElementPool()

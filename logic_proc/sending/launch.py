@@ -1,0 +1,62 @@
+"""Getting a connection to a renderer: by starting one, or by joining one that listens."""
+
+import logging
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import Any
+
+from shm import link
+from shm.errors import RendererError
+
+CONNECT_TIMEOUT = 120.0
+
+
+def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]"]:
+    """A fresh interpreter: a fork would share our state, and `multiprocessing` would rerun the user's script.
+
+    It inherits its end of the link, so nobody else can connect. Its own process group keeps Ctrl-C from it.
+    """
+    ours, theirs = multiprocessing.Pipe()
+    options: dict[str, Any]
+    if sys.platform == "win32":
+        os.set_handle_inheritable(theirs.fileno(), True)
+        options = {
+            "startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [theirs.fileno()]}),
+            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP,
+        }
+    else:
+        options = {"pass_fds": [theirs.fileno()], "process_group": 0}
+    command = [sys.executable, "-P", "-m", "render_proc", str(theirs.fileno()), *["--headless"] * headless]
+    with theirs:
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, env=_environment(), **options)
+    link.close_in_forks(process.stdin)  # the renderer takes its end as the sign that we are gone
+    return ours, process
+
+
+def _environment() -> dict[str, str]:
+    # The renderer does no linear algebra, and starts sooner without a pool of threads for it.
+    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    home = Path(link.__file__).parent.parent
+    if (home / "setup.cfg").exists():  # a checkout, which need not be installed
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(home), os.environ.get("PYTHONPATH")]))
+    return environment
+
+
+def join_renderer(name: str) -> Connection:
+    address = link.address_of(name)
+    deadline = time.monotonic() + CONNECT_TIMEOUT
+    hint_at = time.monotonic() + 3
+    while (now := time.monotonic()) < deadline:
+        try:
+            return Client(address)
+        except (FileNotFoundError, ConnectionRefusedError):
+            if now > hint_at:
+                logging.getLogger("tandem2d").warning("Waiting for: tandem2d render --listen %s", name)
+                hint_at = deadline
+            time.sleep(0.05)
+    raise RendererError(f"no renderer called {name!r} appeared; start it with: tandem2d render --listen {name}")

@@ -1,0 +1,125 @@
+"""Every node's two rows, by slot. One table serves the whole process, with or without a Director.
+
+The pose (x, y, rotation) is written by ctypes with no Python code in between, so its changes are found by
+comparing with a shadow. Whoever writes any other field marks the slot in `dirty`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.sending.shadow import Shadow
+from shm.rows import MAX_NODES, NODE, NODES, POSE, POSES, grown, opaque
+from shm.wire import Rows
+
+_BLOCK = 256
+
+
+def _blank_row() -> NDArray[Any]:
+    row = np.zeros(1, NODE)
+    row[["scale_x", "scale_y", "opacity", "anchor_x", "anchor_y"]] = (1, 1, 255, 0.5, 0.5)
+    row[["color", "channels"]] = (0xFFFFFFFF, 4)
+    return opaque(row)
+
+
+_BLANK = _blank_row()
+
+
+class NodeTable:
+    def __init__(self) -> None:
+        # Nodes point into this, so it never moves. The system backs only the pages that are used.
+        self.poses = np.zeros(MAX_NODES, POSE)
+        self.rows = np.zeros(0, NODE)
+        self.dirty_slots = np.zeros(0, bool)
+        self._unsent = np.zeros(0, bool)
+        # One memoryview a field, and `dirty`: setters go through these, as a numpy store costs thrice as much.
+        self.fields: dict[str, Any] = {}
+        self.dirty: Any = None
+        self.arrivals = 0
+        self.tree_version = 0  # counts what can start or stop a node running: changes of parent and `paused`
+        self.free: list[int] = []
+        self.released: set[int] = set()  # finalisers add to this, from any thread
+        self.freed_elements: list[tuple[int, int]] = []
+        self.top = self.slots_sent = 1
+        self._last_poses = Shadow(POSES)
+        self._in_frame = np.zeros(0, np.intp)
+        self._extend()
+
+    def allocate(self) -> int:
+        if not self.free:
+            self.recycle()
+            if len(self.free) < _BLOCK:
+                self._extend()
+        return self.free.pop()
+
+    def _extend(self) -> None:
+        top = min(self.top + _BLOCK, MAX_NODES)
+        if top == self.top and not self.free:
+            raise MemoryError(f"there are {MAX_NODES:,} nodes, which is the limit; use a SpriteBatch")
+        if top > len(self.rows):
+            self.rows, self.dirty_slots = grown(self.rows, top), grown(self.dirty_slots, top)
+            self._unsent = grown(self._unsent, top)
+            self._last_poses.reserve(top)
+            self.fields.update({name: self.rows[name].data for name in NODE.names or ()})
+            self.dirty = self.dirty_slots.data
+        self._blank(slice(self.top, top))
+        self.free[:0] = range(top - 1, self.top - 1, -1)
+        self.top, self.slots_sent = top, max(top, self.slots_sent)
+
+    def _blank(self, slots: slice | NDArray[np.intp]) -> None:
+        generations = self.rows["generation"][slots] + np.uint16(1)
+        opaque(self.rows)[slots] = _BLANK
+        self.rows["generation"][slots] = generations
+
+    def recycle(self) -> None:
+        """Carry out the releases that finalisers have queued."""
+        if not self.released:
+            return
+        released = [self.released.pop() for _ in range(len(self.released))]
+        slots = np.array(released, np.intp)
+        batches = slots[self.rows["count"][slots] > 0]
+        self.freed_elements += self.rows[["first", "count"]][batches].tolist()
+        self._blank(slots)
+        opaque(self.poses)[slots] = opaque(self.poses)[0]
+        self.dirty_slots[slots] = True
+        self.tree_version += 1
+        self.free += sorted(released, reverse=True)  # low slots first keeps memory order near draw order
+        if len(released) > self.top // 4:
+            self._trim()
+
+    def _trim(self) -> None:
+        used = np.ones(self.top, bool)
+        used[self.free] = False
+        self.top = int(used.nonzero()[0][-1]) + 1
+        self.free = (~used[: self.top]).nonzero()[0][::-1].tolist()
+
+    def resend_all(self) -> None:
+        self.recycle()
+        self._trim()
+        self.slots_sent = self.top
+        self.dirty_slots[:] = self._unsent[:] = False
+        self.dirty_slots[1 : self.top] = True
+        self._last_poses = Shadow(POSES)
+        self._last_poses.reserve(len(self.rows))
+
+    def collect(self) -> list[Rows | None]:
+        """The rows that the renderer lacks. Later writes to nodes do not show in them."""
+        self.recycle()
+        self._last_poses.reserve(self.top)
+        self._last_poses.absorb(0, self.poses[: self.top])
+        unsent, dirty = self._unsent[: self.slots_sent], self.dirty_slots[: self.slots_sent]
+        unsent |= dirty
+        dirty[:] = False
+        slots = self._in_frame = unsent.nonzero()[0]
+        nodes = Rows(NODES, 0, slots.astype(np.uint32), opaque(self.rows).take(slots)) if len(slots) else None
+        return [nodes, self._last_poses.unsent()]
+
+    def mark_sent(self) -> None:
+        self._last_poses.mark_sent()
+        if len(self._in_frame):
+            self._unsent[self._in_frame] = False
+            self.rows["touched"][self._in_frame] = 0
+
+
+table = NodeTable()

@@ -1,0 +1,131 @@
+"""The render process as logic sees it: the handshake, what it reports, and its end."""
+
+import contextlib
+import signal
+import subprocess
+from collections import deque
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc import texture
+from logic_proc.sending import launch
+from logic_proc.sending.interrupts import Uninterrupted
+from logic_proc.sending.resources import registry
+from shm import ring, wire
+from shm.errors import RendererError, Tandem2dError, error_named
+from shm.link import TO_LOGIC, Link, LinkClosedError
+
+_EXIT_PATIENCE = 2.0
+
+
+class RemoteRenderer:
+    def __init__(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
+        self.pid = self.frame_drawn = self.frame_complete = 0
+        self.stats: dict[str, Any] = {}
+        self.events: deque[list[Any]] = deque()
+        self.errors: deque[Tandem2dError] = deque()
+        self.space = ring.RingSpace(settings["ring_size"])
+        self._pixels: NDArray[np.uint8] | None = None
+        self._captures_awaited = 0
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closing = contextlib.ExitStack()
+        try:
+            self._connect(settings, headless, name)
+        except BaseException:
+            self.close()
+            raise
+
+    def _connect(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
+        ring_name = ring.new_name()
+        self._closing.callback(ring.discard, ring_name)
+        if name is None:
+            with Uninterrupted():
+                connection, self._process = launch.start_renderer(headless)
+                self._closing.callback(self._end_process, self._process)
+        else:
+            connection = launch.join_renderer(name)
+        self._link = Link(connection, TO_LOGIC)
+        self._closing.callback(self._link.close)
+        self.send("hello", wire.VERSION, {**settings, "ring_name": ring_name})
+        while not self.pid:
+            self.receive(None)
+        try:
+            self.ring = ring.Ring.attach(ring_name, settings["ring_size"])
+        except OSError as error:
+            raise RendererError(f"cannot open the renderer's shared memory: {error}") from None
+        self._closing.callback(self.ring.close)
+
+    def send(self, *message: object) -> None:
+        try:
+            self._link.send(*message)
+        except LinkClosedError:
+            while True:  # its last words say why, and reading past them raises
+                self.receive(None)
+
+    def receive(self, timeout: float | None = 0) -> bool:
+        """Take in all that has arrived, waiting `timeout` seconds for the first. Returns whether any did."""
+        if not self._link.poll(timeout):
+            return False
+        try:
+            with Uninterrupted():
+                self._handle(self._link.receive())
+                while self._link.poll():
+                    self._handle(self._link.receive())
+        except LinkClosedError:
+            raise RendererError(f"the render process {self._fate()}") from None
+        return True
+
+    def _handle(self, message: list[Any]) -> None:
+        match message:
+            case ["status", spans_read, drawn, complete, stats]:
+                self.space.free(spans_read)
+                self.frame_drawn, self.frame_complete, self.stats = drawn, complete, stats
+            case ["events", events]:
+                self.events += events
+            case ["error", kind, text, resource]:
+                error = error_named(kind, text)
+                if isinstance(error, RendererError):
+                    raise error
+                texture.forget_file(registry.get(resource))
+                self.errors.append(error)
+            case ["pixels", width, height]:
+                data = bytearray(self._link.receive_raw(4 * width * height))
+                self._pixels = np.frombuffer(data, np.uint8).reshape(height, width, 4)
+                self._captures_awaited -= 1
+            case ["welcome", _, pid]:
+                self.pid = pid
+
+    def capture(self, image_id: int) -> NDArray[np.uint8]:
+        # Counted, because the answer to a capture that Ctrl-C cut short still arrives.
+        with Uninterrupted():
+            self.send("capture", image_id)
+            self._captures_awaited += 1
+        while self._captures_awaited:
+            self.receive(None)
+        pixels, self._pixels = self._pixels, None
+        assert pixels is not None
+        return pixels
+
+    def _fate(self) -> str:
+        if self._process is not None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                code = self._process.wait(_EXIT_PATIENCE)
+                return f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
+        return "closed the connection"
+
+    @staticmethod
+    def _end_process(process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin is not None
+        process.stdin.close()
+        try:
+            process.wait(_EXIT_PATIENCE)
+        except subprocess.TimeoutExpired:
+            pass
+        finally:
+            process.kill()
+            process.wait()
+
+    def close(self) -> None:
+        self._closing.close()

@@ -1,0 +1,116 @@
+"""Flow control: when a frame goes into the ring, when it waits, and when logic does."""
+
+import time
+from collections import deque
+from typing import Any
+
+from logic_proc.sending import changes
+from logic_proc.sending.interrupts import Uninterrupted
+from logic_proc.sending.remote import RemoteRenderer
+from shm import wire
+from shm.wire import Command, EncodedFrame, Frame
+
+FRAMES_AHEAD = 2  # when every frame is drawn
+SPANS_AHEAD = 3  # when frames may be skipped: further ones would only add delay
+
+# Frames that paint an uncleared target cannot coalesce, so they queue. Logic keeps in step with a renderer
+# that is working through them, and runs on past a silent one until the queue reaches these limits.
+QUEUED_FRAMES_IN_STEP = 4
+MAX_QUEUED_FRAMES = 1 << 14
+MAX_QUEUED_BYTES = 256 << 20
+SILENCE = 0.25
+
+
+class Sender:
+    def __init__(self, remote: RemoteRenderer, skip_frames: bool) -> None:
+        self._remote, self._skip_frames = remote, skip_frames
+        self.frame_collected = self.frame_sent = self.bytes_sent = 0
+        self._waiting: Frame | None = None  # the next step's frame replaces it
+        self._queue: deque[memoryview] = deque()  # what is left of frames that go out in fragments or in turn
+        self._queued_bytes = 0
+        self._window: dict[str, Any] = {}
+        self._window_sent = self._window
+        self._last_heard = time.monotonic()
+        changes.resend_all()
+
+    def wait_for_turn(self) -> None:
+        """Block for as long as the renderer may hold logic back, which by default is never."""
+        self.pump()
+        if not self._skip_frames:
+            while self._waiting or self._queue or self.frame_sent - self._remote.frame_drawn >= FRAMES_AHEAD:
+                self.pump(None)
+        while len(self._queue) > QUEUED_FRAMES_IN_STEP:
+            is_full = len(self._queue) >= MAX_QUEUED_FRAMES or self._queued_bytes > MAX_QUEUED_BYTES
+            patience = self._last_heard + SILENCE - time.monotonic()
+            if not is_full and patience <= 0:
+                break
+            self.pump(None if is_full else patience)
+
+    def collect(self, root: int, window: dict[str, Any]) -> None:
+        with Uninterrupted():
+            self._waiting = None
+            frame = changes.collect(self.frame_collected + 1, root)
+            if window != self._window_sent:
+                frame.commands.append(Command("window", 0, window))
+            self._window = window
+            self.frame_collected, self._waiting = frame.number, frame
+
+    def send(self) -> None:
+        """Put out whatever the ring has room for."""
+        if self._waiting or self._queue:
+            with Uninterrupted():
+                self._send_queued()
+                if self._waiting:
+                    self._send_waiting(self._waiting)
+                    self._send_queued()
+
+    def pump(self, timeout: float | None = 0) -> None:
+        if self._remote.receive(timeout):
+            self._last_heard = time.monotonic()
+            self.send()
+
+    def sleep_until(self, deadline: float) -> None:
+        """Sleep to a time of `perf_counter`, sending what is left over as room appears."""
+        while (self._waiting or self._queue) and (left := deadline - time.perf_counter()) > 0.002:
+            self.pump(left - 0.001)
+        time.sleep(max(0.0, deadline - time.perf_counter()))
+
+    def sync(self) -> None:
+        self.send()
+        while self._waiting or self._queue or self._remote.frame_complete < self.frame_sent:
+            self.pump(None)
+
+    def _send_waiting(self, frame: Frame) -> None:
+        must_go = frame.paints or not self._skip_frames
+        if not must_go and (self._queue or self._remote.space.in_flight >= SPANS_AHEAD):
+            return
+        encoded = EncodedFrame(frame)
+        if encoded.size > wire.MAX_FRAME_BYTES:
+            self._waiting = None
+            raise MemoryError(f"one frame holds {encoded.size:,} bytes; the limit is {wire.MAX_FRAME_BYTES:,}")
+        fits = encoded.size <= self._remote.ring.size
+        if fits and not self._queue and (start := self._remote.space.claim(encoded.size)) is not None:
+            with self._remote.ring.span(start, encoded.size) as span:
+                encoded.write_into(span)
+            self._remote.send("span", start, encoded.size, True)
+        elif fits and not frame.paints:
+            return
+        else:
+            self._queue.append(encoded.to_bytes())
+            self._queued_bytes += encoded.size
+        changes.mark_sent()
+        self._window_sent = self._window
+        self._waiting, self.frame_sent, self.bytes_sent = None, frame.number, encoded.size
+
+    def _send_queued(self) -> None:
+        while self._queue:
+            fragment = self._queue[0][: self._remote.ring.size // 4 & ~15]
+            if (start := self._remote.space.claim(len(fragment))) is None:
+                return
+            with self._remote.ring.span(start, len(fragment)) as span:
+                span[:] = fragment
+            rest = self._queue.popleft()[len(fragment) :]
+            if rest:
+                self._queue.appendleft(rest)
+            self._queued_bytes -= len(fragment)
+            self._remote.send("span", start, len(fragment), not rest)

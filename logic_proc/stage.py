@@ -1,0 +1,16 @@
+"""Which Director is open. Nodes work without one; the few calls that need it find it here."""
+
+from typing import TYPE_CHECKING
+
+from shm.errors import RendererError
+
+if TYPE_CHECKING:
+    from logic_proc.director import Director
+
+director: "Director | None" = None
+
+
+def open_director(purpose: str) -> "Director":
+    if director is None:
+        raise RendererError(f"{purpose} needs an open Director")
+    return director

@@ -1,0 +1,253 @@
+"""Textures: rectangles of images. For a file, logic holds a path and a size and never the pixels."""
+
+import gc
+import operator
+import os
+import weakref
+from typing import Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logic_proc import arguments
+from logic_proc.geometry import Point, Vec2
+from logic_proc.sending.resources import Resource
+from shm import image_files
+
+Filter: TypeAlias = Literal["linear", "nearest"]
+TextureSource: TypeAlias = "Texture | str | os.PathLike[str]"
+
+
+class Image(Resource):
+    """Pixels in the renderer. They come from a file, an array, or a node that draws into them."""
+
+    _command = "image"
+
+    def __init__(
+        self,
+        size: tuple[int, int],
+        mipmaps: bool,
+        *,
+        path: str | None = None,
+        pixels: NDArray[np.uint8] | None = None,
+        target: Any = None,
+    ) -> None:
+        self.size, self.mipmaps = size, bool(mipmaps)
+        self.path, self.pixels, self.target = path, pixels, target
+        super().__init__()
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "size": self.size,
+            "mipmaps": self.mipmaps,
+            "path": None if self.path is None else os.fsencode(self.path),
+            "target": 0 if self.target is None else self.target._slot,
+        }
+
+    def _blob(self) -> NDArray[np.uint8] | None:
+        return self.pixels
+
+
+class Texture(Resource):
+    """A picture to draw. Make one with `load` or `from_array`, or cut one from another with `region`."""
+
+    _command = "region"
+
+    default_filter: ClassVar[Filter] = "linear"
+    """The filter of textures made without one."""
+    memory_budget: ClassVar[int] = 256 << 20
+    """Past this many bytes of loaded files, the oldest that nothing uses are released."""
+
+    def __init__(
+        self,
+        image: Image,
+        filter: Filter | None,
+        rect: tuple[int, int, int, int] | None = None,
+        *,
+        turned: bool = False,
+        offset: Point = (0, 0),
+        size: Point | None = None,
+    ) -> None:
+        self._image, self._filter = image, _resolved(filter)
+        self._rect = rect or (0, 0, *image.size)
+        self._turned, self._offset = turned, Vec2(*offset)
+        self._stored_size = Vec2(*(self._rect[:1:-1] if turned else self._rect[2:]))
+        self._size = self._stored_size if size is None else Vec2(*size)
+        super().__init__()
+
+    def __repr__(self) -> str:
+        return f"<Texture {self._size.x:g}x{self._size.y:g} of {self._image.path or 'no file'}>"
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "image": self._image._id,
+            "rect": self._rect,
+            "turned": self._turned,
+            "nearest": self._filter == "nearest",
+            "offset": self._offset,
+            "size": self._size,
+        }
+
+    @staticmethod
+    def load(path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
+        """The image file at `path`, decoded in the background. The same arguments give the same texture."""
+        key = (os.path.abspath(path), _resolved(filter), bool(mipmaps))
+        return _cache.get(key) or _cache.load(key)
+
+    @staticmethod
+    def from_array(array: ArrayLike, *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
+        """A copy of (height, width) grey or (height, width, 3 or 4) colour values, 0-255, top row first."""
+        pixels = _rgba(array)
+        return Texture(Image((pixels.shape[1], pixels.shape[0]), mipmaps, pixels=pixels), filter)
+
+    @staticmethod
+    def purge_unused() -> None:
+        """Release every loaded file that no node, region or variable refers to."""
+        _cache.purge()
+
+    @property
+    def size(self) -> tuple[Any, Any]:
+        """Width and height in pixels, before any trimming."""
+        return self._size
+
+    @property
+    def filter(self) -> Filter:
+        return self._filter
+
+    def region(self, x: int, y: int, width: int, height: int) -> "Texture":
+        """A rectangle of this texture, measured from its top left. It shares the pixels."""
+        x, y, width, height = (_whole(value) for value in (x, y, width, height))
+        if not (0 <= x < x + width <= self._size.x and 0 <= y < y + height <= self._size.y):
+            raise ValueError(f"the region {(x, y, width, height)} is empty or reaches outside {self!r}")
+        return self._part(x, y, width, height)
+
+    def _part(self, x: int, y: int, width: int, height: int) -> "Texture":
+        # Trimming may have cut some of the wanted rectangle away.
+        stored_left, stored_top = (
+            round(self._offset.x),
+            round(self._size.y - self._offset.y - self._stored_size.y),
+        )
+        left, top = max(x, stored_left), max(y, stored_top)
+        kept_width = max(0, min(x + width, stored_left + int(self._stored_size.x)) - left)
+        kept_height = max(0, min(y + height, stored_top + int(self._stored_size.y)) - top)
+        across, down = left - stored_left, top - stored_top
+        if not (kept_width and kept_height):
+            rect = (0, 0, 0, 0)
+        elif self._turned:
+            right = self._rect[0] + self._rect[2] - down
+            rect = (right - kept_height, self._rect[1] + across, kept_height, kept_width)
+        else:
+            rect = (self._rect[0] + across, self._rect[1] + down, kept_width, kept_height)
+        offset = (left - x, y + height - top - kept_height)
+        return Texture(self._image, self._filter, rect, turned=self._turned, offset=offset, size=(width, height))
+
+    def update(self, array: ArrayLike) -> None:
+        """Replace the pixels with an array of the same size, in any form that `from_array` takes."""
+        image, (x, y, width, height) = self._image, self._rect
+        pixels = _rgba(array)
+        if pixels.shape[:2] != (height, width):
+            raise ValueError(f"{self!r} takes an array of {height} rows by {width}, not {np.shape(array)}")
+        is_whole = (width, height) == image.size
+        if image.target is not None or not (is_whole or image.pixels is not None):
+            raise ValueError(f"{self!r} cannot be updated: it is a target, or only part of a file")
+        if not is_whole:
+            assert image.pixels is not None
+            part, pixels = pixels, image.pixels.copy()  # a waiting frame may still hold the old array
+            pixels[y : y + height, x : x + width] = part
+        if image.path is not None:
+            _cache.forget(image.path)
+        image.path, image.pixels = None, pixels
+        image._changed()
+
+
+def as_texture(source: TextureSource) -> Texture:
+    if isinstance(source, Texture):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"expected a Texture or a path, not {type(source).__name__}")
+    return Texture.load(source)
+
+
+def _resolved(filter: Filter | None) -> Filter:
+    filter = filter or Texture.default_filter
+    arguments.choice(filter, "filter", ("linear", "nearest"))
+    return filter
+
+
+def _whole(value: Any) -> int:
+    return int(value) if isinstance(value, float) and value.is_integer() else operator.index(value)
+
+
+def _rgba(array: ArrayLike) -> NDArray[np.uint8]:
+    shape = np.shape(array)
+    if not (len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))):
+        raise ValueError(f"pixels must have shape (height, width) or (height, width, 3 or 4), not {shape}")
+    image_files.check_size(shape[1], shape[0], "the array")
+    given = arguments.channel_array(array, "a texture")
+    if shape[2:] == (4,):
+        return np.array(given, order="C")
+    pixels = np.full((*shape[:2], 4), 255, np.uint8)
+    given = given.reshape(*shape[:2], -1)
+    for channel in range(3):  # much quicker than one copy with an inner loop of three
+        pixels[..., channel] = given[..., channel % given.shape[2]]
+    return pixels
+
+
+_Key: TypeAlias = tuple[str, Filter, bool]
+
+
+class _FileCache:
+    """Finds the loaded files that still live, and keeps the most recent alive within the memory budget."""
+
+    def __init__(self) -> None:
+        self._living: weakref.WeakValueDictionary[_Key, Texture] = weakref.WeakValueDictionary()
+        self._images: weakref.WeakValueDictionary[tuple[str, bool], Image] = weakref.WeakValueDictionary()
+        self._kept: dict[_Key, Texture] = {}  # oldest first
+        self._kept_bytes = 0
+
+    def get(self, key: _Key) -> Texture | None:
+        texture = self._living.get(key)
+        if texture is not None:
+            self._keep(key, texture)
+        return texture
+
+    def load(self, key: _Key) -> Texture:
+        path, filter, mipmaps = key
+        image = self._images.get((path, mipmaps)) or Image(image_files.read_size(path), mipmaps, path=path)
+        self._images[path, mipmaps] = image
+        texture = self._living[key] = Texture(image, filter)
+        self._keep(key, texture)
+        return texture
+
+    def _keep(self, key: _Key, texture: Texture) -> None:
+        self._drop(key)
+        self._kept[key] = texture
+        self._kept_bytes += 4 * texture.size[0] * texture.size[1]
+        while self._kept and self._kept_bytes > Texture.memory_budget:
+            self._drop(next(iter(self._kept)))
+
+    def _drop(self, key: _Key) -> None:
+        if (texture := self._kept.pop(key, None)) is not None:
+            self._kept_bytes -= 4 * texture.size[0] * texture.size[1]
+
+    def forget(self, path: str) -> None:
+        """Make the next `load` of this path read the file again."""
+        for key in [key for key in self._living if key[0] == path]:
+            self._drop(key)
+            self._living.pop(key, None)
+        for mipmaps in (False, True):
+            self._images.pop((path, mipmaps), None)
+
+    def purge(self) -> None:
+        self._kept.clear()
+        self._kept_bytes = 0
+        gc.collect()  # parents and children refer to each other, so a dropped subtree still holds textures
+
+
+_cache = _FileCache()
+
+
+def forget_file(image: Resource | None) -> None:
+    """The renderer could not decode this image; a mended file should load afresh."""
+    if isinstance(image, Image) and image.path is not None:
+        _cache.forget(image.path)
