@@ -1,0 +1,48 @@
+"""Decodes image files on a thread of its own, so that a large one holds up no frame."""
+
+import queue
+import threading
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.pipeline import pixels
+from shm import image_files
+from shm.errors import AssetError
+
+Decoded: TypeAlias = tuple[Any, NDArray[np.uint8] | AssetError]
+
+
+class Decoder:
+    def __init__(self) -> None:
+        self._requests: queue.SimpleQueue[tuple[Any, str, tuple[int, int]] | None] = queue.SimpleQueue()
+        self._results: queue.Queue[Decoded] = queue.Queue(16)  # bounds the pixels that wait for upload
+        self._closed = False
+        threading.Thread(target=self._work, name="decoder", daemon=True).start()
+
+    def request(self, token: Any, path: str, size: tuple[int, int]) -> None:
+        self._requests.put((token, path, size))
+
+    def result(self, wait: bool) -> Decoded | None:
+        """Every request has one, in order."""
+        return self._results.get() if wait or not self._results.empty() else None
+
+    def close(self) -> None:
+        self._closed = True
+        self._requests.put(None)
+        while self.result(wait=False):
+            pass
+
+    def _work(self) -> None:
+        while (request := self._requests.get()) and not self._closed:
+            token, path, size = request
+            try:
+                decoded = image_files.decode(path)
+                if decoded.shape[1::-1] != size:
+                    raise AssetError(f"{path}: its size has changed since it was loaded")
+                self._results.put((token, pixels.inward(decoded)))
+            except AssetError as error:
+                self._results.put((token, error))
+            except MemoryError:
+                self._results.put((token, AssetError(f"{path}: not enough memory to decode it")))

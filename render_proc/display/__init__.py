@@ -1,0 +1,69 @@
+"""Where the picture goes: a window, or nowhere. A display owns the GL context and outlives clients."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from render_proc.gl.surface import Surface
+
+
+class Display:
+    """This base is the headless display. Each frame is drawn on a surface of its own, then presented."""
+
+    poll_interval: float | None = None  # how often `poll` must run while no frames come
+
+    def __init__(self, context: object) -> None:
+        self._context = context
+        self.size = 1, 1  # in logical pixels
+        self.snap = self.needs_drawing = False
+        self.shown: Surface | None = None
+
+    def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any]) -> None:
+        """A client has connected."""
+        self.size = size
+        self.configure(window)
+
+    def configure(self, window: dict[str, Any]) -> None:
+        self.snap = window["snap"]
+
+    def poll(self) -> list[list[Any]]:
+        """The input events since the last call."""
+        return []
+
+    def _screen_size(self) -> tuple[int, int] | None:
+        return self.size
+
+    def screen(self) -> "Surface | None":
+        """The surface to draw the next frame on; None while nobody could see it."""
+        from render_proc.gl.surface import Surface
+
+        size, self.needs_drawing = self._screen_size(), False
+        if self.shown is not None and self.shown.size != size:
+            self.shown.close()
+            self.shown = None
+        if self.shown is None and size is not None:
+            self.shown = Surface(size)
+        return self.shown
+
+    def present(self) -> None:
+        from render_proc.gl.api import GL
+
+        GL.glFinish()  # no swap paces this display, so work would pile up in the driver
+
+    def refresh(self) -> None:
+        """Show the last frame again if the window has lost it."""
+
+    def close(self) -> None:
+        """The context goes with the process."""
+
+
+def open_display(headless: bool, size: tuple[int, int], title: str) -> Display:
+    """Make a GL 3.3 core context current, or raise a RendererError that says what is missing."""
+    if headless and sys.platform == "linux":
+        from render_proc.display.egl import make_context
+
+        return Display(make_context())
+    from render_proc.display.window import Window, create_window
+
+    window = create_window(size, title, visible=not headless)
+    return Display(window) if headless else Window(window)

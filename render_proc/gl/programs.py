@@ -1,0 +1,104 @@
+"""Shader programs, put together from the files in glsl/ and compiled when first needed."""
+
+import functools
+import re
+from collections.abc import Sequence
+from importlib import resources
+from typing import NamedTuple
+
+from render_proc.gl.api import GL, live_objects
+from render_proc.gl.tables import UNITS
+from shm.errors import ShaderError
+
+FIRST_MATERIAL_UNIT = len(UNITS)
+MOST_TEXTURES = 16 - FIRST_MATERIAL_UNIT
+_SAMPLER_UNITS = {
+    **UNITS,
+    "t2d_mask": FIRST_MATERIAL_UNIT,
+    **{f"t2d_page{number + 1}": FIRST_MATERIAL_UNIT + number for number in range(MOST_TEXTURES)},
+}
+# Mesa writes 0:12(5), NVIDIA 0(12), and the others 0:12.
+_LINE_NUMBER = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
+
+
+class Variant(NamedTuple):
+    vertex: str = "quads.vert"
+    fragment: str = "quads.frag"
+    shapes: bool = False
+    mipmaps: bool = False
+
+
+@functools.cache
+def _file(name: str) -> str:
+    return resources.files("render_proc").joinpath("glsl", name).read_text("utf-8")
+
+
+class _Locations(dict[str, int]):
+    def __init__(self, program: int) -> None:
+        self._program = program
+
+    def __missing__(self, uniform: str) -> int:
+        return self.setdefault(uniform, int(GL.glGetUniformLocation(self._program, uniform)))
+
+
+class Program:
+    def __init__(self, variant: Variant, material: str | None = None, texture_names: Sequence[str] = ()) -> None:
+        switches = {"SHAPES": variant.shapes, "MIPMAPS": variant.mipmaps, "MATERIAL": material is not None}
+        head = "#version 330 core\n" + "".join(f"#define T2D_{name}\n" for name, on in switches.items() if on)
+        vertex = f"{head}#define T2D_VARYING out\n{_file('common.glsl')}{_file(variant.vertex)}"
+        fragment = f"{head}#define T2D_VARYING in\n{_file('common.glsl')}{_file(variant.fragment)}"
+        if material is not None:
+            numbered = list(enumerate(texture_names, 1))
+            fragment += f"#define T2D_EACH_TEXTURE(DO) {' '.join(f'DO({n}, t2d_page{n})' for n, _ in numbered)}\n"
+            fragment += _file("material.frag") + "".join(f"const int {name} = {n};\n" for n, name in numbered)
+        self.name = int(GL.glCreateProgram())
+        live_objects["Programs"] += 1
+        log = self._link(vertex, fragment + _without_version(material or "") + "\n")
+        if log is not None:
+            self.close()
+            raise ShaderError(_in_users_terms(log, fragment.count("\n"), material or ""))
+        self.at = _Locations(self.name)
+        # Whose values its uniforms hold, so that they are not set twice.
+        self.group: object = None
+        self.material: object = None
+        GL.glUseProgram(self.name)
+        for sampler, unit in _SAMPLER_UNITS.items():
+            GL.glUniform1i(self.at[sampler], unit)
+
+    def _link(self, vertex: str, fragment: str) -> str | None:
+        """Returns the log if it fails."""
+        for kind, source in ((GL.GL_VERTEX_SHADER, vertex), (GL.GL_FRAGMENT_SHADER, fragment)):
+            shader = GL.glCreateShader(kind)
+            # Some drivers refuse other characters even in comments.
+            GL.glShaderSource(shader, source.encode("ascii", "replace"))
+            GL.glCompileShader(shader)
+            GL.glAttachShader(self.name, shader)
+            GL.glDeleteShader(shader)  # takes effect when the program goes
+            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+                return str(GL.glGetShaderInfoLog(shader).decode(errors="replace"))
+        GL.glLinkProgram(self.name)
+        if not GL.glGetProgramiv(self.name, GL.GL_LINK_STATUS):
+            return str(GL.glGetProgramInfoLog(self.name).decode(errors="replace"))
+        return None
+
+    def close(self) -> None:
+        live_objects["Programs"] -= 1
+        GL.glDeleteProgram(self.name)
+
+
+def _without_version(source: str) -> str:
+    return re.sub(r"(?m)^[ \t]*#[ \t]*version\b.*", "", source)
+
+
+def _in_users_terms(log: str, lines_before: int, source: str) -> str:
+    """The driver's log with the user's own line numbers. Drivers disagree about #line, so this counts."""
+    lines, report = source.split("\n"), []
+    for entry in log.strip().splitlines():
+        if found := _LINE_NUMBER.search(entry):
+            number = min(int(found[1] or found[2]) - lines_before, len(lines))
+            entry = entry.replace(found[0], f"line {number}" if number > 0 else "before line 1", 1)
+            entry += f"\n    {lines[number - 1].strip()}" if number > 0 else ""
+        report.append(entry)
+    if not re.search(r"\bvec4\s+effect\s*\(", source):
+        report.append("A material must define: vec4 effect(vec2 uv)")
+    return "a material does not compile:\n" + "\n".join(report)

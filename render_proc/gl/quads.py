@@ -1,0 +1,93 @@
+"""Draw: issues a plan's draws, changing only the GL state that differs from one to the next."""
+
+import numpy as np
+
+from render_proc.gl.api import GL, address, create, delete
+from render_proc.gl.images import Images
+from render_proc.gl.materials import Materials
+from render_proc.gl.programs import Program, Variant
+from render_proc.gl.surface import ARRAY, Surface
+from render_proc.gl.tables import BufferTexture
+from render_proc.pipeline.batch import Draw
+from render_proc.pipeline.planner import Plan
+from render_proc.pipeline.viewport import shifted
+
+# In the order of shm.rows.BLENDS, for premultiplied colours.
+BLEND_FACTORS = (
+    (GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA),
+    (GL.GL_ONE, GL.GL_ONE),
+    (GL.GL_DST_COLOR, GL.GL_ONE_MINUS_SRC_ALPHA),
+    (GL.GL_ONE, GL.GL_ONE_MINUS_SRC_COLOR),
+)
+# A draw is instances of up to this many quads: GPUs run tiny instances poorly, and indices stay 16-bit.
+_QUADS_PER_INSTANCE = 8192
+
+
+class Quads:
+    def __init__(self, images: Images, materials: Materials) -> None:
+        self._images, self._materials = images, materials
+        self._vertex_array, self._indices = create("VertexArrays"), create("Buffers")
+        self._entries: dict[Plan, tuple[BufferTexture, object]] = {}
+        indices = (4 * np.arange(_QUADS_PER_INSTANCE)[:, None] + [0, 1, 2, 2, 1, 3]).astype(np.uint16)
+        self.bind()
+        GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, indices.nbytes, address(indices), GL.GL_STATIC_DRAW)
+
+    def bind(self) -> None:
+        GL.glBindVertexArray(self._vertex_array)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._indices)
+
+    def draw(self, plan: Plan, draws: list[Draw], surface: Surface) -> int:
+        """Draw onto the bound `surface`. Returns the number of draw calls."""
+        self._bind_entries(plan)
+        assert plan.view is not None
+        a, b, c, d, x, y = shifted(plan.viewport.matrix, plan.view.origin)
+        _, _, tint, pixel_ratio, snap = plan.viewport
+        program: Program | None = None
+        this_call, calls, page = object(), 0, None
+        last_shader, last_page, last_blend = None, -1, -1
+        for page_number, material, blend, shaped, first, count, slot in draws:
+            if page_number != last_page:
+                last_page, page = page_number, self._images.pages.get(page_number)
+                # A shape takes any page, which might be the very target that it is drawn into.
+                GL.glBindTexture(ARRAY, page.texture if page and page is not surface else 0)
+            shader = material, shaped, bool(page and page.mipmaps)
+            if shader != last_shader:
+                last_shader, variant = shader, Variant(shapes=shaped, mipmaps=shader[2])
+                if material:
+                    program = self._materials.use(material, variant, pixel_ratio)
+                else:
+                    program = self._materials.built_in(variant)
+                    GL.glUseProgram(program.name)
+                if program is not None and program.group is not this_call:
+                    program.group = this_call
+                    GL.glUniform4f(program.at["t2d_axes"], a, b, c, d)
+                    GL.glUniform4f(program.at["t2d_shift"], x, y, 2 / surface.size[0], 2 / surface.size[1])
+                    GL.glUniform4f(program.at["t2d_tint"], *tint)
+                    GL.glUniform1f(program.at["t2d_snap"], pixel_ratio * snap)
+            if program is None:
+                continue
+            if blend != last_blend:
+                last_blend = blend
+                GL.glBlendFunc(*BLEND_FACTORS[blend])
+            instances = -(-count // _QUADS_PER_INSTANCE)
+            each = -(-count // instances)
+            GL.glUniform4i(program.at["t2d_range"], first, count, each, slot)
+            GL.glDrawElementsInstanced(GL.GL_TRIANGLES, 6 * each, GL.GL_UNSIGNED_SHORT, None, instances)
+            calls += 1
+        return calls
+
+    def _bind_entries(self, plan: Plan) -> None:
+        buffer, uploaded = self._entries.get(plan) or (BufferTexture("t2d_entries", GL.GL_RG32I), None)
+        if uploaded is not plan.entries:
+            buffer.update(plan.entries, None)
+            self._entries[plan] = buffer, plan.entries
+        buffer.bind()
+
+    def keep_only(self, plans: set[Plan]) -> None:
+        for plan in self._entries.keys() - plans:
+            self._entries.pop(plan)[0].close()
+
+    def close(self) -> None:
+        self.keep_only(set())
+        delete("Buffers", self._indices)
+        delete("VertexArrays", self._vertex_array)

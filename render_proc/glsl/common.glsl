@@ -1,0 +1,37 @@
+// Comes before every shader. Names carry a prefix because a user's material is compiled along with them.
+
+const uint T2D_PICTURE = 0u, T2D_BOX = 1u, T2D_LINE = 2u, T2D_PATH = 3u, T2D_MESH = 4u, T2D_FILL = 5u;
+const uint T2D_INDEX_MASK = 0xFFFFFu;
+const int T2D_NEAREST = 1, T2D_TURNED = 2, T2D_LOADED = 4, T2D_PLAIN = 8;
+
+// T2D_VARYING is `out` or `in`. A value that a variant's fragments do not read is a plain variable there.
+flat T2D_VARYING vec4 t2d_color;
+flat T2D_VARYING vec4 t2d_rect, t2d_sheet;  // with t2d_trim, a row of the catalog's regions
+T2D_VARYING vec2 t2d_texel;
+#if defined(T2D_SHAPES) || defined(T2D_MATERIAL)
+flat T2D_VARYING vec4 t2d_trim;
+T2D_VARYING vec2 t2d_uv;
+#else
+vec4 t2d_trim;
+vec2 t2d_uv;
+#endif
+#ifdef T2D_SHAPES
+flat T2D_VARYING vec4 t2d_style;       // form, corner radius, stroke, and whether the picture repeats
+flat T2D_VARYING vec4 t2d_ends;        // in pixels: a segment's ends; or a box's centre, then its half size
+flat T2D_VARYING vec4 t2d_neighbours;  // the points of a path before and after the segment
+flat T2D_VARYING vec4 t2d_inverse;     // the rows of the matrix from pixels to the shape's own units
+T2D_VARYING vec4 t2d_shade;
+#endif
+
+bool t2d_has(vec4 sheet, int flag) {
+    return (int(sheet.y) & flag) != 0;
+}
+
+// A turned picture is stored a quarter turn clockwise.
+vec2 t2d_as_stored(vec2 texel, vec4 rect, vec4 sheet) {
+    return t2d_has(sheet, T2D_TURNED) ? vec2(texel.y, rect.w - texel.x) : texel;
+}
+
+vec4 t2d_premultiplied(vec4 color) {
+    return vec4(color.rgb * color.a, color.a);
+}

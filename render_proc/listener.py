@@ -1,0 +1,66 @@
+"""`tandem2d render --listen NAME`: a renderer that serves one client after another."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from multiprocessing.connection import Client, Connection, Listener
+from typing import Any
+
+from render_proc.display import Display, open_display
+from render_proc.session import serve
+from shm import link
+from shm.errors import RendererError
+
+# How long a newcomer waits for the last client to finish leaving, before it is turned away.
+_PATIENCE = 2.0
+_IDLE_POLL = 0.02
+
+
+def _bind(name: str) -> Listener:
+    address = link.address_of(name)
+    try:
+        Client(address).close()
+    except ConnectionRefusedError:
+        os.unlink(address)  # left by a renderer that was killed
+    except FileNotFoundError:
+        pass
+    else:
+        raise RendererError(f"a renderer called {name!r} is already listening")
+    return Listener(address)
+
+
+def listen(name: str, headless: bool) -> None:
+    """Returns when the user closes the window. The last picture stays up between clients."""
+    arrivals: deque[tuple[Connection, float]] = deque()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+
+    def accept(listener: Listener) -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                arrivals.append((listener.accept(), time.monotonic()))
+
+    def turn_away() -> None:
+        while arrivals and time.monotonic() - arrivals[0][1] > _PATIENCE:
+            with arrivals.popleft()[0] as connection, contextlib.suppress(RendererError):
+                link.Link(connection, {}).send("error", "RendererError", f"the renderer {name!r} has another client", 0)
+
+    def get_display(settings: dict[str, Any]) -> Display:
+        display.start(tuple(settings["size"]), settings["vsync"], settings["window"])
+        return display
+
+    with (
+        _bind(name) as listener,
+        contextlib.closing(open_display(headless, (1280, 720), f"tandem2d: waiting as {name}")) as display,
+    ):
+        threading.Thread(target=accept, args=[listener], daemon=True).start()
+        print(f"Listening. Connect with: TANDEM2D_CONNECT={name} python game.py", flush=True)
+        while ["close"] not in display.poll():
+            display.refresh()
+            if not arrivals:
+                time.sleep(_IDLE_POLL)
+            elif serve(arrivals.popleft()[0], get_display, turn_away):
+                return

@@ -1,0 +1,214 @@
+"""Batch: merges entries with the same key (page, material and blend) into draws.
+
+Neighbours always merge. Where keys alternate, an entry also moves back into an earlier draw with its key
+if it overlaps nothing drawn in between. A coarse grid over the view remembers the last draw in each cell.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, View, element_box, quads_of
+from render_proc.pipeline.kernel import FloatRows, Ids, IntRows, Ints, LongRows, Nodes, helper, kernel
+from render_proc.pipeline.mirror import Mirror
+from render_proc.pipeline.scratch import Scratch
+from render_proc.pipeline.transform import MIXED_PAGES, REACH, STYLE_KEY_MASK, STYLE_SHAPED, Worlds
+from shm import rows
+from shm.rows import INDEX_MASK, LINE, PATH
+
+# Columns of a run: its key; its first entry; how many; whether any is a shape; its marker, if it is one.
+_KEY, _FIRST, _COUNT, _SHAPED, _MARKER = range(5)
+
+# Reordering costs about as much for this many entries as the draw call that it might save.
+_ENTRIES_PER_DRAW = 256
+# Bounds on the work for one entry: earlier draws to look at, and cells along the grid's side.
+_LOOK_BACK = 16
+_MOST_CELLS = 256
+
+
+class Draw(NamedTuple):
+    """`count` quads from entry `first`; or of the batch at `slot`, from element `first`.
+
+    A group or custom command has a slot and no quads.
+    """
+
+    page: int
+    material: int
+    blend: int
+    shaped: bool
+    first: int
+    count: int  # type: ignore[assignment]
+    slot: int
+
+
+@kernel
+def _find_runs(entries: IntRows, merge: bool, looks: IntRows, frames: Ids, region_pages: Ints, runs: LongRows) -> int:
+    run, last_slot, page, key, shaped, start, alone = -1, -1, 0, 0, 0, 0, True
+    for at in range(len(entries)):
+        slot, element = np.uint32(entries[at, 0]), entries[at, 1]
+        own_page, style = looks[slot, 0], looks[slot, 1]
+        if own_page == MIXED_PAGES and element >= 0:
+            own_page = region_pages[frames[element] & INDEX_MASK]
+        if own_page > 0 and element != COMMAND:  # a shape has no page, and goes with whichever is bound
+            if page == 0:
+                for earlier in range(run + 1):
+                    runs[earlier, _KEY] |= np.int64(own_page) << 32
+                key |= np.int64(own_page) << 32
+            page = own_page
+        own_key = np.int64(page) << 32 | style & STYLE_KEY_MASK
+        is_marker = element <= WHOLE_BATCH
+        if alone | is_marker | (own_key != key) | ((not merge) & (slot != last_slot)):
+            if run >= 0:
+                runs[run, _COUNT], runs[run, _SHAPED] = at - start, shaped
+            run += 1
+            runs[run, _KEY], runs[run, _FIRST], runs[run, _MARKER] = own_key, at, element * is_marker
+            key, shaped, start = own_key, 0, at
+        shaped |= style & STYLE_SHAPED
+        last_slot, alone = slot, is_marker
+    if run >= 0:
+        runs[run, _COUNT], runs[run, _SHAPED] = len(entries) - start, shaped
+    return run + 1
+
+
+@helper
+def _cell(position: float, cells: int) -> int:
+    return int(min(position, cells - 1.0)) if position > 0 else 0
+
+
+@kernel
+def _box_entries(
+    entries: IntRows, left: float, bottom: float, origin_x: float, origin_y: float, pixel_x: float, pixel_y: float,
+    slack: float, bounds: FloatRows, looks: IntRows, nodes: Nodes, world: Worlds, extents: FloatRows,
+    positions: FloatRows, ends: FloatRows, largest_area: float, boxes: FloatRows,
+) -> float:  # fmt: skip
+    """Boxes from the view's bottom left. Returns the sum of their areas."""
+    area = 0.0
+    for at in range(len(entries)):
+        slot, element = entries[at, 0], entries[at, 1]
+        x0, y0 = np.float64(bounds[slot, 0]), np.float64(bounds[slot, 1])
+        x1, y1 = np.float64(bounds[slot, 2]), np.float64(bounds[slot, 3])
+        if element >= 0 and nodes[slot].form < PATH:
+            place, is_line = world[slot], nodes[slot].form == LINE
+            x, y = place.tx - origin_x, place.ty - origin_y
+            x0, y0, x1, y1 = element_box(place, x, y, extents[slot, REACH], is_line, positions, ends, element)
+        margin = slack + (EDGE_PIXELS if looks[slot, 1] & STYLE_SHAPED else 0.0)
+        boxes[at, 0], boxes[at, 1] = x0 - left - margin * pixel_x, y0 - bottom - margin * pixel_y
+        boxes[at, 2], boxes[at, 3] = x1 - left + margin * pixel_x, y1 - bottom + margin * pixel_y
+        own_area = (boxes[at, 2] - boxes[at, 0]) * (boxes[at, 3] - boxes[at, 1])
+        area += own_area if own_area < largest_area else largest_area
+    return area
+
+
+@kernel
+def _reorder(
+    entries: IntRows, runs: LongRows, key_numbers: Ints, boxes: FloatRows, cells_per_x: float, cells_per_y: float,
+    grid: IntRows, looks: IntRows, latest: Ints, previous: Ints, draw_of: Ints, draws: LongRows, ordered: IntRows,
+) -> int:  # fmt: skip
+    """`latest` is the last draw of each key, and `previous` the draw of that key before each draw."""
+    draw_count = floor = 0
+    for run in range(len(runs)):
+        key, is_marker = key_numbers[run], runs[run, _MARKER] != 0
+        for at in range(runs[run, _FIRST], runs[run, _FIRST] + runs[run, _COUNT]):
+            x0, x1 = (
+                _cell(boxes[at, 0] * cells_per_x, grid.shape[1]),
+                _cell(boxes[at, 2] * cells_per_x, grid.shape[1]),
+            )
+            y0, y1 = (
+                _cell(boxes[at, 1] * cells_per_y, grid.shape[0]),
+                _cell(boxes[at, 3] * cells_per_y, grid.shape[0]),
+            )
+            if is_marker:  # nothing moves past it
+                floor, y1 = draw_count + 1, -1
+            earliest = floor
+            for y in range(y0, y1 + 1):
+                for x in range(x0, x1 + 1):
+                    earliest = max(earliest, grid[y, x])
+            draw, candidate = -1, latest[key]
+            for _ in range(_LOOK_BACK):
+                if candidate < earliest:
+                    break
+                draw, candidate = candidate, previous[candidate]
+            if draw < 0:
+                draw = draw_count
+                draw_count += 1
+                draws[draw, _KEY], draws[draw, _MARKER] = runs[run, _KEY], runs[run, _MARKER]
+                draws[draw, _COUNT] = draws[draw, _SHAPED] = 0
+                previous[draw], latest[key] = latest[key], draw
+            draw_of[at] = draw
+            draws[draw, _COUNT] += 1
+            draws[draw, _SHAPED] |= looks[entries[at, 0], 1] & STYLE_SHAPED
+            for y in range(y0, y1 + 1):
+                for x in range(x0, x1 + 1):
+                    grid[y, x] = draw
+    first, cursors = 0, previous
+    for draw in range(draw_count):
+        draws[draw, _FIRST] = cursors[draw] = first
+        first += draws[draw, _COUNT]
+    for at in range(len(entries)):
+        to = cursors[draw_of[at]]
+        cursors[draw_of[at]] += 1
+        ordered[to, 0], ordered[to, 1] = entries[at, 0], entries[at, 1]
+    return draw_count
+
+
+@kernel
+def _quad_count(nodes: Nodes, slot: int) -> int:
+    return quads_of(nodes[slot])[0]
+
+
+class Batcher:
+    def __init__(self, mirror: Mirror, merge: bool, reorder: bool) -> None:
+        self._mirror, self._merge, self._reorder = mirror, merge, merge and reorder
+        self._runs, self._draws = Scratch(np.int64, 5), Scratch(np.int64, 5)
+        self._boxes, self._previous, self._draw_of = (
+            Scratch(np.float32, 4),
+            Scratch(np.int32),
+            Scratch(np.int32),
+        )
+
+    def __call__(self, entries: NDArray[np.int32], view: View) -> tuple[NDArray[np.int32], list[Draw]]:
+        """The entries in their final order, as a new array, and the draws that cover them."""
+        mirror = self._mirror
+        runs = self._runs(len(entries))
+        frames = mirror.elements[rows.FRAMES]
+        runs = runs[: _find_runs(entries, self._merge, mirror.looks, frames, mirror.catalog.region_pages, runs)]
+        ordered = entries.copy()
+        if self._reorder and len(runs) > 2:
+            keys = np.sort(runs[runs[:, _MARKER] == 0, _KEY])
+            repeats = keys[1:] == keys[:-1]
+            if np.count_nonzero(repeats) * _ENTRIES_PER_DRAW >= len(entries):
+                runs = self._reordered(entries, runs, keys[np.append(True, ~repeats)], view, ordered)
+        return ordered, [self._draw(ordered, *run) for run in runs.tolist()]
+
+    def _draw(self, entries: NDArray[np.int32], key: int, first: int, count: int, shaped: int, marker: int) -> Draw:
+        slot = 0
+        if marker:
+            slot, count = int(entries[first, 0]), 0
+            if marker == WHOLE_BATCH:
+                first, count = int(self._mirror.nodes["first"][slot]), _quad_count(self._mirror.nodes, slot)
+        return Draw(key >> 32, key >> 2 & INDEX_MASK, key & 3, bool(shaped), first, count, slot)
+
+    def _reordered(
+        self, entries: NDArray[np.int32], runs: NDArray[np.int64], keys: NDArray[np.int64], view: View,
+        ordered: NDArray[np.int32],
+    ) -> NDArray[np.int64]:  # fmt: skip
+        mirror, count = self._mirror, len(entries)
+        left, bottom, right, top = view.box
+        width, height, boxes = right - left, top - bottom, self._boxes(count)
+        area = _box_entries(
+            entries, left, bottom, *view.origin, *view.pixel, view.slack, mirror.bounds, mirror.looks, mirror.nodes,
+            mirror.world, mirror.extents, mirror.elements[rows.POSITIONS], mirror.elements[rows.SCALES],
+            width * height, boxes,
+        )  # fmt: skip
+        # Cells of half the usual entry's side keep the work for each entry constant.
+        side = math.sqrt(area / count) / 2 or math.inf
+        columns, lines = (int(min(span / side, _MOST_CELLS - 1)) + 1 for span in (width, height))
+        draws = self._draws(count)
+        draw_count = _reorder(
+            entries, runs, np.searchsorted(keys, runs[:, _KEY]).astype(np.int32), boxes, columns / width,
+            lines / height, np.zeros((lines, columns), np.int32), mirror.looks, np.full(len(keys) + 1, -1, np.int32),
+            self._previous(count), self._draw_of(count), draws, ordered,
+        )  # fmt: skip
+        return draws[:draw_count]

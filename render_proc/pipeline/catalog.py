@@ -1,0 +1,76 @@
+"""The resources that logic has defined, by the index part of their ids."""
+
+from typing import Any
+
+import numpy as np
+
+from shm.errors import ProtocolError
+from shm.rows import INDEX_MASK, grown
+from shm.wire import Command
+
+IMAGE, REGION, MATERIAL, GROUP_SETTINGS, CUSTOM_CALL = range(1, 6)
+_KINDS = {
+    "image": IMAGE,
+    "region": REGION,
+    "material": MATERIAL,
+    "group": GROUP_SETTINGS,
+    "custom": CUSTOM_CALL,
+}
+
+# A row of `regions`, as the shaders read it: the rectangle on its page, y up; the page's layer, the flags,
+# and the size of a texel; the picture's offset in its untrimmed size, and that size.
+WIDTH, HEIGHT, FLAGS, OFFSET_X, OFFSET_Y, SIZE_X, SIZE_Y = 2, 3, 5, 8, 9, 10, 11
+NEAREST, TURNED, LOADED = 1, 2, 4
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.ids = np.zeros(1, np.uint32)
+        self.kinds = np.zeros(1, np.uint8)
+        self.regions = np.zeros((1, 12), np.float32)
+        self.region_pages = np.zeros(1, np.int32)  # 0 is no page
+        self.regions_changed = True
+        self.fields: dict[int, dict[str, Any]] = {}
+        self.changed: set[int] = set()  # since the targets were last brought up to date
+
+    def index_of(self, resource_id: int, kind: int | None = None) -> int:
+        index = resource_id & INDEX_MASK
+        if index not in self.fields or int(self.ids[index]) != resource_id or kind not in (None, self.kinds[index]):
+            raise ProtocolError(f"malformed frame: there is no such resource as {resource_id}")
+        return index
+
+    def get(self, index: int, kind: int) -> dict[str, Any] | None:
+        """A resource's fields; None if a row still names what has been released."""
+        return self.fields.get(index) if self.kinds[index] == kind else None
+
+    def define(self, command: Command) -> int:
+        name, resource_id, fields, _ = command
+        index = resource_id & INDEX_MASK
+        if not (index and 0 < resource_id < 1 << 32):
+            raise ProtocolError(f"malformed frame: {resource_id} is not a resource id")
+        if index in self.fields:
+            self.index_of(resource_id, _KINDS[name])
+        if name == "region":
+            fields["needs"] = [self.index_of(fields["image"], IMAGE)]
+        elif name == "material":
+            fields["needs"] = [self.index_of(region, REGION) for _, region in fields["textures"]]
+        elif name == "group":
+            fields["needs"] = [self.index_of(material, MATERIAL) for material in fields["materials"]]
+        self.ids, self.kinds = grown(self.ids, index + 1), grown(self.kinds, index + 1)
+        self.regions, self.region_pages = grown(self.regions, index + 1), grown(self.region_pages, index + 1)
+        self.ids[index], self.kinds[index], self.fields[index] = resource_id, _KINDS[name], fields
+        self.changed.add(index)
+        return index
+
+    def release(self, index: int) -> None:
+        del self.fields[index]
+        self.ids[index] = self.kinds[index] = self.regions[index] = self.region_pages[index] = 0
+
+    def with_all_they_need(self, indices: list[int]) -> set[int]:
+        found: set[int] = set()
+        while indices:
+            index = indices.pop()
+            if index in self.fields and index not in found:
+                found.add(index)
+                indices += self.fields[index].get("needs", ())
+        return found

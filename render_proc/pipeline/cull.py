@@ -1,0 +1,153 @@
+"""Cull: turns a group's queue into entries, leaving out what cannot touch the view.
+
+An entry is a slot and an element, and draws as one quad. In place of an element it may hold a marker.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.pipeline.kernel import FloatRows, IntRows, Ints, Nodes, helper, kernel
+from render_proc.pipeline.mirror import Mirror
+from render_proc.pipeline.order import top_down
+from render_proc.pipeline.scratch import Scratch
+from render_proc.pipeline.transform import MIXED_PAGES, REACH, STYLE_KIND_SHIFT, Worlds
+from shm import rows
+from shm.errors import ProtocolError
+from shm.rows import BATCH, LINE, MESH, PATH, QUAD, Y_SORT
+
+# Markers: a quad node; a large batch that is drawn straight from its columns; a group or custom command.
+NO_ELEMENT, WHOLE_BATCH, COMMAND = -1, -2, -3
+
+# Smaller batches are listed element by element, so that they can share a draw call.
+LARGE_BATCH = 2048
+# A large batch is drawn whole if this much of its box is in view: testing each sprite would cost more.
+MOSTLY = 0.75
+
+
+class View(NamedTuple):
+    """What a group shows of its own space, relative to its floating origin."""
+
+    box: tuple[float, float, float, float]
+    origin: tuple[float, float]
+    up: tuple[float, float]  # how the screen's y grows with x and with y
+    pixel: tuple[float, float]  # the most that one pixel spans along x and along y
+    slack: float  # pixels that snapping may move a sprite by
+
+
+# Pixels that a shape's smooth edge may reach past its bounds. The vertex shader keeps to this.
+EDGE_PIXELS = 3.0
+
+
+@helper
+def quads_of(node: Any) -> tuple[int, int]:
+    """How many quads a batch draws, and how many elements apart they start."""
+    count = np.int64(node.count)
+    return (count // 3, 3) if node.form >= MESH else (max(count - 3, 0) if node.form == PATH else count, 1)  # type: ignore[return-value]
+
+
+@helper
+def element_box(
+    at: Any,
+    x: float,
+    y: float,
+    reach: float,
+    is_line: bool,
+    positions: FloatRows,
+    ends: FloatRows,
+    element: int,
+) -> tuple[float, float, float, float]:
+    """A box around one element of a batch that is placed by `at`, but with its origin at (x, y)."""
+    along, up = np.float64(positions[element, 0]), np.float64(positions[element, 1])
+    wide = high = reach
+    if is_line:
+        half_x, half_y = (ends[element, 0] - along) / 2, (ends[element, 1] - up) / 2
+        along, up, wide, high = along + half_x, up + half_y, reach + abs(half_x), reach + abs(half_y)
+    x, y = x + at.a * along + at.c * up, y + at.b * along + at.d * up
+    wide, high = abs(at.a) * wide + abs(at.c) * high, abs(at.b) * wide + abs(at.d) * high
+    return x - wide, y - high, x + wide, y + high
+
+
+@kernel
+def _cull(
+    queue: Ints, left: float, bottom: float, right: float, top: float, origin_x: float, origin_y: float,
+    bounds: FloatRows, looks: IntRows, nodes: Nodes, world: Worlds, extents: FloatRows, positions: FloatRows,
+    ends: FloatRows, entries: IntRows, to_sort: IntRows,
+) -> tuple[int, int, int, int]:  # fmt: skip
+    """Returns the counts of entries (-1 if they do not fit), of batches to sort, and of quads drawn and culled."""
+    count = sort_count = drawn = culled = 0
+    for member in queue:
+        slot = np.uint32(member)
+        x0, y0, x1, y1 = bounds[slot, 0], bounds[slot, 1], bounds[slot, 2], bounds[slot, 3]
+        if x0 != x0:
+            continue
+        in_view = (x0 <= right) & (x1 >= left) & (y0 <= top) & (y1 >= bottom)
+        kind = looks[slot, 1] >> STYLE_KIND_SHIFT
+        if kind == QUAD:
+            entries[count, 0], entries[count, 1] = slot, NO_ELEMENT
+            count += in_view
+            drawn += in_view
+            culled += not in_view
+            continue
+        if kind != BATCH:
+            entries[count, 0], entries[count, 1] = slot, COMMAND
+            count += 1
+            continue
+        node = nodes[slot]
+        quads, step = quads_of(node)
+        if not in_view:
+            culled += quads
+            continue
+        is_mesh = node.form >= PATH
+        sorts = node.flags & Y_SORT != 0 and not is_mesh
+        shown = (min(x1, right) - max(x0, left)) * (min(y1, top) - max(y0, bottom))
+        mostly_shown = is_mesh or shown >= MOSTLY * (x1 - x0) * (y1 - y0)
+        if quads >= LARGE_BATCH and mostly_shown and not sorts and looks[slot, 0] != MIXED_PAGES:
+            entries[count, 0], entries[count, 1] = slot, WHOLE_BATCH
+            count += 1
+            drawn += quads
+            continue
+        if count + quads + len(queue) >= len(entries):
+            return -1, 0, 0, 0
+        before, at, reach, is_line = count, world[slot], extents[slot, REACH], node.form == LINE
+        x, y = at.tx - origin_x, at.ty - origin_y
+        for quad in range(quads):
+            element = np.uint32(node.first + quad * step)
+            low_x, low_y, high_x, high_y = element_box(at, x, y, reach, is_line, positions, ends, element)
+            if is_mesh | (low_x <= right) & (high_x >= left) & (low_y <= top) & (high_y >= bottom):
+                entries[count, 0], entries[count, 1] = slot, element
+                count += 1
+        drawn += count - before
+        culled += quads - (count - before)
+        if sorts:
+            to_sort[sort_count, 0], to_sort[sort_count, 1], to_sort[sort_count, 2] = slot, before, count
+            sort_count += 1
+    return count, sort_count, drawn, culled
+
+
+class Culler:
+    def __init__(self, mirror: Mirror, enabled: bool) -> None:
+        self._mirror, self._enabled = mirror, enabled
+        self._entries, self._to_sort = Scratch(np.int32, 2), Scratch(np.int32, 3)
+
+    def __call__(self, queue: NDArray[np.int32], view: View) -> tuple[NDArray[np.int32], int, int]:
+        """The entries, valid until the next call, and the counts of quads drawn and culled."""
+        mirror = self._mirror
+        wide, high = (span * (EDGE_PIXELS + view.slack) if self._enabled else np.inf for span in view.pixel)
+        left, bottom, right, top = view.box
+        positions = mirror.elements[rows.POSITIONS]
+        entries, to_sort = self._entries(2 * len(queue) + mirror.element_count + 1), self._to_sort(len(queue))
+        count, sort_count, drawn, culled = _cull(
+            queue, left - wide, bottom - high, right + wide, top + high, *view.origin, mirror.bounds, mirror.looks,
+            mirror.nodes, mirror.world, mirror.extents, positions, mirror.elements[rows.SCALES], entries, to_sort,
+        )  # fmt: skip
+        if count < 0:
+            raise ProtocolError("malformed frame: batches share elements")
+        for slot, start, end in to_sort[:sort_count].tolist():
+            a, b, c, d, *_ = mirror.world[slot].item()
+            elements = entries[start:end, 1]
+            x, y = positions.take(elements, axis=0).T
+            heights = (view.up[0] * a + view.up[1] * b) * x + (view.up[0] * c + view.up[1] * d) * y
+            elements[:] = elements.take(top_down(heights))
+        return entries[:count], drawn, culled

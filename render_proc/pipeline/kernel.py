@@ -1,0 +1,67 @@
+"""`@kernel`: compiles a per-node loop with numba, at import, for the types in its annotations.
+
+Kernels check no bounds and allocate nothing: callers pass checked indices and all scratch space.
+"""
+
+import hashlib
+import typing
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from shm import rows
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def array_of(dtype: Any, dimensions: int = 1, readonly: bool = False) -> Any:
+    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=readonly)
+
+
+Bytes: TypeAlias = Annotated[NDArray[np.uint8], array_of(np.uint8)]
+Ints: TypeAlias = Annotated[NDArray[np.int32], array_of(np.int32)]
+IntRows: TypeAlias = Annotated[NDArray[np.int32], array_of(np.int32, 2)]
+Ids: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32)]
+WordRows: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32, 2)]
+LongRows: TypeAlias = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
+Floats: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32)]
+FloatRows: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32, 2)]
+Nodes: TypeAlias = Annotated[NDArray[Any], array_of(rows.NODE)]
+Poses: TypeAlias = Annotated[NDArray[Any], array_of(rows.POSE)]
+
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+# Without reference counts (`_nrt`), passing arrays to a helper is free, and compiling is much quicker.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _fingerprint() -> str:
+    """numba's cache notices edits only to a kernel's own file, so kernels are named after all that they use."""
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(rows.__file__)]
+    content = b"".join(source.read_bytes() for source in sources) + b"%d" % bool(numba.config.BOUNDSCHECK)
+    return hashlib.sha256(content).hexdigest()[:8]
+
+
+_FINGERPRINT = _fingerprint()
+
+
+def kernel(function: Function) -> Function:
+    hints = typing.get_type_hints(function, include_extras=True)
+    del hints["return"]
+    signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values())
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder is writable
+        compiled = numba.njit(**_OPTIONS)(function)
+    compiled.compile(signature)
+    compiled.disable_compile()
+    return typing.cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call. It is compiled into them."""
+    return typing.cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))

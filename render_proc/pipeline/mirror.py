@@ -1,0 +1,259 @@
+"""Apply: the renderer's copy of the tables. Rows are checked here, so that later kernels can trust them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.pipeline.catalog import CUSTOM_CALL, GROUP_SETTINGS, MATERIAL, REGION, Catalog
+from render_proc.pipeline.kernel import Bytes, Ids, Ints, LongRows, Nodes, helper, kernel
+from shm import rows
+from shm.errors import ProtocolError
+from shm.rows import (
+    BATCH,
+    CUSTOM,
+    FILL,
+    GROUP,
+    INDEX_MASK,
+    LINE,
+    PLACES,
+    PLAIN,
+    QUAD,
+    SIZES,
+    Y_SORT,
+    grown,
+    opaque,
+)
+from shm.wire import Frame, Rows
+
+# `dirty` holds this beside the wire's PLACES, SIZES and LOOKS.
+MOVED = 8
+# `traits`: all that ordering needs of a node, in one byte.
+DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS = 1, 2, 4, 8, 16
+# `stale`, at a group's slot: a member changed; the members or their order changed.
+TOUCHED, RESHAPED = 1, 2
+
+WORLD = np.dtype(
+    [(name, "f8") for name in ("a", "b", "c", "d", "tx", "ty")]
+    + [(name, "f4") for name in ("red", "green", "blue", "alpha")],  # alpha is below 0 when hidden
+    align=True,
+)
+# Changed rows go to the GPU in blocks of 2**BLOCK_BITS.
+BLOCK_BITS = 8
+
+_NODE_WORDS = rows.NODE.itemsize // 8
+_BY_SLOT: dict[str, Any] = {
+    "nodes": rows.NODE,
+    "poses": rows.POSE,
+    "parents": "i4",
+    "child_counts": "i4",
+    "traits": "u1",
+    "dirty": "u1",
+    "relinked": "u1",
+    "owners": "i4",  # the group that a node was last found in
+    "stale": "u1",
+    "world": WORLD,
+    "bounds": ("f4", 4),
+    "extents": ("f4", 5),
+    "looks": ("i4", 2),
+    "records": ("f4", 12),
+}
+
+
+@helper
+def _names(resource_id: int, kind: int, ids: Ids, kinds: Bytes) -> bool:
+    index = resource_id & INDEX_MASK
+    return resource_id == 0 or (index < len(ids) and ids[index] == resource_id and kinds[index] == kind)
+
+
+@kernel
+def _first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Ids, kinds: Bytes) -> int:
+    for at in range(len(incoming)):
+        row = incoming[at]
+        content = GROUP_SETTINGS if row.kind == GROUP else CUSTOM_CALL if row.kind == CUSTOM else REGION
+        if not (
+            (row.parent < slots) & (np.int64(row.first) + row.count <= elements)
+            & (row.kind <= CUSTOM) & (row.form <= (LINE if row.kind == QUAD else FILL)) & (row.blend < 4)
+            & (row.z == row.z) & (row.global_z == row.global_z)
+            & _names(row.content, content, ids, kinds) & _names(row.material, MATERIAL, ids, kinds)
+        ):  # fmt: skip
+            return at
+    return -1
+
+
+@kernel
+def _first_bad_region(frames: Ids, ids: Ids, kinds: Bytes) -> int:
+    for at in range(len(frames)):
+        if not _names(frames[at], REGION, ids, kinds):
+            return at
+    return -1
+
+
+@kernel
+def _store_nodes(
+    slots: Ids,
+    incoming: Nodes,
+    incoming_words: LongRows,
+    nodes: Nodes,
+    words: LongRows,
+    parents: Ints,
+    child_counts: Ints,
+    traits: Bytes,
+    dirty: Bytes,
+    relinked: Bytes,
+    owners: Ints,
+    stale: Bytes,
+) -> bool:
+    """Returns whether any node changed its place among siblings."""
+    any_relinked = False
+    for at in range(len(slots)):
+        slot, new = slots[at], incoming[at]
+        old = nodes[slot]
+        difference = 0
+        for word in range(_NODE_WORDS):
+            difference |= incoming_words[at, word] ^ words[slot, word]
+        if slot == 0 or (difference == 0 and new.touched == 0):
+            continue
+        reborn = (new.generation != old.generation) | (new.kind != old.kind) | (new.form != old.form)
+        resized = (new.first != old.first) | (new.count != old.count) | (new.stroke != old.stroke)
+        resized |= (new.anchor_x != old.anchor_x) | (new.anchor_y != old.anchor_y)
+        dirty[slot] |= MOVED | new.touched | (PLACES | SIZES) * (reborn | resized)
+        stale[owners[slot]] |= TOUCHED
+        relinks = (new.parent != old.parent) | (new.z != old.z) | (new.arrival != old.arrival)
+        if reborn | relinks | (new.global_z != old.global_z) | ((new.flags ^ old.flags) & Y_SORT != 0):
+            stale[owners[slot]] |= RESHAPED
+            stale[new.parent if traits[new.parent] & IS_GROUP else owners[new.parent]] |= RESHAPED
+            stale[slot] |= RESHAPED
+            child_counts[old.parent] -= 1
+            child_counts[new.parent] += 1
+            parents[slot] = new.parent
+            traits[slot] = (
+                DRAWS * (new.kind != PLAIN) | IS_GROUP * (new.kind == GROUP) | BEHIND * (new.z < 0)
+                | HAS_GLOBAL_Z * (new.global_z != 0) | SORTS * (new.flags & Y_SORT != 0)
+            )  # fmt: skip
+            relinked[slot] |= relinks
+            any_relinked |= relinks
+        for word in range(_NODE_WORDS):
+            words[slot, word] = incoming_words[at, word]
+    return any_relinked
+
+
+@kernel
+def _store_poses(slots: Ids, incoming: LongRows, poses: LongRows, dirty: Bytes, owners: Ints, stale: Bytes) -> None:
+    for at in range(len(slots)):
+        slot = slots[at]
+        x, y, rotation = incoming[at, 1], incoming[at, 2], incoming[at, 3]
+        if (x ^ poses[slot, 1]) | (y ^ poses[slot, 2]) | (rotation ^ poses[slot, 3]):
+            poses[slot, 1], poses[slot, 2], poses[slot, 3] = x, y, rotation
+            dirty[slot] |= MOVED
+            if not stale[owners[slot]]:
+                stale[owners[slot]] = TOUCHED
+
+
+@kernel
+def _mark_used(queue: Ints, nodes: Nodes, frames: Ids, used: Bytes) -> None:
+    for slot in queue:
+        node = nodes[slot]
+        used[node.content & INDEX_MASK] = used[node.material & INDEX_MASK] = 1
+        if node.kind == BATCH:
+            for element in range(node.first, np.int64(node.first) + node.count):
+                used[frames[element] & INDEX_MASK] = 1
+
+
+def _words(table: NDArray[Any]) -> NDArray[np.int64]:
+    return table.view(np.int64).reshape(len(table), -1)
+
+
+class Mirror:
+    """Each name in _BY_SLOT is an array. Those from `world` on are filled by the transform stage."""
+
+    nodes: NDArray[Any]
+    poses: NDArray[Any]
+    parents: NDArray[np.int32]
+    child_counts: NDArray[np.int32]
+    traits: NDArray[np.uint8]
+    dirty: NDArray[np.uint8]
+    relinked: NDArray[np.uint8]
+    owners: NDArray[np.int32]
+    stale: NDArray[np.uint8]
+    world: NDArray[Any]
+    bounds: NDArray[np.float32]
+    extents: NDArray[np.float32]
+    looks: NDArray[np.int32]
+    records: NDArray[np.float32]
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.slots = self.element_count = self.root = 0
+        self.any_relinked = False
+        for name, row in _BY_SLOT.items():
+            setattr(self, name, np.zeros(1, row))
+        self.elements = {name: np.zeros(1, rows.ROW_TYPES[name]) for name in rows.ELEMENT_TABLES}
+        # What the GPU lacks: a flag for each block of `records`, and of each element table that changed.
+        self.changed_records = np.zeros(1, np.uint8)
+        self.changed_elements: dict[int, NDArray[np.uint8]] = {}
+
+    def apply(self, frame: Frame) -> None:
+        self._reserve(frame.node_slots, frame.elements)
+        self.root = frame.root
+        for record in frame.rows:
+            if record.table == rows.NODES:
+                self._apply_nodes(_slots_of(record), record.values)
+            elif record.table == rows.POSES:
+                _store_poses(
+                    _slots_of(record),
+                    _words(record.values),
+                    _words(self.poses),
+                    self.dirty,
+                    self.owners,
+                    self.stale,
+                )
+            else:
+                self._apply_elements(record)
+        if not self.is_group(self.root):
+            raise ProtocolError(f"malformed frame: its root, node {self.root}, is not a group")
+
+    def is_group(self, slot: int) -> bool:
+        return 0 < slot < self.slots and bool(self.traits[slot] & IS_GROUP)
+
+    def resources_used(self, queue: NDArray[np.int32]) -> set[int]:
+        used = np.zeros(len(self.catalog.ids), np.uint8)
+        _mark_used(queue, self.nodes, self.elements[rows.FRAMES], used)
+        return self.catalog.with_all_they_need(used.nonzero()[0].tolist())
+
+    def _reserve(self, slots: int, elements: int) -> None:
+        if slots > self.slots:
+            self.slots = slots
+            for name in _BY_SLOT:
+                setattr(self, name, grown(getattr(self, name), slots))
+            self.changed_records = grown(self.changed_records, (slots >> BLOCK_BITS) + 1)
+        if elements > self.element_count:
+            self.element_count = elements
+            self.elements = {name: grown(table, elements) for name, table in self.elements.items()}
+
+    def _apply_nodes(self, slots: NDArray[np.uint32], incoming: NDArray[Any]) -> None:
+        bad = _first_bad_node(incoming, self.slots, self.element_count, self.catalog.ids, self.catalog.kinds)
+        if bad >= 0:
+            raise ProtocolError(f"malformed frame: node {slots[bad]} names what does not exist: {incoming[bad]}")
+        self.any_relinked |= _store_nodes(
+            slots, incoming, _words(incoming), self.nodes, _words(self.nodes), self.parents, self.child_counts,
+            self.traits, self.dirty, self.relinked, self.owners, self.stale,
+        )  # fmt: skip
+
+    def _apply_elements(self, record: Rows) -> None:
+        name, first, indices, values = record
+        if name == rows.FRAMES and (bad := _first_bad_region(values, self.catalog.ids, self.catalog.kinds)) >= 0:
+            raise ProtocolError(f"malformed frame: there is no such region as {values[bad]}")
+        opaque(self.elements[name])[record.where] = opaque(values)
+        blocks = self.changed_elements.get(name, np.zeros(0, np.uint8))
+        blocks = self.changed_elements[name] = grown(blocks, (self.element_count >> BLOCK_BITS) + 1)
+        if indices is None:
+            blocks[first >> BLOCK_BITS : (first + len(values) - 1 >> BLOCK_BITS) + 1] = 1
+        else:
+            blocks[indices >> BLOCK_BITS] = 1
+
+
+def _slots_of(record: Rows) -> NDArray[np.uint32]:
+    if record.indices is not None:
+        return record.indices
+    return np.arange(record.first, record.first + len(record.values), dtype=np.uint32)

@@ -1,0 +1,173 @@
+"""Order: which nodes a group holds, and the order they draw in.
+
+Children with z < 0, then the node, then the other children; siblings by z, then by arrival; then one stable
+sort by global_z. A nested group is one entry, and orders its own content.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.pipeline.kernel import Bytes, IntRows, Ints, Nodes, helper, kernel
+from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_GLOBAL_Z, IS_GROUP, SORTS, Mirror
+from render_proc.pipeline.scratch import Scratch
+
+
+class Content(NamedTuple):
+    members: NDArray[np.int32]  # every node of the group, parents first
+    queue: NDArray[np.int32]  # those that draw, in order
+    y_sorted: NDArray[np.int32]  # those with y_sort, the group included
+
+
+@helper
+def _precedes(one: int, other: int, nodes: Nodes) -> bool:
+    a, b = nodes[one], nodes[other]
+    if a.parent != b.parent:
+        return bool(a.parent < b.parent)
+    return bool(a.z < b.z if a.z != b.z else a.arrival <= b.arrival)
+
+
+@kernel
+def _merge(siblings: Ints, relinked: Bytes, arriving: Ints, nodes: Nodes, merged: Ints) -> int:
+    """Drop the relinked nodes from `siblings` and merge the sorted `arriving` in. Returns the new length."""
+    kept = 0
+    for slot in siblings:
+        siblings[kept] = slot
+        kept += relinked[slot] == 0
+    done = length = 0
+    for slot in arriving:
+        # Gallop, then bisect: rows are large, so a few arrivals must not read them all.
+        low, step = done, 1
+        while low + step <= kept and _precedes(siblings[low + step - 1], slot, nodes):
+            low += step
+            step *= 2
+        while step > 1:
+            step //= 2
+            if low + step <= kept and _precedes(siblings[low + step - 1], slot, nodes):
+                low += step
+        for at in range(low - done):
+            merged[np.uint64(length + at)] = siblings[np.uint64(done + at)]
+        merged[length + low - done] = slot
+        length, done = length + low - done + 1, low
+    for at in range(kept - done):
+        merged[np.uint64(length + at)] = siblings[np.uint64(done + at)]
+    return length + kept - done
+
+
+@kernel
+def _flatten(
+    group: int,
+    starts: Ints,
+    siblings: Ints,
+    traits: Bytes,
+    owners: Ints,
+    stack: IntRows,
+    members: Ints,
+    queue: Ints,
+) -> tuple[int, int, int]:
+    """Returns the lengths of `members` and `queue`, and the union of the members' traits."""
+    member_count = queue_length = seen = depth = 0
+    node, at, waiting = group, np.int64(starts[group]), 0
+    while True:
+        end = np.int64(starts[node + 1])
+        while at < end:
+            child = np.uint32(siblings[at])
+            trait = traits[child]
+            at += 1
+            if waiting and not trait & BEHIND:
+                queue[queue_length] = node
+                queue_length += 1
+                waiting = 0
+            members[member_count] = child
+            member_count += 1
+            owners[child] = group
+            seen |= trait
+            if starts[child + 1] > starts[child] and not trait & IS_GROUP:
+                stack[depth, 0], stack[depth, 1], stack[depth, 2] = node, at, waiting
+                depth += 1
+                node, at, end = np.int64(child), np.int64(starts[child]), np.int64(starts[child + 1])
+                waiting = trait & DRAWS
+            else:
+                queue[queue_length] = child
+                queue_length += trait & DRAWS
+        queue[queue_length] = node
+        queue_length += waiting
+        if depth == 0:
+            return member_count, queue_length, seen
+        depth -= 1
+        node, at, waiting = np.int64(stack[depth, 0]), np.int64(stack[depth, 1]), np.int64(stack[depth, 2])
+
+
+def _stable_order(keys: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    # Sorting key and index as one number is stable, and several times quicker than argsort.
+    packed = keys.astype(np.uint64) << np.uint64(32) | np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    return packed.astype(np.uint32)
+
+
+def top_down(heights: NDArray[np.floating]) -> NDArray[np.uint32]:
+    """The stable order that puts the highest first."""
+    bits = (np.float32(0) - heights.astype(np.float32)).view(np.int32)
+    return _stable_order((bits ^ (bits >> 31 | np.int32(-(1 << 31)))).view(np.uint32))
+
+
+class Tree:
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror = mirror
+        # Every node that has a parent, by parent, z and arrival. A node's children begin at its `_starts`.
+        self._siblings = np.zeros(0, np.int32)
+        self._starts = np.zeros(1, np.int32)
+        self._stack, self._members, self._queue = Scratch(np.int32, 3), Scratch(np.int32), Scratch(np.int32)
+
+    def relink(self) -> None:
+        mirror = self._mirror
+        if mirror.any_relinked:
+            moved = mirror.relinked[: mirror.slots].view(bool).nonzero()[0].astype(np.int32)
+            arriving = moved[mirror.parents[moved] != 0]
+            arriving = arriving[np.lexsort([mirror.nodes[key][arriving] for key in ("arrival", "z", "parent")])]
+            merged = np.empty(len(self._siblings) + len(arriving), np.int32)
+            self._siblings = merged[: _merge(self._siblings, mirror.relinked, arriving, mirror.nodes, merged)]
+            mirror.relinked[moved] = 0
+        if mirror.any_relinked or len(self._starts) <= mirror.slots:
+            self._starts = np.zeros(mirror.slots + 1, np.int32)
+            np.cumsum(mirror.child_counts[1 : mirror.slots], out=self._starts[2:])
+        mirror.any_relinked = False
+
+    def content_of(self, group: int, siblings: NDArray[np.int32] | None = None) -> Content:
+        mirror, room = self._mirror, self._mirror.slots + 1
+        members, queue = self._members(room), self._queue(room)
+        member_count, queue_length, traits = _flatten(
+            group, self._starts, self._siblings if siblings is None else siblings, mirror.traits, mirror.owners,
+            self._stack(room), members, queue,
+        )  # fmt: skip
+        members, queue = members[:member_count].copy(), queue[:queue_length].copy()
+        if traits & HAS_GLOBAL_Z:
+            queue = queue.take(np.argsort(mirror.nodes["global_z"][queue], kind="stable"))
+        y_sorted = members[mirror.traits.take(members) & (SORTS | IS_GROUP) == SORTS] if traits & SORTS else members[:0]
+        if mirror.traits[group] & SORTS:
+            y_sorted = np.append(y_sorted, np.int32(group))
+        return Content(members, queue, y_sorted)
+
+    def y_sorted_queue(
+        self, group: int, content: Content, up: tuple[float, float], origin: tuple[float, float]
+    ) -> NDArray[np.int32]:
+        """The group's queue once its nodes are placed. `up` is how the screen's y grows with the group's x and y."""
+        firsts = self._starts[content.y_sorted]
+        counts = self._starts[content.y_sorted + 1] - firsts
+        if not counts.any():
+            return content.queue
+        places = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+        children, world = self._siblings.take(places), self._mirror.world
+        heights = up[1] * (world["ty"][children] - origin[1])
+        if up[0]:
+            heights += up[0] * (world["tx"][children] - origin[0])
+        order = top_down(heights)
+        z, parents = self._mirror.nodes["z"][children], self._mirror.parents.take(children)
+        breaks = (z[1:] != z[:-1]) | (parents[1:] != parents[:-1])
+        if breaks.any():
+            runs = np.concatenate([[0], np.cumsum(breaks)]).astype(np.uint32)
+            order = order.take(_stable_order(runs.take(order)))
+        siblings = self._siblings.copy()
+        siblings[places] = children.take(order)
+        return self.content_of(group, siblings).queue

@@ -1,0 +1,164 @@
+"""Runs the stages for each group, and only those that its changes call for. The result is its Plan."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.pipeline.batch import Batcher, Draw
+from render_proc.pipeline.catalog import GROUP_SETTINGS
+from render_proc.pipeline.cull import Culler, View
+from render_proc.pipeline.mirror import RESHAPED, Mirror
+from render_proc.pipeline.order import Content, Tree
+from render_proc.pipeline.transform import Transformer
+from render_proc.pipeline.viewport import WHITE, Viewport, box_through, compose, is_upright, pixels_within
+from render_proc.stopwatch import Stopwatch
+from shm.rows import INDEX_MASK
+from shm.wire import GROUP_DEFAULTS
+
+MAX_GROUP_DEPTH = 100
+
+_NOTHING = np.zeros(0, np.int32)
+
+
+@dataclass(eq=False)
+class Plan:
+    slot: int
+    viewport: Viewport
+    settings: dict[str, Any]
+    blend: int = 0
+    color: tuple[float, ...] = WHITE  # of the content as one picture, if the group draws it so
+    view: View | None = None
+    content: Content = Content(_NOTHING, _NOTHING, _NOTHING)  # noqa: RUF009
+    queue: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
+    entries: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
+    draws: list[Draw] = field(default_factory=list)
+    nested_slots: list[int] = field(default_factory=list)
+    nested: dict[int, "Plan"] = field(default_factory=dict)  # the groups in it that show, and its mask
+    quads_drawn: int = 0
+    quads_culled: int = 0
+    changed: bool = True  # by the latest planning, here or in a nested group
+    resources: set[int] | None = None
+
+    @property
+    def is_isolated(self) -> bool:
+        """Whether its content is drawn on a surface of its own, and then shaded or blended."""
+        return bool(self.settings["materials"] or self.blend)
+
+    @property
+    def has_odd_clip(self) -> bool:
+        """Whether it has a rectangle that the scissor cannot cut."""
+        return bool(self.settings["clip"]) and (self.settings["inverted"] or not is_upright(self.viewport.matrix))
+
+    def with_nested(self) -> Iterator["Plan"]:
+        yield self
+        for plan in self.nested.values():
+            yield from plan.with_nested()
+
+
+class Planner:
+    def __init__(self, mirror: Mirror, stopwatch: Stopwatch, culling: bool, batching: bool, reorder: bool) -> None:
+        self._mirror, self._stopwatch = mirror, stopwatch
+        self._tree, self._transform = Tree(mirror), Transformer(mirror)
+        self._cull, self._batch = Culler(mirror, culling), Batcher(mirror, batching, reorder)
+        self.counts: Counter[str] = Counter()
+        self.too_deep = False
+
+    def plan(self, slot: int, viewport: Viewport, before: Plan | None) -> Plan | None:
+        """Plan the screen's or a target's group, reusing what still holds of its last plan."""
+        self._tree.relink()
+        return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
+
+    def settings_of(self, slot: int) -> dict[str, Any]:
+        index = int(self._mirror.nodes["content"][slot]) & INDEX_MASK
+        return self._mirror.catalog.get(index, GROUP_SETTINGS) or GROUP_DEFAULTS
+
+    def resources_of(self, top: Plan) -> set[int]:
+        """The indices of all that the plan's nodes use, whether they are in view or not."""
+        catalog = self._mirror.catalog
+        for plan in top.with_nested():
+            if plan.resources is None or not plan.resources.isdisjoint(catalog.changed):
+                plan.resources = self._mirror.resources_used(plan.queue)
+        return set().union(*(plan.resources or () for plan in top.with_nested()))
+
+    def _plan(self, slot: int, viewport: Viewport, before: Plan | None, depth: int) -> Plan | None:
+        if before is not None and before.viewport == viewport:
+            view = before.view
+        else:
+            view = viewport.view(before.view.origin if before and before.view else (0.0, 0.0))
+        if view is None:
+            return None
+        plan = before or Plan(slot, viewport, GROUP_DEFAULTS)
+        plan.viewport, plan.settings = viewport, self.settings_of(slot)
+        plan.changed = self._update_content(plan, view)
+        if plan.changed or view != plan.view:
+            self._update_draws(plan, view)
+        if plan.nested_slots or plan.nested or plan.settings["mask"]:
+            self._update_nested(plan, depth)
+        return plan
+
+    def _update_content(self, plan: Plan, view: View) -> bool:
+        """Returns whether anything in the group moved, changed or was reordered."""
+        slot, old = plan.slot, plan.view
+        stale, self._mirror.stale[slot] = int(self._mirror.stale[slot]), 0
+        everything = old is None or old.origin != view.origin
+        queue, transformed = plan.queue, 0
+        if old is None or stale & RESHAPED:
+            plan.content = self._tree.content_of(slot)
+            queue = plan.content.queue
+            self.counts["reorders"] += 1
+        self._stopwatch.lap("order")
+        if stale or everything:
+            transformed = self._transform(slot, plan.content.members, view.origin, everything)
+            self.counts["nodes_transformed"] += transformed
+            self._stopwatch.lap("transform")
+        if len(plan.content.y_sorted) and (stale or old is None or old.up != view.up):
+            queue = self._tree.y_sorted_queue(slot, plan.content, view.up, view.origin)
+            self.counts["reorders"] += queue is not plan.content.queue and not stale & RESHAPED
+            self._stopwatch.lap("order")
+        changed = bool(everything or transformed or not (queue is plan.queue or np.array_equal(queue, plan.queue)))
+        plan.queue = queue
+        if changed:
+            plan.resources = None
+        return changed
+
+    def _update_draws(self, plan: Plan, view: View) -> None:
+        entries, plan.quads_drawn, plan.quads_culled = self._cull(plan.queue, view)
+        self._stopwatch.lap("cull")
+        plan.entries, plan.draws = self._batch(entries, view)
+        plan.view = view
+        plan.nested_slots = [draw.slot for draw in plan.draws if draw.slot and self._mirror.is_group(draw.slot)]
+        self._stopwatch.lap("batch")
+
+    def _update_nested(self, plan: Plan, depth: int) -> None:
+        before, plan.nested = plan.nested, {}
+        if depth == MAX_GROUP_DEPTH:
+            self.too_deep = True
+            return
+        for slot in plan.nested_slots:
+            settings, is_mask = self.settings_of(slot), slot == plan.settings["mask"]
+            if not (settings["shown"] or is_mask):
+                continue
+            a, b, c, d, x, y, *color = self._mirror.world[slot].item()
+            matrix, scissor, tint, pixel_ratio, snap = plan.viewport
+            matrix = compose(matrix, (a, b, c, d, x, y))
+            if settings["clip"] and not settings["inverted"]:
+                x, y, width, height = settings["clip"]
+                scissor = pixels_within(scissor, box_through(matrix, (x, y, x + width, y + height)))
+            red, green, blue, alpha = WHITE if is_mask else map(float.__mul__, color, tint)
+            # What applies to the content as one picture must not also apply to each node in it.
+            blend = int(self._mirror.nodes["blend"][slot])
+            if settings["materials"] or blend:
+                tint, overall = WHITE, (red, green, blue, alpha)
+            elif settings["whole"]:
+                tint, overall = (red, green, blue, 1.0), (1.0, 1.0, 1.0, alpha)
+            else:
+                tint, overall = (red, green, blue, alpha), WHITE
+            nested = self._plan(slot, Viewport(matrix, scissor, tint, pixel_ratio, snap), before.get(slot), depth + 1)
+            if nested is not None:
+                nested.blend, nested.color = blend, overall
+                plan.nested[slot] = nested
+                plan.changed |= nested.changed

@@ -1,0 +1,92 @@
+"""Where a group lies on the surface that it draws into."""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+from render_proc.pipeline.cull import View
+
+Matrix: TypeAlias = tuple[float, float, float, float, float, float]  # a, b, c, d, tx, ty
+Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
+Pixels: TypeAlias = tuple[int, int, int, int]
+Tint: TypeAlias = tuple[float, float, float, float]
+
+WHITE = (1.0, 1.0, 1.0, 1.0)
+
+# float32 resolves 1/256 of a pixel, which is all that a rasteriser does, out to this many pixels.
+_ORIGIN_RANGE = 32768
+_ROUNDING_PIXELS = 0.1
+
+
+def compose(outer: Matrix, inner: Matrix) -> Matrix:
+    a, b, c, d, tx, ty = outer
+    e, f, g, h, x, y = inner
+    return a * e + c * f, b * e + d * f, a * g + c * h, b * g + d * h, a * x + c * y + tx, b * x + d * y + ty
+
+
+def shifted(matrix: Matrix, origin: tuple[float, float]) -> Matrix:
+    return compose(matrix, (1.0, 0.0, 0.0, 1.0, *origin))
+
+
+def invert(matrix: Matrix) -> Matrix | None:
+    a, b, c, d, tx, ty = matrix
+    determinant = a * d - b * c
+    if not (1e-60 < abs(determinant) < 1e60 and math.isfinite(tx + ty)):
+        return None
+    a, b, c, d = d / determinant, -b / determinant, -c / determinant, a / determinant
+    return a, b, c, d, -a * tx - c * ty, -b * tx - d * ty
+
+
+def box_through(matrix: Matrix, box: Box) -> Box:
+    a, b, c, d, tx, ty = matrix
+    left, bottom, right, top = box
+    ax, bx, cy, dy = (
+        (a * left, a * right),
+        (b * left, b * right),
+        (c * bottom, c * top),
+        (d * bottom, d * top),
+    )
+    return tx + min(ax) + min(cy), ty + min(bx) + min(dy), tx + max(ax) + max(cy), ty + max(bx) + max(dy)
+
+
+def pixels_within(scissor: Pixels, box: Box) -> Pixels:
+    """The part of `scissor` whose pixels have their centres in `box`."""
+    left, bottom, right, top = scissor
+    lows, highs = (left, bottom) * 2, (right, top) * 2
+    x0, y0, x1, y1 = (
+        math.ceil(min(high, max(low, edge)) - 0.5) for edge, low, high in zip(box, lows, highs, strict=True)
+    )
+    return x0, y0, x1, y1
+
+
+def is_upright(matrix: Matrix) -> bool:
+    a, b, c, d, _, _ = matrix
+    return b == c == 0 or a == d == 0
+
+
+class Viewport(NamedTuple):
+    matrix: Matrix  # from the group's space to the surface's pixels
+    scissor: Pixels
+    tint: Tint  # straight RGBA, 0-1, from the nodes above the group
+    pixel_ratio: float = 1.0  # the surface's pixels to a logical one
+    snap: bool = False
+
+    def view(self, origin: tuple[float, float]) -> View | None:
+        """None if nothing can be seen. The view keeps `origin` while that is near enough."""
+        left, bottom, right, top = self.scissor
+        inverse = invert(self.matrix)
+        if inverse is None or left >= right or bottom >= top:
+            return None
+        x0, y0, x1, y1 = box_through(inverse, self.scissor)
+        if not (x0 < x1 and y0 < y1):
+            return None
+        if max(map(abs, shifted(self.matrix, origin)[4:])) > _ORIGIN_RANGE:
+            unit = 2.0 ** math.floor(math.log2(min(x1 - x0, y1 - y0)))  # a round origin keeps whole positions exact
+            origin = round((x0 + x1) / 2 / unit) * unit, round((y0 + y1) / 2 / unit) * unit
+        a, b, c, d, _, _ = inverse
+        return View(
+            (x0 - origin[0], y0 - origin[1], x1 - origin[0], y1 - origin[1]),
+            origin,
+            (self.matrix[1], self.matrix[3]),
+            (math.hypot(a, c), math.hypot(b, d)),
+            _ROUNDING_PIXELS + self.snap * self.pixel_ratio,
+        )

@@ -1,0 +1,23 @@
+"""`python -m render_proc.probe window|headless`: prints the GL driver, or why there is none."""
+
+import sys
+
+from render_proc.display import open_display
+from shm.errors import RendererError
+
+
+def main(headless: bool) -> int:
+    try:
+        display = open_display(headless, (64, 64), "tandem2d info")
+    except RendererError as error:
+        print(error)
+        return 1
+    from render_proc.gl.api import GL
+
+    print(", ".join(GL.glGetString(name).decode() for name in (GL.GL_RENDERER, GL.GL_VERSION, GL.GL_VENDOR)))
+    display.close()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1] == "headless"))

@@ -1,0 +1,145 @@
+"""Renderer: applies frames and draws the result. It holds all that the GPU knows of one client."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.gl.api import live_objects
+from render_proc.gl.custom import Customs
+from render_proc.gl.images import Images
+from render_proc.gl.materials import Materials
+from render_proc.gl.painter import Painter
+from render_proc.gl.surface import Surface
+from render_proc.pipeline import catalog as kinds
+from render_proc.pipeline import pixels
+from render_proc.pipeline.catalog import Catalog
+from render_proc.pipeline.mirror import Mirror
+from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
+from render_proc.pipeline.viewport import WHITE, Viewport
+from render_proc.stopwatch import Stopwatch
+from render_proc.targets import Targets
+from shm.errors import DrawError, ProtocolError, Tandem2dError
+from shm.wire import Command, Frame
+
+
+class Renderer:
+    def __init__(self, stopwatch: Stopwatch, culling: bool, batching: bool, reorder: bool) -> None:
+        self._stopwatch = stopwatch
+        # By resource index, or 0. A fault is reported once a node uses its resource, and not before.
+        self._failures: dict[int, Tandem2dError] = {}
+        self._catalog = Catalog()
+        self._mirror = Mirror(self._catalog)
+        self._planner = Planner(self._mirror, stopwatch, culling, batching, reorder)
+        self.images = Images(self._catalog, self._failures)
+        self._materials = Materials(self._catalog, self.images, self._failures)
+        self._customs = Customs(self._catalog, self._failures)
+        self._painter = Painter(self._mirror, self.images, self._materials, self._customs)
+        self._targets = Targets(self._mirror, self._planner, self.images, self._painter, self._failures)
+        self._screen_plan: Plan | None = None
+        self._was_too_deep = False
+
+    def apply(self, frame: Frame) -> None:
+        for command in frame.commands:
+            if command.name == "release":
+                self._release(self._catalog.index_of(command.resource))
+            elif command.name != "window":
+                self._define(command)
+        self._mirror.apply(frame)
+        self._stopwatch.lap("apply")
+
+    def _define(self, command: Command) -> None:
+        index = self._catalog.define(command)
+        match command.name:
+            case "image":
+                self.images.define(index, command.fields, command.blob)
+            case "region":
+                self.images.define_region(index, command.fields)
+            case "material":
+                self._materials.define(index, command.fields)
+            case "custom":
+                self._customs.define(index, command.fields)
+
+    def _release(self, index: int) -> None:
+        match self._catalog.kinds[index]:
+            case kinds.IMAGE:
+                self.images.release(index)
+            case kinds.REGION:
+                self.images.release_region(index, self._catalog.fields[index])
+            case kinds.MATERIAL:
+                self._materials.release(index)
+            case kinds.CUSTOM_CALL:
+                self._customs.release(index)
+                self._painter.rebind()
+        self._failures.pop(index, None)
+        self._catalog.release(index)
+
+    def draw(self, screen: Surface | None, size: tuple[int, int] = (1, 1), snap: bool = False) -> None:
+        """Bring the targets up to date, then draw the logical `size` over all of `screen`, if there is one."""
+        self.images.upload_arrays()
+        self._stopwatch.lap("upload")
+        self._targets.plan()
+        if screen is not None:
+            wide, high = screen.size[0] / size[0], screen.size[1] / size[1]
+            viewport = Viewport((wide, 0.0, 0.0, high, 0.0, 0.0), (0, 0, *screen.size), WHITE, high, snap)
+            self._screen_plan = self._planner.plan(self._mirror.root, viewport, self._screen_plan)
+        if self._catalog.changed and self._screen_plan is not None:
+            for plan in self._screen_plan.with_nested():
+                plan.resources = None
+        self._catalog.changed.clear()
+        self._stopwatch.lap("order")
+        self._painter.tables.upload()
+        self._stopwatch.lap("upload")
+        self._targets.paint()
+        if screen is not None and self._screen_plan is not None:
+            screen.clear(self._screen_plan.settings["background"])
+            self._painter.paint(self._screen_plan, screen)
+        self._stopwatch.lap("draw")
+
+    def end_frame(self) -> dict[str, Any]:
+        """The statistics of the work since the last call."""
+        painter, counts = self._painter, self._planner.counts
+        stats = {
+            "draw_calls": painter.draw_calls,
+            "quads_drawn": painter.quads_drawn,
+            "quads_culled": painter.quads_culled,
+            "nodes_transformed": counts.pop("nodes_transformed", 0),
+            "reorders": counts.pop("reorders", 0),
+            "textures": len(self.images.by_index),
+        }
+        painter.end_frame({plan for top in self._top_plans() for plan in top.with_nested()})
+        return {**stats, "gl_objects": live_objects.total()}
+
+    def take_errors(self) -> list[tuple[Tandem2dError, int]]:
+        """The faults that spoil the picture, each once, with the id of its resource."""
+        if self._planner.too_deep and not self._was_too_deep:
+            self._failures[0] = DrawError(f"groups and clips are nested more than {MAX_GROUP_DEPTH} deep")
+        self._was_too_deep, self._planner.too_deep = self._planner.too_deep, False
+        if not self._failures:
+            return []
+        used = {0}.union(*map(self._planner.resources_of, self._top_plans()))
+        return [
+            (self._failures.pop(index), int(self._catalog.ids[index])) for index in sorted(used & self._failures.keys())
+        ]
+
+    def screenshot(self, shown: Surface | None, size: tuple[int, int], snap: bool) -> NDArray[np.uint8]:
+        if shown is not None and shown.size == size:
+            return pixels.outward(shown.read())
+        with contextlib.closing(Surface(size)) as surface:
+            self.draw(surface, size, snap)
+            self.end_frame()
+            return pixels.outward(surface.read())
+
+    def read_target(self, image_id: int) -> NDArray[np.uint8]:
+        image = self.images.targets.get(self._catalog.index_of(image_id, kinds.IMAGE))
+        if image is None:
+            raise ProtocolError(f"malformed capture: image {image_id} is not a target")
+        return pixels.outward(self.images.pages[image.page].read())
+
+    def _top_plans(self) -> list[Plan]:
+        return self._targets.plans + ([self._screen_plan] if self._screen_plan else [])
+
+    def close(self) -> None:
+        for part in (self._customs, self._painter, self._materials, self.images):
+            part.close()

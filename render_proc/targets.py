@@ -1,0 +1,84 @@
+"""Targets: decides which must be drawn again, and draws each before whatever samples it."""
+
+from dataclasses import dataclass, field
+
+from render_proc.gl.images import Image, Images
+from render_proc.gl.painter import Painter
+from render_proc.pipeline.mirror import Mirror
+from render_proc.pipeline.planner import Plan, Planner
+from render_proc.pipeline.viewport import WHITE, Viewport
+from shm.errors import DrawError, ProtocolError, Tandem2dError
+from shm.rows import HIDDEN
+
+
+@dataclass(eq=False)
+class _Target:
+    plan: Plan | None = None
+    settings: object = None
+    wipes: int | None = None
+    is_stale: bool = True
+    samples: set[Image] = field(default_factory=set)
+
+
+class Targets:
+    def __init__(
+        self,
+        mirror: Mirror,
+        planner: Planner,
+        images: Images,
+        painter: Painter,
+        failures: dict[int, Tandem2dError],
+    ) -> None:
+        self._mirror, self._planner, self._images, self._painter = mirror, planner, images, painter
+        self._failures = failures
+        self._targets: dict[Image, _Target] = {}
+        self._in_cycles: set[Image] = set()
+
+    @property
+    def plans(self) -> list[Plan]:
+        return [target.plan for target in self._targets.values() if target.plan is not None]
+
+    def plan(self) -> None:
+        self._targets = {image: self._targets.get(image) or _Target() for image in self._images.targets.values()}
+        for image, target in self._targets.items():
+            slot, before = image.target, target.plan
+            if not self._mirror.is_group(slot):
+                raise ProtocolError(f"malformed frame: node {slot} draws a target but is not a group")
+            viewport = Viewport((1.0, 0.0, 0.0, 1.0, 0.0, 0.0), (0, 0, *image.size), WHITE)
+            is_hidden = self._mirror.nodes["flags"][slot] & HIDDEN
+            target.plan = None if is_hidden else self._planner.plan(slot, viewport, before)
+            settings, target.settings = target.settings, self._planner.settings_of(slot)
+            used = self._planner.resources_of(target.plan) if target.plan else set()
+            target.samples = {self._images.targets[index] for index in used & self._images.targets.keys()}
+            target.is_stale |= settings is not target.settings or not used.isdisjoint(self._mirror.catalog.changed)
+            target.is_stale |= target.plan.changed if target.plan else before is not None
+
+    def paint(self) -> None:
+        painted: set[Image] = set()
+        for image in self._in_order():
+            target = self._targets[image]
+            if not target.is_stale and painted.isdisjoint(target.samples):
+                continue
+            surface, settings = self._images.pages[image.page], self._planner.settings_of(image.target)
+            if not settings["keep"] or settings["wipes"] != target.wipes:
+                surface.clear(settings["background"])
+            if target.plan is not None and image not in self._in_cycles:
+                self._painter.paint(target.plan, surface)
+            surface.refresh_mipmaps()
+            target.is_stale, target.wipes = False, settings["wipes"]
+            painted.add(image)
+
+    def _in_order(self) -> list[Image]:
+        order, waiting = [], {image: set(target.samples) for image, target in self._targets.items()}
+        while ready := [image for image, needs in waiting.items() if needs.isdisjoint(waiting.keys())]:
+            order += ready
+            for image in ready:
+                del waiting[image]
+        for image in waiting.keys() ^ self._in_cycles:
+            if image in self._targets:
+                self._targets[image].is_stale = True
+        if waiting.keys() - self._in_cycles:
+            sizes = ", ".join(f"{image.size[0]}x{image.size[1]}" for image in waiting)
+            self._failures[0] = DrawError(f"render textures show each other, or themselves, in a cycle: {sizes}")
+        self._in_cycles = set(waiting)
+        return order + list(waiting)
