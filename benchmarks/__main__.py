@@ -31,13 +31,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    plan = [
-        (name, row) for name in dict.fromkeys(arguments.workloads or WORKLOADS) for row in WORKLOADS[name]
-    ]
+    plan = [(name, row) for name in dict.fromkeys(arguments.workloads or WORKLOADS) for row in WORKLOADS[name]]
     rows = []
-    with closing(
-        Bench(repeats=1, seconds=0.2) if arguments.quick else Bench(repeats=3, seconds=0.4)
-    ) as bench:
+    with closing(Bench(repeats=1, seconds=0.2) if arguments.quick else Bench(repeats=3, seconds=0.4)) as bench:
         for number, (name, row) in enumerate(plan, 1):
             print(f"[{number}/{len(plan)}] {name}: {row.title} ({row.mode})", file=sys.stderr)
             rows.append(describe_row(name, row, bench.measure(row)))

@@ -35,9 +35,7 @@ class Display:
                 "tcp",
                 "-noreset",
             ]
-            self._xvfb = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-            )
+            self._xvfb = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
             self._number = self._xvfb.stdout.readline().strip()
         if not self._number:
             raise TrialError("Xvfb did not start")

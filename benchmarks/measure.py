@@ -34,9 +34,7 @@ class Bench:
         self._display = Display()
 
     def measure(self, row: Row) -> dict[Entry, Result]:
-        results = {
-            entry: Result(entry.mode_in(row.mode), missing=self._why_missing(entry)) for entry in row.entries
-        }
+        results = {entry: Result(entry.mode_in(row.mode), missing=self._why_missing(entry)) for entry in row.entries}
         for repeat in range(1, self.repeats + 1):
             for entry, result in results.items():
                 if result.missing or result.failure:
@@ -54,9 +52,7 @@ class Bench:
         self._display.close()
 
     def _why_missing(self, entry: Entry) -> str | None:
-        return entry.library.why_missing() or (
-            self._display.why_missing() if entry.library.needs_display else None
-        )
+        return entry.library.why_missing() or (self._display.why_missing() if entry.library.needs_display else None)
 
     def _time(self, entry: Entry, mode: Mode) -> dict[str, float]:
         # Engine cost draws no pixels, so its check takes a process of its own.

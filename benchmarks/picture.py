@@ -30,9 +30,7 @@ def paint(stamps: Stamps) -> np.ndarray:
     corners = np.round(stamps.centres * (1, -1) + (0, HEIGHT) - sizes / 2).astype(int) + pad
     shown = np.flatnonzero(((corners > 0) & (corners < (WIDTH + pad, HEIGHT + pad))).all(axis=1))
     texels = [(image[..., :3].astype(np.float32), image[..., 3:] > 0) for image in stamps.images]
-    for index, image, (x, y) in zip(
-        shown.tolist(), which[shown].tolist(), corners[shown].tolist(), strict=True
-    ):
+    for index, image, (x, y) in zip(shown.tolist(), which[shown].tolist(), corners[shown].tolist(), strict=True):
         colours, opaque = texels[image]
         under = canvas[y : y + colours.shape[0], x : x + colours.shape[1]]
         np.copyto(under, BLENDS[stamps.blends[index % len(stamps.blends)]](colours, under), where=opaque)

@@ -150,9 +150,7 @@ WORKLOADS: dict[str, list[Row]] = {
     ],
     "shapes": [race("move 10,000 circles and lines", ENGINE, Shapes(10_000), {PYGLET: 5})],
     "y_sort": [y_sort("20,000 Sprites", Drift), y_sort("a batch of 20,000", Bounce)],
-    "texture": [
-        race("update a 1280x720 texture", mode, Video(4), {PYGLET: None}) for mode in (ENGINE, PIXELS)
-    ],
+    "texture": [race("update a 1280x720 texture", mode, Video(4), {PYGLET: None}) for mode in (ENGINE, PIXELS)],
     "actions": [race("20,000 running MoveBy", ENGINE, Tweens(20_000), {COCOS2D: 40})],
     "animation": [race("5,000 frame animations", ENGINE, Flipbook(5_000), {ARCADE: 3})],
     "collisions": [race("move 5,000 bullets and hit 200 enemies", ENGINE, Collisions(5_000), {ARCADE: 3})],

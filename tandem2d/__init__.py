@@ -1,0 +1,65 @@
+"""tandem2d: a 2D renderer in two processes. This is the only package to import."""
+
+from logic_proc.camera import Camera
+from logic_proc.director import Director
+from logic_proc.effects import Blur, ColorMatrix
+from logic_proc.geometry import Rect, Vec2
+from logic_proc.material import Material
+from logic_proc.nodes.custom_draw import CustomDraw
+from logic_proc.nodes.groups import Clip, Group, RenderTexture
+from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
+from logic_proc.nodes.node import Node
+from logic_proc.nodes.polygons import Polygon, Polyline
+from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
+from logic_proc.nodes.shapes import Circle, Line, Rectangle
+from logic_proc.nodes.sprite import Sprite
+from logic_proc.nodes.sprite_batch import SpriteBatch
+from logic_proc.stats import Stats
+from logic_proc.texture import Texture
+from shm.errors import (
+    AssetError,
+    CustomDrawError,
+    DrawError,
+    ProtocolError,
+    RendererError,
+    ShaderError,
+    Tandem2dError,
+)
+
+__all__ = [
+    "AssetError",
+    "Blur",
+    "Camera",
+    "Circle",
+    "CircleBatch",
+    "Clip",
+    "ColorMatrix",
+    "CustomDraw",
+    "CustomDrawError",
+    "Director",
+    "DrawError",
+    "Group",
+    "Line",
+    "LineBatch",
+    "Material",
+    "Mesh",
+    "NineSlice",
+    "Node",
+    "Polygon",
+    "Polyline",
+    "ProtocolError",
+    "Rect",
+    "Rectangle",
+    "RenderTexture",
+    "RendererError",
+    "Scene",
+    "ShaderError",
+    "Sprite",
+    "SpriteBatch",
+    "Stats",
+    "Tandem2dError",
+    "Texture",
+    "TiledSprite",
+    "Vec2",
+]

@@ -68,9 +68,7 @@ class Video(Scenario):
     """A texture that fills the screen shows `count` arrays in turn."""
 
     def images(self) -> list[np.ndarray]:
-        blocks = np.random.default_rng(0).integers(
-            0, 256, (self.count, HEIGHT // 16, WIDTH // 16, 4), np.uint8
-        )
+        blocks = np.random.default_rng(0).integers(0, 256, (self.count, HEIGHT // 16, WIDTH // 16, 4), np.uint8)
         blocks[..., 3] = 255
         return list(blocks.repeat(16, axis=1).repeat(16, axis=2))
 

@@ -58,9 +58,7 @@ class Collisions(Drift):
         super().__init__(scenario)
         texture = texture_of(scenario.enemy_image())
         self.enemies = arcade.SpriteList(use_spatial_hash=True, spatial_hash_cell_size=scenario.enemy_size)
-        self.enemies.extend(
-            arcade.BasicSprite(texture, 1.0, x, y) for x, y in scenario.enemy_positions().tolist()
-        )
+        self.enemies.extend(arcade.BasicSprite(texture, 1.0, x, y) for x, y in scenario.enemy_positions().tolist())
 
     def update(self, index: int) -> None:
         super().update(index)
@@ -98,9 +96,7 @@ class Pan(Listed):
         super().__init__()
         self.scenario = scenario
         self.camera = arcade.Camera2D()
-        self.sprites.extend(
-            arcade.BasicSprite(self.texture, 1.0, x, y) for x, y in scenario.positions().tolist()
-        )
+        self.sprites.extend(arcade.BasicSprite(self.texture, 1.0, x, y) for x, y in scenario.positions().tolist())
 
     def update(self, index: int) -> None:
         self.camera.position = self.scenario.camera(index)
@@ -110,9 +106,7 @@ class Pan(Listed):
 class Flipbook(Listed):
     def __init__(self, scenario: actions.Flipbook) -> None:
         super().__init__()
-        keyframes = [
-            arcade.TextureKeyframe(texture_of(image), 1000 // scenario.fps) for image in scenario.images()
-        ]
+        keyframes = [arcade.TextureKeyframe(texture_of(image), 1000 // scenario.fps) for image in scenario.images()]
         animations = [arcade.TextureAnimation([keyframes[i] for i in reel]) for reel in scenario.reels()]
         for (x, y), animation in zip(scenario.positions().tolist(), cycle(animations)):
             self.sprites.append(arcade.TextureAnimationSprite(x, y, animation=animation))

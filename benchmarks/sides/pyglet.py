@@ -53,9 +53,7 @@ class Shapes(Batched):
 
     def _line(self, x: float, y: float) -> pyglet.shapes.Line:
         shapes, half = self.scenario, self.scenario.half_length
-        return pyglet.shapes.Line(
-            x - half, y, x + half, y, shapes.thickness, shapes.line_color, batch=self.batch
-        )
+        return pyglet.shapes.Line(x - half, y, x + half, y, shapes.thickness, shapes.line_color, batch=self.batch)
 
     def update(self, index: int) -> None:
         self.scenario.steer(self.movers, index)

@@ -42,9 +42,7 @@ class Shapes(Drift):
         shapes, half = self.scenario, self.scenario.half_length
         if next(self.circle_next):
             return tandem2d.Circle(shapes.radius, position=(x, y), color=shapes.circle_color)
-        return tandem2d.Line(
-            (-half, 0), (half, 0), width=shapes.thickness, position=(x, y), color=shapes.line_color
-        )
+        return tandem2d.Line((-half, 0), (half, 0), width=shapes.thickness, position=(x, y), color=shapes.line_color)
 
 
 class Collisions(Drift):
@@ -52,8 +50,7 @@ class Collisions(Drift):
         super().__init__(scenario)
         texture = Texture.from_array(scenario.enemy_image())
         self.enemies = [
-            self.scene.add(Sprite(texture, position=point, z=-1))
-            for point in scenario.enemy_positions().tolist()
+            self.scene.add(Sprite(texture, position=point, z=-1)) for point in scenario.enemy_positions().tolist()
         ]
 
     def update(self, index: int) -> None:

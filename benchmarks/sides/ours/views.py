@@ -32,9 +32,7 @@ class Sway(Directed):
         self.scenario = scenario
         self.parent = self.scene.add(Node())
         textures = [self._load(index) for index in range(scenario.images)]
-        for point, texture, blend in zip(
-            scenario.positions().tolist(), cycle(textures), cycle(scenario.blends)
-        ):
+        for point, texture, blend in zip(scenario.positions().tolist(), cycle(textures), cycle(scenario.blends)):
             self.parent.add(Sprite(texture, position=point, blend=blend))
 
     @staticmethod

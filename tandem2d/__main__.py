@@ -1,0 +1,5 @@
+import sys
+
+from tandem2d.cli import main
+
+sys.exit(main())

@@ -1,0 +1,98 @@
+"""The command line."""
+
+import argparse
+import contextlib
+import os
+import runpy
+import sys
+from collections.abc import Sequence
+
+from logic_proc.run_options import imposed
+from shm.errors import Tandem2dError
+
+# A headless demo that was given no length stops here, when its swarm has taken shape.
+DEMO_FRAMES = 120
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number above zero, not {text!r}")
+    return int(text)
+
+
+def _picture_path(text: str) -> str:
+    from PIL import Image
+
+    path = os.path.abspath(text)
+    if Image.registered_extensions().get(os.path.splitext(path)[1].lower()) not in Image.SAVE:
+        raise argparse.ArgumentTypeError(f"{text} has no picture's extension, such as .png")
+    if not os.path.isdir(os.path.dirname(path)):
+        raise argparse.ArgumentTypeError(f"the folder of {text} does not exist")
+    return path
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tandem2d", description="A 2D renderer in two processes.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    demo = commands.add_parser("demo", help="show a swarm of sprites")
+    demo.add_argument("--sprites", type=_positive, default=12_000, metavar="N", help="the size of the swarm")
+    run = commands.add_parser("run", help="run a script; its own arguments go after --")
+    run.add_argument("script")
+    render = commands.add_parser("render", help="be the renderer of scripts run with TANDEM2D_CONNECT=NAME")
+    render.add_argument("--listen", required=True, metavar="NAME")
+    commands.add_parser("info", help="print the GL driver, and what is missing")
+    for command in (demo, run, render):
+        command.add_argument("--headless", action="store_true", help="open no window")
+    for command in (demo, run):
+        command.add_argument("--frames", type=_positive, metavar="N", help="stop after N frames")
+        command.add_argument("--screenshot", type=_picture_path, metavar="FILE", help="save the last frame")
+    return parser
+
+
+def _run_script(script: str, arguments: list[str]) -> None:
+    from logic_proc import stage
+
+    sys.argv[:] = [script, *arguments]
+    sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
+    try:
+        runpy.run_path(os.path.abspath(script), run_name="__main__")
+    finally:
+        if stage.director is not None:
+            stage.director.close()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    split = words.index("--") if "--" in words else len(words)
+    parser = _parser()
+    options = parser.parse_args(words[:split])
+    if options.command in ("demo", "run"):
+        imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
+    # A script's own exceptions keep their tracebacks.
+    reported = () if options.command == "run" else (Tandem2dError, ValueError)
+    try:
+        if options.command == "run":
+            if not os.path.isfile(options.script):
+                parser.error(f"there is no script {options.script}")
+            _run_script(options.script, words[split + 1 :])
+        elif options.command == "demo":
+            from tandem2d import demo
+
+            if options.headless and options.frames is None:
+                imposed.frames = DEMO_FRAMES
+            demo.main(options.sprites)
+        elif options.command == "render":
+            from render_proc.listener import listen
+
+            with contextlib.suppress(KeyboardInterrupt):
+                listen(options.listen, options.headless)
+        else:
+            from tandem2d import info
+
+            return info.main()
+    except reported as error:
+        print(f"tandem2d: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
