@@ -1,9 +1,12 @@
 """tandem2d: a 2D renderer in two processes. This is the only package to import."""
 
+from logic_proc import actions
+from logic_proc.atlases import *  # noqa: F403
 from logic_proc.camera import Camera
 from logic_proc.director import Director
 from logic_proc.effects import Blur, ColorMatrix
 from logic_proc.geometry import Rect, Vec2
+from logic_proc.maps import *  # noqa: F403
 from logic_proc.material import Material
 from logic_proc.nodes.custom_draw import CustomDraw
 from logic_proc.nodes.groups import Clip, Group, RenderTexture
@@ -15,7 +18,10 @@ from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
 from logic_proc.nodes.shapes import Circle, Line, Rectangle
 from logic_proc.nodes.sprite import Sprite
 from logic_proc.nodes.sprite_batch import SpriteBatch
+from logic_proc.particles import *  # noqa: F403
+from logic_proc.queries import *  # noqa: F403
 from logic_proc.stats import Stats
+from logic_proc.text import *  # noqa: F403
 from logic_proc.texture import Texture
 from shm.errors import (
     AssetError,
@@ -62,4 +68,5 @@ __all__ = [
     "Texture",
     "TiledSprite",
     "Vec2",
+    "actions",
 ]

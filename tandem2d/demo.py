@@ -12,7 +12,7 @@ PALETTE = np.array([(255, 236, 190), (255, 160, 70), (240, 70, 140), (120, 90, 2
 
 
 def glow(width: int, height: int, falloff: float) -> Texture:
-    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     pixels = np.full((height, width, 4), 255.0)
     pixels[..., 3] *= np.clip(1 - np.hypot(x, y), 0, 1) ** falloff
     return Texture.from_array(pixels)

@@ -39,7 +39,7 @@ class Draw(NamedTuple):
     blend: int
     shaped: bool
     first: int
-    count: int  # type: ignore[assignment]
+    count: int
     slot: int
 
 

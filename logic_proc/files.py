@@ -1,0 +1,58 @@
+"""Reading the files that tools make: what every loader shares."""
+
+import contextlib
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from shm.errors import AssetError, AssetNotFoundError
+
+MAX_FILE_BYTES = 256 << 20
+
+
+@contextlib.contextmanager
+def loading(path: Path) -> Iterator[None]:
+    """Whatever a parser raises on a damaged file becomes an AssetError that names the file and the cause."""
+    try:
+        yield
+    except AssetError as error:
+        if str(path) in str(error):
+            raise
+        raise type(error)(f"{path}: {error}") from error
+    except FileNotFoundError as error:
+        missing = "" if error.filename == str(path) else f": {error.filename}"
+        raise AssetNotFoundError(f"{path}: no such file{missing}") from None
+    except KeyError as error:
+        raise AssetError(f"{path}: {error} is missing") from error
+    except Exception as error:
+        raise AssetError(f"{path}: {error}") from error
+
+
+def read(path: Path) -> bytes:
+    if not path.is_file() and path.exists():
+        raise AssetError(f"{path}: not a file")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise AssetError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    return path.read_bytes()
+
+
+def beside(file: Path, name: str) -> Path:
+    """The file that `file` refers to as `name`, which may have backslashes or another letter case."""
+    found = file.parent
+    for part in Path(name.replace("\\", "/")).parts:
+        if not (found / part).exists() and found.is_dir():
+            part = next((other for other in sorted(os.listdir(found)) if other.casefold() == part.casefold()), part)
+        found /= part
+    return found
+
+
+def inflate(data: bytes, limit: int) -> bytes:
+    """zlib or gzip data, refused as soon as it passes `limit` bytes."""
+    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    content = stream.decompress(data, limit + 1)
+    if len(content) > limit:
+        raise AssetError(f"compressed data unpacks to more than the limit of {limit:,} bytes")
+    if not stream.eof:
+        raise AssetError("compressed data is cut short")
+    return content
