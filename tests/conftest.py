@@ -1,10 +1,13 @@
 """Fixtures. Every test runs against a real render process, with GL held to 3.3 and all checks on."""
 
 import os
+import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import processes
 import pytest
 
 from logic_proc import stage
@@ -21,6 +24,7 @@ os.environ.update(
 )
 for name in ("TANDEM2D_CONNECT", "DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
+processes.adopt_orphans()
 
 
 class SharedRenderer:
@@ -35,6 +39,10 @@ class SharedRenderer:
             with self._log.open("a") as log:
                 self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
         return self.name
+
+    @property
+    def pid(self):
+        return self._process and self._process.pid
 
     def take_stderr(self):
         text = self._log.read_text() if self._process else ""
@@ -52,6 +60,47 @@ def shared_renderer(tmp_path_factory):
     renderer = SharedRenderer(tmp_path_factory.mktemp("renderer") / "stderr")
     yield renderer
     renderer.stop()
+
+
+@pytest.fixture(autouse=True)
+def nothing_left_behind(shared_renderer):
+    """Fails a test that leaves a process, a segment, or a word on the shared renderer's stderr."""
+    children, segments = processes.children(), processes.segments()
+    yield
+    if stage.director is not None:
+        stage.director.close()
+
+    def strays():
+        return processes.children() - children - {shared_renderer.pid}
+
+    if not processes.eventually(lambda: not strays(), patience=10):
+        left = {pid: Path(f"/proc/{pid}/cmdline").read_bytes() for pid in strays()}
+        for pid in left:
+            os.kill(pid, signal.SIGKILL)
+        pytest.fail(f"processes were left behind: {left}")
+    # Another program's segment has a name for a moment too.
+    new_segments = processes.segments() - segments
+    assert processes.eventually(lambda: not new_segments & processes.segments(), patience=10), new_segments
+    assert not processes.mapped_segments()
+    assert shared_renderer.take_stderr() == ""
+
+
+@pytest.fixture
+def xvfb():
+    """The DISPLAY of a private X server, 1280x1024, with no window manager."""
+    if not shutil.which("Xvfb"):
+        pytest.skip("Xvfb is not installed")
+    # Xvfb picks a free display, and prints its number once it is ready.
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            number = server.stdout.readline().strip()
+            assert number, "Xvfb did not start"
+            yield f":{number}"
+        finally:
+            if stage.director is not None:
+                stage.director.close()  # its window must go before the server does
+            server.terminate()
 
 
 @pytest.fixture
@@ -74,11 +123,7 @@ def open_director(shared_renderer):
     yield open_one
     if stage.director is not None:
         stage.director.close()
-    for pid in own:
-        with pytest.raises(ProcessLookupError):
-            os.kill(pid, 0)
-    assert "/dev/shm/tandem2d-" not in Path("/proc/self/maps").read_text() if sys.platform == "linux" else True
-    assert shared_renderer.take_stderr() == ""
+    assert not any(map(processes.is_alive, own)), "a renderer outlived close()"
 
 
 @pytest.fixture
