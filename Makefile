@@ -1,0 +1,23 @@
+# Each target first sets up whatever it lacks. ARGS goes to the demo, to pytest or to the benchmarks.
+.PHONY: demo test bench
+
+demo:
+	@sh scripts/setup.sh demo
+	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
+		.venv/bin/python -m tandem2d demo --headless --screenshot demo.png $(ARGS) && \
+		echo "There is no display, so the demo ran headless. Its last frame is demo.png."; \
+	else \
+		.venv/bin/python -m tandem2d demo $(ARGS); \
+	fi
+
+test:
+	@sh scripts/setup.sh test
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	.venv/bin/python -m pytest $(ARGS)
+
+bench:
+	@sh scripts/setup.sh bench
+	@.venv-bench/bin/python -m benchmarks $(ARGS)
