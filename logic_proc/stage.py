@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from logic_proc.director import Director
 
 director: "Director | None" = None
+# Real pixels to a logical one, in its window.
+pixel_ratio = 1.0
 
 
 def open_director(purpose: str) -> "Director":

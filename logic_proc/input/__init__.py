@@ -1,0 +1,1 @@
+"""Input: its state for polling, and its events for handlers."""

@@ -1,0 +1,47 @@
+"""Handlers. A node owns its own, and is known here only weakly, so a handler keeps no detached node alive."""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from logic_proc.input.event import EVENT_TYPES, Event, check_name, keys_of
+
+Handler = Callable[[Event], object]
+
+# By event type, then by id, in the order that they began to listen.
+_nodes: defaultdict[str, weakref.WeakValueDictionary[int, Any]] = defaultdict(weakref.WeakValueDictionary)
+
+
+class Listener:
+    def __init__(self, owner: Any, event: str, handler: Handler, key: str | None) -> None:
+        self._event = check_name(event, EVENT_TYPES, "event")
+        if not callable(handler):
+            raise TypeError(f"a handler is a function of the event, not {handler!r}")
+        self._handler, self._keys = handler, None if key is None else keys_of(key)
+        self._owner_id = id(owner)
+        self._siblings: list[Listener] = vars(owner).setdefault("_listeners", {}).setdefault(event, [])
+        self._siblings.append(self)
+
+    def cancel(self) -> None:
+        if self in self._siblings:
+            self._siblings.remove(self)
+            if not self._siblings:
+                _nodes[self._event].pop(self._owner_id, None)
+
+
+def listen(node: Any, event: str, handler: Handler, key: str | None = None) -> Listener:
+    listener = Listener(node, event, handler, key)
+    _nodes[event][id(node)] = node
+    return listener
+
+
+def nodes_listening(events: Iterable[str]) -> list[Any]:
+    return list({key: node for event in events if _nodes[event] for key, node in _nodes[event].items()}.values())
+
+
+def deliver(owner: Any, event: Event) -> None:
+    siblings = vars(owner).get("_listeners", {}).get(event.type, [])
+    for listener in list(siblings):
+        if not event.stopped and listener in siblings and (listener._keys is None or event.key in listener._keys):
+            listener._handler(event)
