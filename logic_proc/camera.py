@@ -1,32 +1,45 @@
 """The camera: which part of the world is on the screen."""
 
 import math
+from collections.abc import Sequence
 
 from logic_proc import arguments
 from logic_proc.geometry import Affine, Point, Rect, Vec2, rect_around
+from logic_proc.input.event import Event
 from logic_proc.nodes.node import Node
+
+_ZERO = Vec2(0.0, 0.0)
+_ZOOM_PER_NOTCH = 1.15
+
+
+def _checked_bounds(value: Sequence[float]) -> Rect:
+    if len(value) != 4 or min(value[2:]) < 0 or not math.isfinite(sum(value)):
+        raise ValueError(f"bounds is a finite (x, y, width, height) of no negative size, not {value!r}")
+    return Rect(*map(float, value))
 
 
 class Camera:
     """Two nodes above the scene do its work, so the renderer knows nothing of cameras."""
 
     def __init__(self, lens: Node, view: Node) -> None:
-        self._lens, self._view = lens, view  # the lens turns and zooms about the centre; the view pans
+        self._lens, self._view = lens, view  # the lens turns, zooms and shakes about the centre; the view pans
+        self._centre = _ZERO
         self._position: Vec2 | None = None
-
-    def _fit(self, screen_size: Point) -> None:
-        self._lens.position = Vec2(*screen_size) / 2
-        self._view.position = -self.position
+        self._bounds: Rect | None = None
+        self._followed: tuple[Node, float, Vec2] | None = None
+        self._shake_strength = self._shake_duration = self._shake_left = 0.0
+        self._pan_button: str | None = None
+        self._zoom_range: Vec2 | None = None
 
     @property
     def position(self) -> Vec2:
         """The world point at the screen's centre. Until it is set, world and screen coincide."""
-        return self._lens.position if self._position is None else self._position
+        return self._within_bounds(self._position or self._centre)
 
     @position.setter
     def position(self, value: Point) -> None:
-        self._position = arguments.pair(value, "position")
-        self._view.position = -self._position
+        self._position = self._within_bounds(arguments.pair(value, "position"))
+        self._aim()
 
     @property
     def x(self) -> float:
@@ -54,6 +67,7 @@ class Camera:
         if not 0 < value < math.inf:
             raise ValueError(f"zoom must be above zero and finite, not {value!r}")
         self._lens.scale = value
+        self._aim()
 
     @property
     def rotation(self) -> float:
@@ -63,9 +77,17 @@ class Camera:
     @rotation.setter
     def rotation(self, value: float) -> None:
         self._lens.rotation = -value
+        self._aim()
 
-    def _transform(self) -> Affine:
-        return self._lens._local_transform() @ self._view._local_transform()
+    @property
+    def bounds(self) -> Rect | None:
+        """The part of the world that the view stays inside. A view that is larger is centred on it."""
+        return self._bounds
+
+    @bounds.setter
+    def bounds(self, value: Sequence[float] | None) -> None:
+        self._bounds = None if value is None else _checked_bounds(value)
+        self._aim()
 
     def world_to_screen(self, point: Point) -> Vec2:
         return Vec2(*self._transform().apply(*arguments.pair(point, "point")))
@@ -76,5 +98,77 @@ class Camera:
     @property
     def visible_rect(self) -> Rect:
         """The upright box of the world that the screen shows."""
-        screen = Rect(0, 0, *self._lens.position * 2)
+        screen = Rect(0, 0, *self._centre * 2)
         return rect_around([self.screen_to_world(corner) for corner in screen.corners]) or screen
+
+    def follow(self, node: Node | None, *, smoothing: float = 0, offset: Point = (0, 0)) -> None:
+        """Keep `node` at the centre, or with None stop. It closes 63% of the gap in `smoothing` seconds."""
+        if not isinstance(node, Node | None):
+            raise TypeError(f"follow takes a Node or None, not {node!r}")
+        settings = arguments.length(smoothing, "smoothing"), arguments.pair(offset, "offset")
+        self._followed = None if node is None else (node, *settings)
+
+    def shake(self, strength: float = 8, duration: float = 0.4) -> None:
+        """Tremble by up to `strength` screen pixels, dying away. `position` is not affected."""
+        if arguments.length(strength, "strength") >= self._shake_now():
+            self._shake_duration = self._shake_left = arguments.length(duration, "duration")
+            self._shake_strength = strength
+
+    def pan_and_zoom(
+        self, enabled: bool = True, *, button: str = "mouse_left", zoom_range: Point = (0.01, 100)
+    ) -> None:
+        """Let a drag pan, and the wheel zoom about the pointer, wherever no node takes those events."""
+        arguments.choice(button, "button", ("mouse_left", "mouse_right", "mouse_middle"))
+        low, high = limits = arguments.pair(zoom_range, "zoom_range")
+        if not 0 < low <= high < math.inf:
+            raise ValueError(f"zoom_range is a least and a greatest zoom, not {zoom_range!r}")
+        self._pan_button, self._zoom_range = (button, limits) if enabled else (None, None)
+
+    def _fit(self, screen_size: Point) -> None:
+        self._lens.position = self._centre = Vec2(*screen_size) / 2
+        self._aim()
+
+    def _aim(self) -> None:
+        self._view.position = -self.position
+
+    def _transform(self) -> Affine:
+        return self._lens._local_transform() @ self._view._local_transform()
+
+    def _within_bounds(self, point: Vec2) -> Vec2:
+        if self._bounds is None:
+            return point
+        turn, (wide, high), middle = math.radians(self.rotation), self._centre / self.zoom, self._bounds.center
+        cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
+        play_x = max(0.0, self._bounds.width / 2 - cos * wide - sin * high)
+        play_y = max(0.0, self._bounds.height / 2 - sin * wide - cos * high)
+        return Vec2(
+            min(max(point.x, middle.x - play_x), middle.x + play_x),
+            min(max(point.y, middle.y - play_y), middle.y + play_y),
+        )
+
+    def _shake_now(self) -> float:
+        return self._shake_left and self._shake_strength * self._shake_left / self._shake_duration
+
+    def _update(self, dt: float) -> None:
+        """Runs after all of a step's callbacks, so that it never trails what it follows by a frame."""
+        if self._followed is not None and self._followed[0].parent is not None:
+            node, smoothing, offset = self._followed
+            goal = self._within_bounds(node.to_world(_ZERO) + offset)
+            if math.isfinite(goal.x + goal.y):
+                self.position = goal + (self.position - goal) * (math.exp(-dt / smoothing) if smoothing else 0.0)
+        if self._shake_left:
+            time = self._shake_left = max(0.0, self._shake_left - dt)
+            # Sines of unrelated periods look random, and still give the same picture for the same dts.
+            jolt = Vec2(math.sin(97 * time) + math.sin(151 * time + 1), math.sin(83 * time + 2) + math.sin(167 * time))
+            self._lens.position = self._centre + jolt * (self._shake_now() / 2)
+
+    def _steer(self, event: Event) -> None:
+        """Moves so that the world point which was under the pointer still is."""
+        if event.type == "drag" and event.key == self._pan_button:
+            held = self.screen_to_world(event.position - event.delta)
+        elif event.type == "wheel" and self._zoom_range is not None:
+            held, (low, high) = self.screen_to_world(event.position), self._zoom_range
+            self.zoom = min(max(self.zoom * _ZOOM_PER_NOTCH ** min(event.delta.y, 100), low), high)
+        else:
+            return
+        self.position += held - self.screen_to_world(event.position)

@@ -16,6 +16,10 @@ class Clock:
         self._due = 0.0
         self._last: float | None = None
 
+    @property
+    def seconds_until_due(self) -> float:
+        return max(0.0, self._due - time.perf_counter())
+
     def tick(self, sleep_until: Callable[[float], None]) -> float:
         """Wait until the next frame is due, and return the time since the last one."""
         now = time.perf_counter()

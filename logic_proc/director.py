@@ -16,19 +16,26 @@ from logic_proc import arguments, scheduler, stage
 from logic_proc.arguments import Color
 from logic_proc.clock import Clock
 from logic_proc.geometry import Point
-from logic_proc.nodes.groups import Layer
+from logic_proc.input.dispatch import Dispatcher
+from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
 from logic_proc.run_options import imposed
+from logic_proc.scene_stack import SceneStack
 from logic_proc.sending.remote import RemoteRenderer
 from logic_proc.sending.resources import registry
 from logic_proc.sending.sender import Sender
 from logic_proc.stats import Stats
 from logic_proc.texture import Image
+from logic_proc.transitions import Transition
+from logic_proc.window import FitPolicy, Picture, WindowSettings
 from shm import image_files, ring
 from shm.errors import RendererError
 
+# Timers of an event loop fire up to this late, so the last of a wait is left to `step`.
+_ASYNCIO_LATENESS = 0.0015
 
-class Director:
+
+class Director(WindowSettings):
     """Starts the render process, or with `connect` joins one, and sends it the scene's changes each step.
 
     One is open at a time. Use it in a `with` block, or call `close`.
@@ -53,6 +60,13 @@ class Director:
         fixed_dt: float | None = None,
         ring_size: int = 32 << 20,
         connect: str | None = None,
+        window_size: Point | None = None,
+        fit: FitPolicy = "letterbox",
+        resizable: bool = True,
+        fullscreen: bool = False,
+        pixel_snap: bool = False,
+        icon: Picture | None = None,
+        cursor: str = "arrow",
     ) -> None:
         if stage.director is not None:
             raise RendererError("a Director is already open; close it before opening another")
@@ -61,7 +75,12 @@ class Director:
         if not ring.MIN_SIZE <= ring_size <= ring.MAX_SIZE:
             raise ValueError(f"ring_size must be from {ring.MIN_SIZE:,} to {ring.MAX_SIZE:,}, not {ring_size}")
         self._clock = Clock(fps, max_dt, fixed_dt)
-        self._title, self._background = str(title), tuple(arguments.color_bytes(background))
+        self.title, self.background, self.icon, self.cursor = title, background, icon, cursor
+        self.fit, self.fullscreen, self.pixel_snap = fit, fullscreen, pixel_snap
+        window = self._size if window_size is None else arguments.pixel_size(window_size, "window_size")
+        image_files.check_size(*window, "window_size")
+        self._set(window_size=window, resizable=bool(resizable))
+        self._time_scale = 1.0
         self._calls: deque[Callable[[], object]] = deque()
         self._logic_ms: dict[str, float] = {}
         self._running, self._stepping = True, False
@@ -78,16 +97,15 @@ class Director:
             "culling": bool(culling),
             "batching": bool(batching),
             "reorder": bool(reorder),
-            "window": self._window_settings(),
+            "window": self._window,
         }
         name = connect or os.environ.get("TANDEM2D_CONNECT") or None
         self._remote = RemoteRenderer(settings, headless or imposed.headless, name)
         self._sender = Sender(self._remote, skip_frames)
         stage.director = self
         atexit.register(self.close)
-        self._root = Layer()
-        self._scene = Scene()
-        self._root.add(self._scene._screen)
+        self._scenes, self._input = SceneStack(self._size), Input()
+        self._dispatcher = Dispatcher(self._input, lambda: self._scenes.top)
 
     def __enter__(self) -> Self:
         return self
@@ -102,24 +120,35 @@ class Director:
 
     @property
     def scene(self) -> Scene:
-        return self._scene
+        return self._scenes.top
 
     @scene.setter
     def scene(self, scene: Scene) -> None:
-        if not isinstance(scene, Scene):
-            raise TypeError(f"scene takes a Scene, not {scene!r}")
-        self._scene._screen.detach()
-        self._scene = scene
-        self._root.add(scene._screen)
-        scene.camera._fit(self._size)
+        self.replace_scene(scene)
+
+    def replace_scene(self, scene: Scene, transition: Transition | None = None) -> None:
+        self._scenes.replace(scene, transition)
+
+    def push_scene(self, scene: Scene, transition: Transition | None = None) -> None:
+        """Run `scene`. The present one stops and waits for `pop_scene`."""
+        self._scenes.push(scene, transition)
+
+    def pop_scene(self, transition: Transition | None = None) -> Scene:
+        """Return to the scene beneath. Returns the one that was left."""
+        return self._scenes.pop(transition)
 
     @property
-    def title(self) -> str:
-        return self._title
+    def input(self) -> Input:
+        return self._input
 
-    @title.setter
-    def title(self, value: str) -> None:
-        self._title = str(value)
+    @property
+    def time_scale(self) -> float:
+        """Multiplies every `dt`; 0 stops time. Input and scene transitions go on as usual."""
+        return self._time_scale
+
+    @time_scale.setter
+    def time_scale(self, value: float) -> None:
+        self._time_scale = arguments.length(value, "time_scale")
 
     @property
     def background(self) -> tuple[int, ...]:
@@ -128,16 +157,6 @@ class Director:
     @background.setter
     def background(self, value: Color) -> None:
         self._background = tuple(arguments.color_bytes(value))
-
-    def _window_settings(self) -> dict[str, object]:
-        return {
-            "title": self._title,
-            "fit": "letterbox",
-            "fullscreen": False,
-            "cursor": "arrow",
-            "icon": b"",
-            "snap": False,
-        }
 
     @property
     def running(self) -> bool:
@@ -168,10 +187,33 @@ class Director:
 
     def run(self) -> None:
         """Step until the window closes or `stop` is called. An exception closes the renderer on its way out."""
-        self._running = self._why_closed is None
-        try:
+        with self._looping():
             while self._running:
                 self.step()
+
+    async def run_async(self) -> None:
+        """As `run`, in an asyncio task."""
+        with self._looping():
+            while self._running:
+                await self._sleep_async()
+                if self._running:
+                    self.step()
+
+    async def step_async(self, dt: float | None = None) -> float:
+        """As `step`, but other tasks run while it waits for the frame to be due."""
+        await self._sleep_async()
+        return self.step(dt)
+
+    async def _sleep_async(self) -> None:
+        import asyncio
+
+        await asyncio.sleep(self._clock.seconds_until_due - _ASYNCIO_LATENESS)
+
+    @contextlib.contextmanager
+    def _looping(self) -> Iterator[None]:
+        self._running = self._why_closed is None
+        try:
+            yield
         except BaseException:
             self.close()
             raise
@@ -193,30 +235,38 @@ class Director:
             measured = self._clock.tick(self._sender.sleep_until)
             self._sender.wait_for_turn()
         dt = measured if dt is None else dt
+        scaled = dt * self._time_scale
         waited = time.perf_counter()
         self._stepping = True
         try:
-            self._update(dt)
+            self._update(dt, scaled)
         finally:
             self._stepping = False
         if self._why_closed is None:
             self._send_frame(start, waited)
-        return dt
+        return scaled
 
-    def _update(self, dt: float) -> None:
-        while self._remote.events:
-            if self._remote.events.popleft()[0] == "close":
-                self._remote.send("quit")
-                self._close("its window was closed")
-                return
+    def _update(self, dt: float, scaled: float) -> None:
+        events, self._remote.events = self._remote.events, []
+        self._input._begin_step(events)
+        for event in self._input.events:
+            if event.type == "resize":
+                self._size, stage.pixel_ratio = event.size, event.value
+                self._scenes.fit(event.size)
+        self._scenes.advance(dt)
+        self._dispatcher.dispatch()
+        if self._dispatcher.close_accepted:
+            self._close("its window was closed", ends_renderer=True)
+            return
         for _ in range(len(self._calls)):
             self._calls.popleft()()
-        scheduler.tick(self._root._slot, dt)
+        scheduler.tick(self._scenes.root._slot, scaled)
+        self.scene.camera._update(scaled)
 
     def _send_frame(self, start: float, waited: float) -> None:
         updated = time.perf_counter()
-        self._root._configure(background=arguments.premultiplied(self._background))
-        self._sender.collect(self._root._slot, self._window_settings())
+        self._scenes.root._configure(background=arguments.premultiplied(self._background))
+        self._sender.collect(self._scenes.root._slot, self._window)
         collected = time.perf_counter()
         with self._talking():
             self._sender.send()
@@ -263,7 +313,7 @@ class Director:
         """End the render process, or leave a listening one. Safe to call twice."""
         self._close("close() was called")
 
-    def _close(self, why: str) -> None:
+    def _close(self, why: str, ends_renderer: bool = False) -> None:
         if self._why_closed is None and self._owner == os.getpid():
             try:
                 if imposed.screenshot and self._sender.frame_collected:
@@ -271,12 +321,14 @@ class Director:
 
                     picture = Pillow.fromarray(self.screenshot())
                     picture.convert("RGB" if len(self._background) == 3 else "RGBA").save(imposed.screenshot)
+                if ends_renderer:  # even one that listens
+                    self._remote.send("quit")
             finally:
                 self._release(why)
 
     def _release(self, why: str) -> None:
         if self._why_closed is None:
             self._why_closed, self._running = why, False
-            stage.director = None
+            stage.director, stage.pixel_ratio = None, 1.0
             atexit.unregister(self.close)
             self._remote.close()

@@ -17,6 +17,7 @@ from typing import Any
 
 from shm import packing
 from shm.errors import ProtocolError, RendererError
+from shm.events import EVENT_FIELDS
 from shm.wire import COMMAND_FIELDS, VERSION
 
 # "hello" and "welcome" keep their name and their first item, the version, in every version.
@@ -43,7 +44,7 @@ TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "welcome": (int, int),  # version, process id
     # All cumulative: spans read, last frame drawn, last frame drawn with every image loaded, statistics.
     "status": (int, int, int, dict),
-    "events": (list,),
+    "events": ([list],),  # see shm.events
     "error": (str, str, int),  # a class of shm.errors, its message, and the resource at fault or 0
     "pixels": (int, int),  # width and height; the next message is the raw RGBA rows
 }
@@ -89,6 +90,9 @@ class Link:
                 )
             case [str(name), *items] if name in self._expects:
                 packing.require(items, self._expects[name], f"{name} message")
+                for event in items[0] if name == "events" else ():
+                    fields = EVENT_FIELDS.get(str(event[:1] and event[0]), {"unknown": set()})
+                    packing.require(event, (str, *fields.values()), "event")
                 return [name, *items]
         raise ProtocolError(f"malformed message: {message!r:.300}")
 

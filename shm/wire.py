@@ -40,10 +40,21 @@ HEADER = struct.Struct("<HHIII")
 BEGIN_PAYLOAD = struct.Struct("<QII")
 
 PAIR, QUAD = (float, float), (float, float, float, float)
+PICTURE = int, int, bytes  # width, height, and straight RGBA from the top row
 COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "release": {},
-    # Belongs to no resource. `fit` is how the logical size fills the window, and `icon` an encoded image.
-    "window": {"title": str, "fit": str, "fullscreen": bool, "cursor": str, "icon": bytes, "snap": bool},
+    # Belongs to no resource. `shm.events` lists the fits, and the cursors that have names.
+    "window": {
+        "title": str,
+        "window_size": (int, int),
+        "resizable": bool,
+        "fullscreen": bool,
+        "fit": str,
+        "snap": bool,
+        "icon": {PICTURE, NoneType},
+        "cursor": {PICTURE, str},
+        "hotspot": (int, int),
+    },
     # Pixels come from the file at `path`, from the group at slot `target`, or else from the blob:
     # straight RGBA, top row first.
     "image": {"size": (int, int), "mipmaps": bool, "path": {bytes, NoneType}, "target": int},

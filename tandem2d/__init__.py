@@ -6,12 +6,15 @@ from logic_proc.camera import Camera
 from logic_proc.director import Director
 from logic_proc.effects import Blur, ColorMatrix
 from logic_proc.geometry import Rect, Vec2
+from logic_proc.input.event import Event
+from logic_proc.input.state import Input
 from logic_proc.maps import *  # noqa: F403
 from logic_proc.material import Material
 from logic_proc.nodes.custom_draw import CustomDraw
 from logic_proc.nodes.groups import Clip, Group, RenderTexture
 from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
 from logic_proc.nodes.node import Node
+from logic_proc.nodes.parallax import Parallax
 from logic_proc.nodes.polygons import Polygon, Polyline
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
@@ -23,6 +26,7 @@ from logic_proc.queries import *  # noqa: F403
 from logic_proc.stats import Stats
 from logic_proc.text import *  # noqa: F403
 from logic_proc.texture import Texture
+from logic_proc.transitions import Fade, Slide
 from shm.errors import (
     AssetError,
     CustomDrawError,
@@ -45,13 +49,17 @@ __all__ = [
     "CustomDrawError",
     "Director",
     "DrawError",
+    "Event",
+    "Fade",
     "Group",
+    "Input",
     "Line",
     "LineBatch",
     "Material",
     "Mesh",
     "NineSlice",
     "Node",
+    "Parallax",
     "Polygon",
     "Polyline",
     "ProtocolError",
@@ -61,6 +69,7 @@ __all__ = [
     "RendererError",
     "Scene",
     "ShaderError",
+    "Slide",
     "Sprite",
     "SpriteBatch",
     "Stats",

@@ -46,5 +46,11 @@ class Scene(Node):
     def material(self, value: Materials) -> None:
         self._view.material = value
 
+    def on_enter(self) -> None:
+        """Override this: the scene has become the running one, also by the pop of one above it."""
+
+    def on_exit(self) -> None:
+        """Override this: the scene has been replaced, popped, or covered by a push."""
+
     def _blank_twin(self, *_: Any) -> NoReturn:
         raise TypeError("a Scene cannot be copied; copy its children")

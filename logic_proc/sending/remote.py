@@ -24,7 +24,7 @@ class RemoteRenderer:
     def __init__(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
         self.pid = self.frame_drawn = self.frame_complete = 0
         self.stats: dict[str, Any] = {}
-        self.events: deque[list[Any]] = deque()
+        self.events: list[list[Any]] = []
         self.errors: deque[Tandem2dError] = deque()
         self.space = ring.RingSpace(settings["ring_size"])
         self._pixels: NDArray[np.uint8] | None = None

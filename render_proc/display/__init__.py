@@ -3,6 +3,8 @@
 import sys
 from typing import TYPE_CHECKING, Any
 
+from shm.errors import RendererError
+
 if TYPE_CHECKING:
     from render_proc.gl.surface import Surface
 
@@ -63,7 +65,10 @@ def open_display(headless: bool, size: tuple[int, int], title: str) -> Display:
         from render_proc.display.egl import make_context
 
         return Display(make_context())
-    from render_proc.display.window import Window, create_window
+    try:
+        from render_proc.display.window import Window, create_window
+    except ImportError as error:
+        raise RendererError(f"cannot load GLFW, so no window can open: {error}") from None
 
     window = create_window(size, title, visible=not headless)
     return Display(window) if headless else Window(window)

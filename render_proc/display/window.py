@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from render_proc.display import Display
-from render_proc.display.fit import fit
-from shm.errors import RendererError
+import glfw
 
-try:
-    import glfw
-except ImportError as error:
-    raise RendererError(f"cannot load GLFW, so no window can open: {error}") from None
+from render_proc.display import Display
+from render_proc.display.devices import Devices
+from render_proc.display.fit import Fit, fit
+from shm.errors import ProtocolError, RendererError
+from shm.events import CURSORS
 
 
 def _last_error() -> str:
@@ -39,45 +38,132 @@ def create_window(size: tuple[int, int], title: str, visible: bool) -> Any:
     return window
 
 
+def _picture(packed: list[Any]) -> Any:
+    from PIL import Image
+
+    width, height, pixels = packed
+    if min(width, height) < 1 or len(pixels) != 4 * width * height:
+        raise ProtocolError("malformed frame: an icon's or cursor's size does not fit its pixels")
+    return Image.frombytes("RGBA", (width, height), pixels)
+
+
 class Window(Display):
     poll_interval = 0.004
 
     def __init__(self, window: Any) -> None:
         super().__init__(window)
         self._window = window
-        self._events: list[list[Any]] = []
-        self._framebuffer = glfw.get_framebuffer_size(window)
-        self._damaged = False
-        glfw.set_window_close_callback(window, lambda _: self._events.append(["close"]))
-        glfw.set_window_refresh_callback(window, lambda _: setattr(self, "_damaged", True))
+        self._settings: dict[str, Any] = {}
+        self._asked_size = self._framebuffer = (1, 1)
+        self._fit = Fit((1, 1), (0, 0), (1, 1))
+        self._is_minimised = self._is_damaged = False
+        self._windowed_place = 0, 0, 1, 1
+        self._unit = 1.0, 1.0  # framebuffer pixels to one of the window's own units
+        self._cursor: Any = None
+        self._devices = Devices(window, self._to_logical)
+        glfw.set_window_refresh_callback(window, lambda _: setattr(self, "_is_damaged", True))
+        glfw.set_framebuffer_size_callback(window, lambda *_: self._refit())
+        glfw.set_window_content_scale_callback(window, lambda *_: self._refit())
+        glfw.set_window_iconify_callback(window, lambda *_: self._refit())
 
     def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any]) -> None:
-        super().start(size, vsync, window)
+        self._asked_size = size
         glfw.swap_interval(int(vsync))
+        self.configure(window)
+        self._devices.start_over()
+        self._announce_size()
+        self.needs_drawing = False  # the last client's picture stays until this one's first frame
 
     def configure(self, window: dict[str, Any]) -> None:
         super().configure(window)
-        glfw.set_window_title(self._window, window["title"])
+        changed = {name for name, value in window.items() if self._settings.get(name) != value}
+        self._settings = window
+        if "title" in changed:
+            glfw.set_window_title(self._window, window["title"].encode(errors="replace").decode())
+        if "icon" in changed:
+            icons = [_picture(window["icon"])] if window["icon"] else []
+            glfw.set_window_icon(self._window, len(icons), icons)
+        if changed & {"cursor", "hotspot"}:
+            self._set_cursor(window["cursor"], window["hotspot"])
+        if "resizable" in changed:
+            glfw.set_window_attrib(self._window, glfw.RESIZABLE, window["resizable"])
+        if window["fullscreen"] != bool(glfw.get_window_monitor(self._window)):
+            self._set_fullscreen(window["fullscreen"])
+        if "window_size" in changed and not window["fullscreen"]:
+            # Window sizes are in points on macOS and Wayland, and in pixels elsewhere.
+            scale = self._content_scale() / self._pixels_per_unit()[0]
+            glfw.set_window_size(self._window, *(max(1, round(side * scale)) for side in window["window_size"]))
+        self._refit()
+
+    def _set_cursor(self, cursor: Any, hotspot: list[int]) -> None:
+        old, self._cursor = self._cursor, None
+        if isinstance(cursor, list):
+            self._cursor = glfw.create_cursor(_picture(cursor), *hotspot)
+        elif cursor in CURSORS[1:-2]:
+            self._cursor = glfw.create_standard_cursor(getattr(glfw, f"{cursor.upper()}_CURSOR"))
+        mode = glfw.CURSOR_HIDDEN if cursor == "hidden" else glfw.CURSOR_NORMAL
+        glfw.set_input_mode(self._window, glfw.CURSOR, glfw.CURSOR_DISABLED if cursor == "captured" else mode)
+        glfw.set_cursor(self._window, self._cursor or None)
+        if old:
+            glfw.destroy_cursor(old)
+
+    def _set_fullscreen(self, fullscreen: bool) -> None:
+        if not fullscreen:
+            glfw.set_window_monitor(self._window, None, *self._windowed_place, glfw.DONT_CARE)
+        elif monitors := glfw.get_monitors():
+            self._windowed_place = (*glfw.get_window_pos(self._window), *glfw.get_window_size(self._window))
+            monitor = next(filter(self._holds_our_centre, monitors), monitors[0])
+            mode = glfw.get_video_mode(monitor)  # asking for the current mode changes no resolution
+            glfw.set_window_monitor(self._window, monitor, 0, 0, *mode.size, mode.refresh_rate)
+
+    def _holds_our_centre(self, monitor: Any) -> bool:
+        x, y, width, height = self._windowed_place
+        (left, top), (wide, high) = glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size
+        return bool(left <= x + width / 2 < left + wide and top <= y + height / 2 < top + high)
+
+    def _content_scale(self) -> float:
+        return float(glfw.get_window_content_scale(self._window)[0]) or 1.0
+
+    def _pixels_per_unit(self) -> tuple[float, float]:
+        (wide, high), (width, height) = glfw.get_framebuffer_size(self._window), glfw.get_window_size(self._window)
+        return (wide / width, high / height) if min(wide, high, width, height) else (1.0, 1.0)
+
+    def _refit(self) -> None:
+        framebuffer = glfw.get_framebuffer_size(self._window)
+        self._is_minimised = not all(framebuffer) or bool(glfw.get_window_attrib(self._window, glfw.ICONIFIED))
+        self.needs_drawing = True
+        if not self._is_minimised and self._settings:
+            before, self._framebuffer = self._fit, framebuffer
+            self._fit = fit(self._settings["fit"], self._asked_size, framebuffer, self._content_scale())
+            if self._fit != before:
+                self._announce_size()
+        self._unit = self._pixels_per_unit()
+
+    def _announce_size(self) -> None:
+        self.size = self._fit.size
+        self._devices.add("resize", self.size, self._fit.pixels[1] / self.size[1])
+
+    def _to_logical(self, x: float, y: float) -> tuple[float, float]:
+        # A whole-number position means a pixel, so aim at its centre.
+        half = 0.5 * (x.is_integer() and y.is_integer())
+        return self._fit.to_logical((x + half) * self._unit[0], self._framebuffer[1] - (y + half) * self._unit[1])
 
     def poll(self) -> list[list[Any]]:
         glfw.poll_events()
-        framebuffer = glfw.get_framebuffer_size(self._window)
-        self.needs_drawing |= framebuffer != self._framebuffer
-        self._framebuffer = framebuffer
-        events, self._events = self._events, []
-        return events
+        return self._devices.take_events()
 
     def _screen_size(self) -> tuple[int, int] | None:
-        return fit("letterbox", self.size, self._framebuffer, 1).pixels if all(self._framebuffer) else None
+        return None if self._is_minimised else self._fit.pixels
 
     def present(self) -> None:
-        self._damaged = False
-        if self.shown is not None:
-            self.shown.show_in_window(fit("letterbox", self.size, self._framebuffer, 1).corner, self._framebuffer)
+        self._is_damaged = False
+        if self.shown is not None and not self._is_minimised:
+            (wide, high), (width, height) = self._framebuffer, self.shown.size
+            self.shown.show_in_window(((wide - width) // 2, (high - height) // 2), self._framebuffer)
             glfw.swap_buffers(self._window)
 
     def refresh(self) -> None:
-        if self._damaged:
+        if self._is_damaged:
             self.present()
 
     def close(self) -> None:

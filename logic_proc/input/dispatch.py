@@ -1,0 +1,89 @@
+"""Takes each event to its handlers: a pointer's to the node under it, the rest to every running node."""
+
+import dataclasses
+from collections import deque
+from collections.abc import Callable
+
+from logic_proc.geometry import Vec2
+from logic_proc.input import listeners, picking
+from logic_proc.input.event import HOVER_EVENTS, PRESS_EVENTS, WHEEL_EVENTS, Event
+from logic_proc.input.state import Input
+from logic_proc.nodes.node import Node
+from logic_proc.nodes.scene import Scene
+
+
+class Dispatcher:
+    def __init__(self, input: Input, current_scene: Callable[[], Scene]) -> None:
+        self._input, self._current_scene = input, current_scene
+        self._waiting: deque[Event] = deque()  # outlasts a handler's exception, so that no event is lost
+        self._pressed: dict[str, Node | None] = {}  # by mouse button: the node that it went down on
+        self._hovered: Node | None = None
+        self._is_over_window = False
+        self.close_accepted = False
+
+    def dispatch(self) -> None:
+        self._waiting += self._input.events
+        while self._waiting:
+            event = self._waiting.popleft()
+            event.world_position = self._current_scene().camera.screen_to_world(event.position)
+            self._route(event)
+        if self._is_over_window:
+            self._hover(self._pick(HOVER_EVENTS, self._input.mouse))  # nodes move under a still pointer too
+
+    def _route(self, event: Event) -> None:
+        match event.type:
+            case "mouse_down":
+                self._pressed[event.key] = self._pick(PRESS_EVENTS, event.position)
+                self._point(event, self._pressed[event.key])
+            case "mouse_up":
+                pressed, under = self._pressed.pop(event.key, None), self._pick(PRESS_EVENTS, event.position)
+                self._point(event, under if pressed is None else pressed)
+                if pressed is under and self._input.focused:
+                    self._point(dataclasses.replace(event, type="click", stopped=False), under)
+            case "mouse_move":
+                self._is_over_window = True
+                self._hover(self._pick(HOVER_EVENTS, event.position))
+                self._point(event, self._hovered)
+                for button, node in list(self._pressed.items()):
+                    self._point(dataclasses.replace(event, type="drag", key=button, stopped=False), node)
+            case "wheel":
+                self._point(event, self._pick(WHEEL_EVENTS, event.position))
+            case _:
+                if event.type == "mouse_away":
+                    self._is_over_window = False
+                    self._hover(None)
+                scene = self._current_scene()
+                for node in reversed(listeners.nodes_listening([event.type])):
+                    if _is_running(node, scene):
+                        listeners.deliver(node, event)
+                listeners.deliver(self._input, event)
+                self.close_accepted |= event.type == "close" and not event.stopped
+
+    def _pick(self, events: frozenset[str], point: Vec2) -> Node | None:
+        listening = listeners.nodes_listening(events)
+        return picking.topmost(listening, self._current_scene(), point) if listening else None
+
+    def _point(self, event: Event, node: Node | None) -> None:
+        scene = self._current_scene()
+        event.node = node
+        if node is not None and _is_running(node, scene):
+            listeners.deliver(node, event)
+        listeners.deliver(self._input, event)
+        if not event.stopped and (node is None or node is scene or node is scene.overlay):
+            scene.camera._steer(event)
+
+    def _hover(self, node: Node | None) -> None:
+        if node is not self._hovered:
+            left, self._hovered = self._hovered, node
+            position = self._input.mouse
+            world = self._current_scene().camera.screen_to_world(position)
+            for kind, each in (("mouse_leave", left), ("mouse_enter", node)):
+                if each is not None:
+                    event = Event(kind, position=position, world_position=world, node=each)
+                    listeners.deliver(each, event)
+                    listeners.deliver(self._input, event)
+
+
+def _is_running(node: Node, scene: Scene) -> bool:
+    lineage = list(node._lineage())
+    return (lineage[-1] is scene or lineage[-1] is scene.overlay) and not any(each.paused for each in lineage)

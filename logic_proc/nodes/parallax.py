@@ -1,0 +1,53 @@
+"""Parallax: a layer that the camera moves past more slowly, or more quickly, than the rest."""
+
+from typing import Any, Unpack
+
+from logic_proc import arguments
+from logic_proc.geometry import Point, Vec2
+from logic_proc.nodes.groups import Layer
+from logic_proc.nodes.node import NodeKeywords
+from logic_proc.nodes.scene import Scene
+from logic_proc.sending import changes
+
+
+class Parallax(Layer):
+    """Scrolls `factor` times as far as the world: 0 stays on the screen, 1 moves with the world.
+
+    The camera drives its `position`. To shift the layer, set `offset`.
+    """
+
+    def __init__(self, factor: float | Point, *, offset: Point = (0, 0), **attributes: Unpack[NodeKeywords]) -> None:
+        self.factor = factor
+        super().__init__(**attributes)
+        self.offset = self.position + offset
+        changes.flush_at_next_step(self)
+
+    @property
+    def factor(self) -> Vec2:
+        return self._factor
+
+    @factor.setter
+    def factor(self, value: Any) -> None:
+        self._factor = arguments.pair(value if hasattr(value, "__len__") else (value, value), "factor")
+
+    @property
+    def offset(self) -> Vec2:
+        """Its position while the camera is at its starting place."""
+        return self._offset
+
+    @offset.setter
+    def offset(self, value: Point) -> None:
+        self._offset = arguments.pair(value, "offset")
+
+    def _stop_sharing(self) -> None:
+        super()._stop_sharing()
+        changes.flush_at_next_step(self)
+
+    def _flush(self) -> bool:
+        *_, scene = self._lineage()
+        if isinstance(scene, Scene) and self._parent is not None:
+            x, y = scene.camera.position - scene.camera._centre
+            above = self._parent._world_transform()._replace(tx=0.0, ty=0.0)
+            if above.a * above.d != above.b * above.c:
+                self.position = self._offset + above.unapply(x * (1 - self._factor.x), y * (1 - self._factor.y))
+        return True

@@ -1,0 +1,96 @@
+"""The Director's scenes. The top one runs and shows; the rest wait as they were."""
+
+from typing import NamedTuple
+
+from logic_proc.input import listeners
+from logic_proc.input.event import Event
+from logic_proc.nodes.groups import Clip, Layer
+from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.shapes import Rectangle
+from logic_proc.transitions import Transition
+
+
+class _Change(NamedTuple):
+    transition: Transition
+    old_scene: Scene
+    old: Clip
+    new: Clip
+    curtain: Rectangle
+
+
+class SceneStack:
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.root = Layer()
+        self._size = size
+        self._scenes = [Scene()]
+        self._change: _Change | None = None
+        self._elapsed = 0.0
+        self.root.add(self.top._screen)
+        self.fit(size)
+
+    @property
+    def top(self) -> Scene:
+        return self._scenes[-1]
+
+    def fit(self, size: tuple[int, int]) -> None:
+        self._size = size
+        self.top.camera._fit(size)
+        self.advance(0.0)
+
+    def replace(self, scene: Scene, transition: Transition | None) -> None:
+        if scene is not self.top:
+            self._switch([*self._scenes[:-1], self._checked(scene)], transition)
+
+    def push(self, scene: Scene, transition: Transition | None) -> None:
+        self._switch([*self._scenes, self._checked(scene)], transition)
+
+    def pop(self, transition: Transition | None) -> Scene:
+        if len(self._scenes) == 1:
+            raise IndexError("there is no scene beneath this one to return to")
+        popped = self.top
+        self._switch(self._scenes[:-1], transition)
+        return popped
+
+    def _checked(self, scene: Scene) -> Scene:
+        if not isinstance(scene, Scene):
+            raise TypeError(f"expected a Scene, not {scene!r}")
+        if any(scene is each for each in self._scenes):
+            raise ValueError(f"{scene!r} is already on the stack of scenes")
+        return scene
+
+    def _switch(self, scenes: list[Scene], transition: Transition | None) -> None:
+        if not isinstance(transition, Transition | None):
+            raise TypeError(f"expected a transition such as Fade() or Slide(), not {transition!r}")
+        old, self._scenes = self.top, scenes
+        self._settle()
+        if transition is not None and transition.duration:
+            clips = Clip((0, 0, *self._size), paused=True), Clip((0, 0, *self._size))
+            self._change = _Change(transition, old, *clips, Rectangle(self._size, anchor=(0, 0), visible=False))
+            self._elapsed = 0.0
+            for clip, scene in zip(clips, (old, self.top), strict=True):
+                self.root.add(clip).add(scene._screen)
+            self.root.add(self._change.curtain)
+        self.fit(self._size)
+        for scene, hook, event in ((old, old.on_exit, "exit"), (self.top, self.top.on_enter, "enter")):
+            hook()
+            listeners.deliver(scene, Event(event))
+
+    def advance(self, dt: float) -> None:
+        if self._change is not None:
+            transition, _, old, new, curtain = self._change
+            self._elapsed += dt
+            if self._elapsed >= transition.duration - 1e-9:
+                self._settle()
+            else:
+                old.rect = new.rect = (0, 0, *self._size)
+                curtain.size = self._size
+                transition._arrange(old, new, curtain, self._elapsed / transition.duration)
+
+    def _settle(self) -> None:
+        """Show the top scene alone."""
+        if self._change is not None:
+            self._change.old_scene._screen.detach()
+            self._change = None
+        for child in self.root.children:
+            child.detach()
+        self.root.add(self.top._screen)

@@ -1,0 +1,98 @@
+"""The Director's window settings. They travel with the next frame, and a headless renderer ignores most."""
+
+import os
+from typing import Any, Literal, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from logic_proc import arguments
+from logic_proc.geometry import Point
+from logic_proc.texture import Texture
+from shm import events, image_files
+
+FitPolicy: TypeAlias = Literal["letterbox", "integer", "expand"]
+Picture: TypeAlias = str | os.PathLike[str] | ArrayLike
+
+LARGEST_PICTURE = 1024
+
+
+def _packed(picture: Picture) -> list[Any]:
+    if isinstance(picture, str | os.PathLike):
+        pixels = image_files.decode(os.fspath(picture))
+    else:
+        pixels = Texture.from_array(picture)._image.pixels  # type: ignore[assignment]
+    height, width, _ = pixels.shape
+    if max(width, height) > LARGEST_PICTURE:
+        raise ValueError(f"an icon or cursor is at most {LARGEST_PICTURE} pixels a side, not {width}x{height}")
+    return [width, height, pixels.tobytes()]
+
+
+class WindowSettings:
+    # Replaced and never changed in place, as a frame that is waiting to go may hold it.
+    _window: dict[str, Any] = {"hotspot": (0, 0)}  # noqa: RUF012
+    _icon: Picture | None = None
+
+    def _set(self, **settings: Any) -> None:
+        self._window = self._window | settings
+
+    @property
+    def title(self) -> str:
+        return str(self._window["title"])
+
+    @title.setter
+    def title(self, value: str) -> None:
+        self._set(title=str(value))
+
+    @property
+    def fit(self) -> str:
+        """How `size` fills the window: "letterbox" scales it, "integer" by whole steps, "expand" changes it."""
+        return str(self._window["fit"])
+
+    @fit.setter
+    def fit(self, value: FitPolicy) -> None:
+        self._set(fit=events.FITS[arguments.choice(value, "fit", events.FITS)])
+
+    @property
+    def fullscreen(self) -> bool:
+        return bool(self._window["fullscreen"])
+
+    @fullscreen.setter
+    def fullscreen(self, value: bool) -> None:
+        self._set(fullscreen=bool(value))
+
+    @property
+    def pixel_snap(self) -> bool:
+        """Whether upright sprites are drawn at whole logical pixels, so that pixel art does not shimmer."""
+        return bool(self._window["snap"])
+
+    @pixel_snap.setter
+    def pixel_snap(self, value: bool) -> None:
+        self._set(snap=bool(value))
+
+    @property
+    def icon(self) -> Picture | None:
+        """An image file or an array of pixels. macOS and Wayland show no window icons."""
+        return self._icon
+
+    @icon.setter
+    def icon(self, value: Picture | None) -> None:
+        self._set(icon=None if value is None else _packed(value))
+        self._icon = value
+
+    @property
+    def cursor(self) -> str:
+        """One of the system's shapes, "hidden", or "captured" for endless motion. "image" while it is one."""
+        cursor = self._window["cursor"]
+        return cursor if isinstance(cursor, str) else "image"
+
+    @cursor.setter
+    def cursor(self, value: str) -> None:
+        self._set(cursor=events.CURSORS[arguments.choice(value, "cursor", events.CURSORS)])
+
+    def set_cursor_image(self, picture: Picture, hotspot: Point = (0, 0)) -> None:
+        """`hotspot` is the pixel that points, from the picture's top left."""
+        width, height, _ = packed = _packed(picture)
+        x, y = arguments.pair(hotspot, "hotspot")
+        if not (0 <= x < width and 0 <= y < height):
+            raise ValueError(f"the hotspot {hotspot!r} is outside the {width}x{height} cursor")
+        self._set(cursor=packed, hotspot=(int(x), int(y)))
