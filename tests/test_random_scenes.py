@@ -1,0 +1,120 @@
+"""Random, changing trees: against the compositor, and against the same tree drawn another way."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+from compositor import assert_agrees, composite, drawn
+from random_scenes import SIZE, RandomScene
+
+from shm import ring
+from tandem2d import Clip, Group, Node, Rectangle, RenderTexture, Sprite
+
+BACKGROUND = (40, 70, 110)
+# For a longer hunt: TANDEM2D_SEEDS=100.
+SEEDS = range(int(os.environ.get("TANDEM2D_SEEDS", 3)))
+
+
+def random_scene(director, seed, **options):
+    return RandomScene(director.scene, seed, camera=director.scene.camera, **options)
+
+
+@pytest.mark.parametrize("groups", [False, True])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_pictures_agree_with_the_compositor(open_director, seed, groups):
+    director = open_director(SIZE, background=BACKGROUND)
+    scene, pictures = random_scene(director, seed, groups=groups), set()
+    for frame in range(40):
+        director.step()
+        if frame % 4 == 0:
+            pictures.add(director.screenshot().tobytes())
+            assert_agrees(director.screenshot(), composite(director), f"frame {frame}:")
+        scene.change()
+    assert len(pictures) > 5
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_culling_batching_and_reordering_change_no_pixel(open_director, seed):
+    def history(**switches):
+        director = open_director(SIZE, background=BACKGROUND, **switches)
+        scene, pictures, draws, culled = random_scene(director, seed, groups=True, shapes=True, count=50), [], 0, 0
+        for _ in range(15):
+            pictures.append(drawn(director))
+            draws, culled = draws + director.stats.draw_calls, culled + director.stats.quads_culled
+            scene.change(12)
+        return np.array(pictures), draws, culled
+
+    plain, most_draws, none_culled = history(culling=False, batching=False)
+    for switches in ({"batching": False}, {"culling": False}, {"reorder": False}, {}):
+        pictures, draws, culled = history(**switches)
+        assert np.argwhere(pictures != plain)[:1].tolist() == [], switches
+    assert draws < most_draws
+    assert culled > none_culled == 0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_changed_tree_equals_the_same_tree_sent_afresh(open_director, seed):
+    director = open_director(SIZE, background=BACKGROUND)
+    scene = random_scene(director, 100 + seed, groups=True, shapes=True)
+    for _ in range(40):
+        director.step()
+        scene.change()
+    changed = drawn(director)
+    director = open_director(SIZE, background=BACKGROUND)
+    director.scene = scene.root
+    assert np.array_equal(drawn(director), changed)
+
+
+@pytest.mark.parametrize("ring_size", [ring.MIN_SIZE, 1 << 20])
+def test_skipped_frames_lose_no_change(open_director, ring_size):
+    director = open_director(SIZE, background=BACKGROUND, skip_frames=True, ring_size=ring_size)
+    scene = random_scene(director, ring_size, groups=True)
+    for _ in range(5):
+        os.kill(director.render_pid, signal.SIGSTOP)
+        try:
+            for _ in range(12):
+                scene.change()
+                director.step()
+        finally:
+            os.kill(director.render_pid, signal.SIGCONT)
+        assert_agrees(director.screenshot(), composite(director))
+    assert director.stats.frames_skipped >= 30
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_drawing_through_a_target_equals_drawing_directly(open_director, seed):
+    director = open_director(SIZE, background=BACKGROUND)
+    content, target = Node(), RenderTexture(SIZE)
+    scene = RandomScene(content, seed, groups=True, shapes=True, blends=["normal"])
+    shown = director.scene.add(Sprite(target.texture, anchor=(0, 0)))
+    for _ in range(6):
+        scene.change(20)
+        shown.visible = False
+        director.scene.add(content)
+        direct = drawn(director)
+        shown.visible = True
+        target.add(content)
+        difference = np.abs(drawn(director) - direct)
+        assert direct.std(axis=(0, 1)).max() > 5
+        assert difference.max() <= 4  # each translucent layer rounds on its own
+        assert difference.mean() < 0.3
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_global_z_never_escapes_a_group(open_director, seed):
+    director = open_director(SIZE, background=BACKGROUND)
+    content, target = Node(), RenderTexture(SIZE)
+    scene = RandomScene(content, seed, groups=True, shapes=True)
+    content.add(Rectangle((500, 500), color=(0, 255, 0), global_z=1e9))
+    holders = [director.scene.add(holder) for holder in (Group(), Clip((0, 0, 50, 40)), target)]
+    director.scene.add(Sprite(target.texture, anchor=(0, 0)))
+    director.scene.add(Rectangle((30, 500), anchor=(0, 0), color=(255, 0, 0)))
+    for holder in holders:
+        scene.change()
+        holder.add(content)
+        expected = np.tile((0, 255, 0), (*SIZE[::-1], 1))
+        if isinstance(holder, Clip):
+            expected[40:] = expected[:, 50:] = BACKGROUND
+        expected[:, :30] = 255, 0, 0
+        assert np.array_equal(drawn(director)[..., :3], expected)
