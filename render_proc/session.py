@@ -87,7 +87,8 @@ class _Session:
         self._display, self._renderer, self._stopwatch = display, renderer, stopwatch
         self._skip_frames = skip_frames
         self._fragments = bytearray()
-        self._spans_read = self._applied = self._drawn = self._complete = self._frames_drawn = 0
+        self._spans_read = self._applied = self._drawn = self._frames_drawn = 0
+        self._awaited = self._complete = 0
         self._must_paint = self._must_draw = False
         self._stats: dict[str, Any] = {}
 
@@ -99,6 +100,8 @@ class _Session:
                 match message:
                     case ["span", start, size, ends_frame]:
                         self._read_span(start, size, ends_frame)
+                    case ["sync", number]:
+                        self._awaited = number
                     case ["capture", image_id]:
                         self._capture(image_id)
                     case ["quit"]:
@@ -114,6 +117,10 @@ class _Session:
                 self._draw()
             else:
                 self._display.refresh()
+            if self._complete < self._awaited <= self._drawn and not self._renderer.images.files_loading:
+                self._display.finish()
+                self._complete = self._drawn
+                self._report()
             if tick is not None:
                 tick()
 
@@ -170,8 +177,6 @@ class _Session:
                 stats[count] += self._stats[count]
         else:
             self._drawn, self._frames_drawn = self._applied, self._frames_drawn + 1
-        if not self._renderer.images.files_loading:
-            self._complete = self._drawn
         totals = {"frames_drawn": self._frames_drawn, "frames_skipped": self._drawn - self._frames_drawn}
         self._stats = {**stats, **totals, "render_ms": self._stopwatch.take()}
         self._report()

@@ -37,12 +37,13 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
         },
     ),
     "span": (int, int, bool),  # start, size, and whether it ends a frame
+    "sync": (int,),  # report once this frame is complete
     "capture": (int,),  # a target's image id, or 0 for the screen
     "quit": (),  # the user closed the window
 }
 TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "welcome": (int, int),  # version, process id
-    # All cumulative: spans read, last frame drawn, last frame drawn with every image loaded, statistics.
+    # All cumulative: spans read, last frame drawn, last frame complete (on screen, with all its images), statistics.
     "status": (int, int, int, dict),
     "events": ([list],),  # see shm.events
     "error": (str, str, int),  # a class of shm.errors, its message, and the resource at fault or 0

@@ -24,7 +24,7 @@ SILENCE = 0.25
 class Sender:
     def __init__(self, remote: RemoteRenderer, skip_frames: bool) -> None:
         self._remote, self._skip_frames = remote, skip_frames
-        self.frame_collected = self.frame_sent = self.bytes_sent = 0
+        self.frame_collected = self.frame_sent = self.bytes_sent = self._frame_awaited = 0
         self._waiting: Frame | None = None  # the next step's frame replaces it
         self._queue: deque[memoryview] = deque()  # what is left of frames that go out in fragments or in turn
         self._queued_bytes = 0
@@ -77,7 +77,13 @@ class Sender:
 
     def sync(self) -> None:
         self.send()
-        while self._waiting or self._queue or self._remote.frame_complete < self.frame_sent:
+        while self._waiting or self._queue:
+            self.pump(None)
+        if self._frame_awaited < self.frame_sent:
+            with Uninterrupted():
+                self._remote.send("sync", self.frame_sent)
+                self._frame_awaited = self.frame_sent
+        while self._remote.frame_complete < self.frame_sent:
             self.pump(None)
 
     def _send_waiting(self, frame: Frame) -> None:

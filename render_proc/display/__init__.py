@@ -8,6 +8,8 @@ from shm.errors import RendererError
 if TYPE_CHECKING:
     from render_proc.gl.surface import Surface
 
+_FOREVER = 1 << 62  # nanoseconds
+
 
 class Display:
     """This base is the headless display. Each frame is drawn on a surface of its own, then presented."""
@@ -19,6 +21,7 @@ class Display:
         self.size = 1, 1  # in logical pixels
         self.snap = self.needs_drawing = False
         self.shown: Surface | None = None
+        self._fence: object = None
 
     def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any]) -> None:
         """A client has connected."""
@@ -50,7 +53,18 @@ class Display:
     def present(self) -> None:
         from render_proc.gl.api import GL
 
-        GL.glFinish()  # no swap paces this display, so work would pile up in the driver
+        # No swap paces this display, so work would pile up in the driver. One frame may be under way.
+        earlier, self._fence = self._fence, GL.glFenceSync(GL.GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
+        GL.glFlush()
+        if earlier is not None:
+            GL.glClientWaitSync(earlier, 0, _FOREVER)
+            GL.glDeleteSync(earlier)
+
+    def finish(self) -> None:
+        """Wait until the driver has drawn what was presented."""
+        from render_proc.gl.api import GL
+
+        GL.glFinish()
 
     def refresh(self) -> None:
         """Show the last frame again if the window has lost it."""

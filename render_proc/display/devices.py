@@ -51,7 +51,7 @@ class Devices:
         glfw.set_char_callback(window, lambda _, code: self.add("text", chr(code)))
         glfw.set_mouse_button_callback(window, self._on_button)
         glfw.set_cursor_pos_callback(window, self._on_move)
-        glfw.set_cursor_enter_callback(window, lambda _, inside: inside or self.add("mouse_away"))
+        glfw.set_cursor_enter_callback(window, lambda _, inside: None if inside else self.add("mouse_away"))
         glfw.set_scroll_callback(window, lambda _, x, y: self.add("wheel", (x, y)))
         glfw.set_window_focus_callback(window, lambda _, focused: self.add("focus" if focused else "blur"))
         glfw.set_drop_callback(window, lambda _, paths: self.add("drop", list(map(os.fsencode, paths))))

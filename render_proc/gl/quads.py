@@ -79,7 +79,7 @@ class Quads:
     def _bind_entries(self, plan: Plan) -> None:
         buffer, uploaded = self._entries.get(plan) or (BufferTexture("t2d_entries", GL.GL_RG32I), None)
         if uploaded is not plan.entries:
-            buffer.update(plan.entries, None)
+            buffer.replace(plan.entries)
             self._entries[plan] = buffer, plan.entries
         buffer.bind()
 

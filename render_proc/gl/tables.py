@@ -26,6 +26,7 @@ _ELEMENT_FORMATS = {
     rows.FRAMES: ("t2d_frames", GL.GL_R32UI),
 }
 _MOST_UPLOADS = 32
+_SMALL_BYTES = 1 << 16
 _NO_BLOCKS = np.zeros(0, np.uint8)
 
 
@@ -33,31 +34,48 @@ class BufferTexture:
     def __init__(self, sampler: str, texel_format: int) -> None:
         self._unit, self._format = UNITS[sampler], texel_format
         self._buffer, self._texture = create("Buffers"), create("Textures")
-        self._size = self.rows = 0
+        self.rows = 0
 
     def bind(self) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
-    def update(self, table: NDArray[Any], changed_blocks: NDArray[np.uint8] | None) -> None:
-        """Upload the flagged blocks of rows, or with None the whole table."""
+    def replace(self, table: NDArray[Any]) -> None:
+        """Writing all of a buffer lets the driver swap its storage, and not wait for the last frame."""
         GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
-        if table.nbytes > self._size:
-            self._size, changed_blocks = max(table.nbytes, self._size * 3 // 2), None
-            GL.glBufferData(GL.GL_TEXTURE_BUFFER, self._size, None, GL.GL_DYNAMIC_DRAW)
-            GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
-            GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
-            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, self._format, self._buffer)
-            GL.glActiveTexture(GL.GL_TEXTURE0)
-        # New rows are zero in the mirror without having been sent, but anything at all in the buffer.
-        stretches = (
-            [(0, len(table))] if changed_blocks is None else [*_stretches(changed_blocks), (self.rows, len(table))]
-        )
-        for start, end in stretches:
-            if len(part := table[start:end]):
-                GL.glBufferSubData(GL.GL_TEXTURE_BUFFER, start * table.strides[0], part.nbytes, address(part))
+        if len(table) == self.rows:
+            GL.glBufferSubData(GL.GL_TEXTURE_BUFFER, 0, table.nbytes, address(table))
+            return
         self.rows = len(table)
+        GL.glBufferData(GL.GL_TEXTURE_BUFFER, table.nbytes, address(table), GL.GL_DYNAMIC_DRAW)
+        GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
+        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
+        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, self._format, self._buffer)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def update(self, table: NDArray[Any], in_use: int, changed_blocks: NDArray[np.uint8], staging: int) -> None:
+        if in_use > self.rows:
+            self.replace(table[: in_use + in_use // 8])
+            return
+        table = table[: self.rows]
+        stretches = _stretches(changed_blocks)
+        if table.nbytes < _SMALL_BYTES or 2 * sum(end - start for start, end in stretches) > self.rows:
+            self.replace(table)
+        elif stretches:
+            # Parts are copied on the GPU. Writing them into a buffer that is in use stalls some drivers,
+            # and corrupts the heap of Mesa 22's no-op driver, which the benchmarks run on.
+            parts = np.concatenate([table[start:end] for start, end in stretches])
+            GL.glBindBuffer(GL.GL_COPY_READ_BUFFER, staging)
+            GL.glBufferData(GL.GL_COPY_READ_BUFFER, parts.nbytes, address(parts), GL.GL_STREAM_DRAW)
+            GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
+            done = 0
+            for start, end in stretches:
+                size = table[start:end].nbytes
+                GL.glCopyBufferSubData(
+                    GL.GL_COPY_READ_BUFFER, GL.GL_TEXTURE_BUFFER, done, start * table.strides[0], size
+                )
+                done += size
 
     def close(self) -> None:
         delete("Textures", self._texture)
@@ -84,25 +102,28 @@ class Tables:
         self._records = BufferTexture("t2d_records", GL.GL_RGBA32UI)
         self._regions = BufferTexture("t2d_regions", GL.GL_RGBA32F)
         self._elements = {name: BufferTexture(*form) for name, form in _ELEMENT_FORMATS.items()}
+        self._staging = create("Buffers")
         self._all = [self._records, self._regions, *self._elements.values()]
 
     def upload(self) -> None:
         mirror = self._mirror
         if mirror.changed_records.any():
-            self._records.update(mirror.records[: mirror.slots], mirror.changed_records)
+            self._records.update(mirror.records, mirror.slots, mirror.changed_records, self._staging)
             mirror.changed_records[:] = 0
         if mirror.catalog.regions_changed:
-            self._regions.update(mirror.catalog.regions, None)
+            self._regions.replace(mirror.catalog.regions)
             mirror.catalog.regions_changed = False
         in_use = max(1, mirror.element_count)
         for name, buffer in self._elements.items():
             if name in mirror.changed_elements or buffer.rows < in_use:
-                buffer.update(mirror.elements[name][:in_use], mirror.changed_elements.pop(name, _NO_BLOCKS))
+                changed = mirror.changed_elements.pop(name, _NO_BLOCKS)
+                buffer.update(mirror.elements[name], in_use, changed, self._staging)
 
     def bind(self) -> None:
         for buffer in self._all:
             buffer.bind()
 
     def close(self) -> None:
+        delete("Buffers", self._staging)
         for buffer in self._all:
             buffer.close()
