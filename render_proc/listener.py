@@ -18,6 +18,7 @@ from shm.errors import RendererError
 # How long a newcomer waits for the last client to finish leaving, before it is turned away.
 _PATIENCE = 2.0
 _IDLE_POLL = 0.02
+_HEADLESS_POLL = 0.25  # Windows delivers Ctrl-C only between waits
 
 
 def _bind(name: str) -> Listener:
@@ -28,20 +29,31 @@ def _bind(name: str) -> Listener:
         os.unlink(address)  # left by a renderer that was killed
     except FileNotFoundError:
         pass
+    except OSError as error:
+        raise RendererError(f"cannot listen at {address}: {error}") from None
     else:
         raise RendererError(f"a renderer called {name!r} is already listening")
     return Listener(address)
 
 
+def _exit_cleanly_on_signals() -> None:
+    """So that the name is given up. SIGHUP is the terminal closing, unless `nohup` has it ignored."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda *_: sys.exit(0))
+
+
 def listen(name: str, headless: bool) -> None:
     """Returns when the user closes the window. The last picture stays up between clients."""
     arrivals: deque[tuple[Connection, float]] = deque()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    has_arrivals = threading.Event()
+    _exit_cleanly_on_signals()
 
     def accept(listener: Listener) -> None:
         with contextlib.suppress(OSError):
             while True:
                 arrivals.append((listener.accept(), time.monotonic()))
+                has_arrivals.set()
 
     def turn_away() -> None:
         while arrivals and time.monotonic() - arrivals[0][1] > _PATIENCE:
@@ -61,6 +73,7 @@ def listen(name: str, headless: bool) -> None:
         while ["close"] not in display.poll():
             display.refresh()
             if not arrivals:
-                time.sleep(_IDLE_POLL)
+                has_arrivals.wait(_IDLE_POLL if display.poll_interval else _HEADLESS_POLL)
+                has_arrivals.clear()
             elif serve(arrivals.popleft()[0], get_display, turn_away):
                 return

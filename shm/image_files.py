@@ -1,6 +1,8 @@
 """Image files. Logic reads only a file's size; the renderer decodes it. Both must see the same picture."""
 
 import contextlib
+import os
+import stat
 import warnings
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING
@@ -31,12 +33,14 @@ def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
     from PIL import Image, UnidentifiedImageError
 
     try:
+        if isinstance(source, str) and not stat.S_ISREG(os.stat(source).st_mode):
+            raise AssetError(f"{name}: not a file")  # opening a pipe would block
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our own limit is lower
-            image = Image.open(source)
-        with image:
-            check_size(*image.size, name)
-            yield image
+            # Pillow warns of sizes above our own limit, and of damaged metadata that it then skips.
+            warnings.filterwarnings("ignore", module=r"PIL\.")
+            with Image.open(source) as image:
+                check_size(*image.size, name)
+                yield image
     except AssetError:
         raise
     except FileNotFoundError:

@@ -7,6 +7,7 @@ import runpy
 import sys
 from collections.abc import Sequence
 
+from logic_proc import stage
 from logic_proc.run_options import imposed
 from shm.errors import Tandem2dError
 
@@ -26,6 +27,8 @@ def _picture_path(text: str) -> str:
     path = os.path.abspath(text)
     if Image.registered_extensions().get(os.path.splitext(path)[1].lower()) not in Image.SAVE:
         raise argparse.ArgumentTypeError(f"{text} has no picture's extension, such as .png")
+    if os.path.isdir(path):
+        raise argparse.ArgumentTypeError(f"{text} is a folder")
     if not os.path.isdir(os.path.dirname(path)):
         raise argparse.ArgumentTypeError(f"the folder of {text} does not exist")
     return path
@@ -49,16 +52,24 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run_script(script: str, arguments: list[str]) -> None:
-    from logic_proc import stage
+def _written_at(path: str | None) -> int | None:
+    return os.stat(path).st_mtime_ns if path and os.path.exists(path) else None
 
+
+def _run_script(script: str, arguments: list[str]) -> None:
+    before = _written_at(imposed.screenshot)
     sys.argv[:] = [script, *arguments]
     sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
     try:
         runpy.run_path(os.path.abspath(script), run_name="__main__")
+    except SystemExit as leaving:
+        if leaving.code:
+            raise
     finally:
         if stage.director is not None:
             stage.director.close()
+    if imposed.screenshot and _written_at(imposed.screenshot) == before:
+        sys.exit(f"tandem2d: {script} stepped no Director, so there is no screenshot")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -66,6 +77,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     split = words.index("--") if "--" in words else len(words)
     parser = _parser()
     options = parser.parse_args(words[:split])
+    if words[split + 1 :] and options.command != "run":
+        parser.error("only run takes arguments after --")
     if options.command in ("demo", "run"):
         imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
     # A script's own exceptions keep their tracebacks.

@@ -80,7 +80,7 @@ class ColumnBatch(Drawable):
         if count > self.capacity:
             self._reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
         for name, array in self._arrays.items():
-            array[count : self._count] = self._layout[name].initial
+            array[self._count : count] = self._layout[name].initial
         if count != self._count:
             self._count = count
             self._mark_written(*self._layout)
@@ -110,13 +110,15 @@ class ColumnBatch(Drawable):
         if any(value is view for view in self._views_held(name)) and len(value) == self._count:
             return  # `batch.positions += step` has already written in place
         given = arguments.channel_array(value, name) if name == "colors" else np.asarray(value)
+        if given.dtype.kind not in "buif":  # numpy would make NaN of None, and parse strings
+            raise TypeError(f"{name} takes real numbers, not {given.dtype}")
         if name == "colors" and given.shape[-1:] == (3,):
             target = target[:, :3]
         elif name == "scales" and given.shape == (self._count,) and self._count != 2:
             given = given[:, None]
         try:
             target[...] = given
-        except (TypeError, ValueError) as error:
+        except ValueError as error:
             raise ValueError(f"{name} has shape {target.shape} and cannot take this value: {error}") from None
         self._mark_written(name)
 

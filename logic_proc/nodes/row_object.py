@@ -9,8 +9,9 @@ import abc
 import ctypes
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Protocol, Self
 
+from logic_proc.nodes.class_defaults import Absent, hide_bare_annotations, uncover_fields
 from logic_proc.sending.node_table import table
 from shm.rows import POSE
 
@@ -42,29 +43,27 @@ class _Meta(*_MetaBases):  # type: ignore[misc]
         super().__init__(*args, **keywords)
         cls.__abstractmethods__: frozenset[str] = frozenset()
         abc.update_abstractmethods(cls)
-        _adopt_class_defaults(cls)
         _unhide_later_mixins(cls)
         cls._is_users = not cls.__module__.startswith("logic_proc.")
-        if cls._is_users and hasattr(cls, "_slot") and cls.__del__ is not RowObject.__del__:
+        cls._starting_values: Any = None
+        if not cls._is_users:
+            _settle(cls)
+            return
+        hide_bare_annotations(cls, _own_bases(cls))
+        if cls.__del__ is not RowObject.__del__:
             cls.__del__: Any = _then_release(cls.__del__)
 
 
-def _is_settable(attribute: object) -> bool:
-    return attribute.fset is not None if isinstance(attribute, property) else hasattr(attribute, "__set__")
+def _own_bases(cls: Any) -> list[type]:
+    return [base for base in reversed(cls.__mro__) if base not in _CTYPES_BASES]
 
 
-def _adopt_class_defaults(cls: Any) -> None:
-    """`x = 0.0` in a subclass would hide the field. Make it the field's starting value instead."""
-    defaults: dict[str, Any] = {}
-    fields: dict[str, Any] = {}
-    for base in reversed(cls.__mro__):
-        defaults.update(vars(base).get("_defaults", {}))
-        for name, value in list(vars(base).items()) if base not in _CTYPES_BASES else ():
-            if name in fields and not hasattr(value, "__get__"):
-                defaults[name] = value
-                setattr(cls, name, fields[name])
-            elif _is_settable(value) and not name.startswith("_"):
-                fields[name] = value
+def _settle(cls: Any) -> None:
+    """For a user's class this waits for the first instance, so that decorators see the class as it was written."""
+    fields, defaults = uncover_fields(cls, _own_bases(cls))
+    # Node's own fields work on a blank row, so they start out set, whenever `__init__` is called, if ever.
+    early = [name for name in defaults if fields[name].owner in (RowObject, *RowObject.__subclasses__())]
+    cls._starting_values = [(name, defaults.pop(name)) for name in early]
     cls._defaults, cls._keywords = defaults, frozenset([*fields, "name"])
 
 
@@ -72,7 +71,7 @@ def _unhide_later_mixins(cls: Any) -> None:
     """A mixin listed after the node's class comes after ctypes, whose names would win over its own."""
     order = cls.__mro__
     earlier, later = order[: order.index(_Base) - 1], order[order.index(_CTYPES_BASES[-1]) + 1 : -1]
-    for name in ("value", "_objects", "__bool__", "__hash__"):
+    for name in ("value", "_objects", "__bool__", "__hash__", "__del__"):
         owners = [base for base in earlier + later if name in vars(base)]
         if owners and owners[0] in later:
             setattr(cls, name, vars(owners[0])[name])
@@ -84,19 +83,10 @@ def _then_release(finalise: Callable[[Any], None]) -> Callable[[Any], None]:
         try:
             finalise(self)
         finally:
-            RowObject.__del__(self)
+            if type(self).__del__ is __del__:  # else a subclass called this, and is still using the node
+                RowObject.__del__(self)
 
     return __del__
-
-
-class _Absent:
-    """Hides an attribute of ctypes, and leaves its name to the user."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, instance: object, owner: type) -> None:
-        raise AttributeError(f"{owner.__name__!r} object has no attribute {self._name!r}")
 
 
 class RowObject(_Base, metaclass=_Meta):
@@ -114,7 +104,7 @@ class RowObject(_Base, metaclass=_Meta):
         rotation: float
     else:
         x, y, rotation = _Pose.x, _Pose.y, _Pose.rotation
-        value, _objects = _Absent(), _Absent()
+        value, _objects = Absent("value"), Absent("_objects")
         __hash__ = object.__hash__
 
     def __new__(cls, *args: Any, **keywords: Any) -> Self:
@@ -127,11 +117,17 @@ class RowObject(_Base, metaclass=_Meta):
         self._parent = self._children = None
         if cls._is_users:
             self.__dict__ = {}  # the interpreter's quick attribute lookup works on this, not on a lazy dict
+            if cls._starting_values is None:
+                _settle(cls)
+            for name, value in cls._starting_values:
+                setattr(self, name, value)
         return self
 
     def __bool__(self) -> bool:
-        size = getattr(self, "__len__", None)
-        return size is None or size() > 0
+        return not hasattr(type(self), "__len__") or len(self) > 0  # type: ignore[arg-type]
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"cannot pickle {self!r}: a node belongs to its process; save or send the state it shows")
 
     def __del__(self, queue_release: Callable[[int], None] = table.released.add) -> None:
         queue_release(self._slot)

@@ -21,6 +21,8 @@ def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]
 
     It inherits its end of the link, so nobody else can connect. Its own process group keeps Ctrl-C from it.
     """
+    if getattr(sys, "frozen", False):  # `sys.executable` is then the game, which would start itself without end
+        raise RendererError("a frozen program cannot start a renderer; join one with Director(connect=NAME)")
     ours, theirs = multiprocessing.Pipe()
     options: dict[str, Any]
     if sys.platform == "win32":
@@ -59,4 +61,6 @@ def join_renderer(name: str) -> Connection:
                 logging.getLogger("tandem2d").warning("Waiting for: tandem2d render --listen %s", name)
                 hint_at = deadline
             time.sleep(0.05)
+        except OSError as error:
+            raise RendererError(f"cannot connect to {address}: {error}") from None
     raise RendererError(f"no renderer called {name!r} appeared; start it with: tandem2d render --listen {name}")
