@@ -1,21 +1,23 @@
 """Node: a place in the tree, with a transform and a colour that its children inherit."""
 
-import copy
-import copyreg
-from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, Self, TypedDict, TypeVar, Unpack
+from collections.abc import Iterator
+from typing import Any, ClassVar, TypedDict, TypeVar, Unpack
 
 from logic_proc import arguments, scheduler
+from logic_proc.actions.action import Action
+from logic_proc.actions.call import Script
 from logic_proc.arguments import Color
 from logic_proc.geometry import Affine, Point, Rect, Vec2, placement, rect_around
+from logic_proc.input import listeners
+from logic_proc.nodes.area import own_area
+from logic_proc.nodes.copying import Copyable
 from logic_proc.nodes.fields import fields, flag, number, store
-from logic_proc.nodes.row_object import RowObject
+from logic_proc.scheduling.callbacks import Callback
+from logic_proc.scheduling.tasks import Handle
 from logic_proc.sending.node_table import table
 from shm import rows
 
 Child = TypeVar("Child", bound="Node")
-
-_NOT_COPIED = ("parent", "arrival", "generation", "first", "count")
 
 
 class NodeKeywords(TypedDict, total=False):
@@ -37,7 +39,7 @@ class NodeKeywords(TypedDict, total=False):
     paused: bool
 
 
-class Node(RowObject):
+class Node(Copyable):
     """Draws nothing itself. Every attribute that can be set is also a keyword of the constructor."""
 
     __slots__ = ()
@@ -213,6 +215,11 @@ class Node(RowObject):
         """The rectangle of this node's own picture, if it has one."""
         return None
 
+    def _contains(self, point: Point) -> bool:
+        """Whether a point of this node's space is on its own picture."""
+        area = own_area(self)
+        return area is not None and bool(area.contains(*point))
+
     @property
     def world_bounds(self) -> Rect:
         """The upright box around this node's picture; for a node with none, around its visible subtree."""
@@ -241,47 +248,30 @@ class Node(RowObject):
         fields["flags"][self._slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
         table.tree_version += 1
 
-    def schedule(self, callback: Callable[[float], object], interval: float = 0) -> scheduler.Handle:
-        """Call `callback(dt)` each step, or every `interval` seconds, while this node is running."""
-        return scheduler.schedule(self, callback, interval)
+    def schedule(self, callback: Callback, interval: float = 0, *, fixed: bool = False) -> Handle:
+        """Call `callback(dt)` each step, or every `interval` seconds and at most once a step.
 
-    # Copying
+        With `fixed`, `dt` is always `interval`, and a step makes as many calls as its time holds.
+        """
+        return scheduler.schedule(self, callback, interval, fixed)
 
-    def __copy__(self) -> Self:
-        """A detached node like this one, without its children and without what is scheduled on it."""
-        twin = self._blank_twin()
-        self._fill_twin(twin, lambda value: value)
-        return twin
+    def schedule_once(self, callback: Callback, delay: float) -> Handle:
+        """Call `callback(dt)` once, when this node has been running for `delay` seconds."""
+        return scheduler.schedule_once(self, callback, delay)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """As `copy`, with the subtree and the attributes copied too. Textures and materials are shared."""
-        subtree: list[Node] = [self]
-        for node in subtree:
-            memo[id(node)] = node._blank_twin()
-            subtree += [child for child in node.children if id(child) not in memo]
-        for node in subtree:
-            node._fill_twin(memo[id(node)], lambda value: copy.deepcopy(value, memo))
-        for node in reversed(subtree):
-            for child in sorted(node.children, key=lambda each: fields["arrival"][each._slot]):
-                memo[id(node)].add(memo[id(child)])
-        return memo[id(self)]  # type: ignore[no-any-return]
+    def run(self, action: Action | Script) -> Handle:
+        """Play an action, or a generator that yields what to wait for: seconds, an action, or None for a step."""
+        return scheduler.run(self, action)
 
-    def _blank_twin(self) -> Self:
-        return RowObject.__new__(type(self))
+    def stop_actions(self) -> None:
+        """Cancel everything that `run` has started on this node."""
+        scheduler.stop_actions(self)
 
-    def _fill_twin(self, twin: Self, duplicate: Callable[[Any], Any]) -> None:
-        table.poses[twin._slot] = table.poses[self._slot]
-        for name, column in fields.items():
-            if name not in _NOT_COPIED:
-                store(twin, name, column[self._slot])
-        slots = set(copyreg._slotnames(type(self))) - set(RowObject.__slots__)  # type: ignore[attr-defined]
-        for name in filter(lambda name: hasattr(self, name), slots):
-            setattr(twin, name, duplicate(getattr(self, name)))
-        twin.__dict__.update({name: duplicate(value) for name, value in vars(self).items() if name != "_tasks"})
-        twin._stop_sharing()
+    # Input
 
-    def _stop_sharing(self) -> None:
-        """On a fresh copy: replace whatever only one node may own."""
+    def on(self, event: str, handler: listeners.Handler, *, key: str | None = None) -> listeners.Listener:
+        """Call `handler(event)` for input events of this type while the node is running."""
+        return listeners.listen(self, event, handler, key)
 
 
 def _depth(value: float, name: str) -> float:

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 from logic_proc.geometry import Rect
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable
 from logic_proc.nodes.fields import fields, flag, store
+from logic_proc.sending.resources import registry
 from logic_proc.texture import Texture, TextureSource, as_texture
 from shm import rows
 
@@ -31,12 +32,23 @@ class Sprite(Anchored):
 
     @property
     def texture(self) -> Texture:
+        """While an animation runs, its current frame."""
+        self._hold_texture()
         return self._texture
 
     @texture.setter
     def texture(self, value: TextureSource) -> None:
         self._texture = value if type(value) is Texture else as_texture(value)
         store(self, "content", self._texture._id)
+
+    def _hold_texture(self) -> None:
+        """Animations write only the row. They keep their frames alive, and call this before they let go."""
+        shown = fields["content"][self._slot]
+        if shown != self._texture._id:
+            self._texture = registry.get(shown)  # type: ignore[assignment]
+
+    def _stop_sharing(self) -> None:
+        self._hold_texture()
 
     @property
     def size(self) -> tuple[Any, Any]:

@@ -1,0 +1,166 @@
+"""Action, and the actions that are made of others."""
+
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Iterable
+from typing import Any, Self
+
+from logic_proc import arguments
+from logic_proc.scheduling import channels
+from logic_proc.scheduling.player import player
+from logic_proc.scheduling.strands import Strand
+from logic_proc.scheduling.tracks import Segment, Track
+
+SHORTEST_LAP = 1e-4  # an endless loop of anything shorter goes round once a step
+_LONGEST_UNROLLED = 256
+
+
+class Action:
+    """A change over time. It is an immutable value, which any number of nodes can run at once."""
+
+    _duration: float
+    _segments: tuple[Segment, ...] = ()  # the whole action, if it can play with no Python between its parts
+    _textures: tuple[Any, ...] = ()
+
+    @property
+    def duration(self) -> float:
+        """In seconds; infinite if it never ends."""
+        return self._duration
+
+    def repeat(self, times: int) -> "Action":
+        """This action `times` times in a row."""
+        if operator.index(times) < 0:
+            raise ValueError(f"times must be zero or more, not {times}")
+        return _Repeat(self, int(times)) if times else Sequence()
+
+    def forever(self) -> "Action":
+        """This action again and again, until it is cancelled."""
+        return _Repeat(self, math.inf)
+
+    def reversed(self) -> "Action":
+        """This action played backwards, easing included."""
+        return self
+
+    def __add__(self, other: "Action") -> "Sequence":
+        return Sequence(self, other) if isinstance(other, Action) else NotImplemented
+
+    def __or__(self, other: "Action") -> "Parallel":
+        return Parallel(self, other) if isinstance(other, Action) else NotImplemented
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__.lstrip('_')} of {self._duration:g} s>"
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_track"}
+
+    @functools.cached_property
+    def _track(self) -> Track:
+        return Track(self._segments, self._textures)
+
+    def _check(self, node: Any) -> None:
+        """Raise if `node` cannot run this."""
+
+    def _start(self, strand: Strand) -> bool:
+        return strand.play(self._track)
+
+
+class NextStep:
+    def _start(self, strand: Strand) -> bool:
+        player.wait_a_step(strand)
+        return True
+
+
+NEXT_STEP = NextStep()
+
+
+class Delay(Action):
+    """Waits."""
+
+    def __init__(self, duration: float) -> None:
+        self._duration = float(arguments.length(duration, "duration"))
+        self._segments = (Segment(channels.WAIT, self._duration),)
+
+    def _start(self, strand: Strand) -> bool:
+        if self._duration:
+            player.wait(strand, self._duration, strand.late)
+        return bool(self._duration)
+
+
+class _Several(Action):
+    def __init__(self, actions: Iterable[Action]) -> None:
+        flat: list[Action] = []
+        for action in actions:
+            if not isinstance(action, Action):
+                hint = "; wrap a function in Call" if callable(action) else ""
+                raise TypeError(f"{type(self).__name__} takes actions, one an argument, not {action!r}{hint}")
+            flat += action._actions if isinstance(action, _Several) and type(action) is type(self) else [action]
+        self._actions: tuple[Action, ...] = tuple(flat)
+
+    def _check(self, node: Any) -> None:
+        for action in self._actions:
+            action._check(node)
+
+
+class Sequence(_Several):
+    """One action after another; also written `a + b`. Time that one leaves over goes to the next."""
+
+    def __init__(self, *actions: Action) -> None:
+        super().__init__(actions)
+        self._duration = math.fsum(action._duration for action in self._actions)
+        if all(action._segments for action in self._actions):
+            self._segments = tuple(segment for action in self._actions for segment in action._segments)
+            self._textures = tuple(texture for action in self._actions for texture in action._textures)
+
+    def reversed(self) -> "Sequence":
+        return Sequence(*(action.reversed() for action in self._actions[::-1]))
+
+    def _start(self, strand: Strand) -> bool:
+        return strand.play(self._track) if self._segments else strand.push(self._actions)
+
+
+class Parallel(_Several):
+    """Several actions at once, until the longest ends; also written `a | b`."""
+
+    def __init__(self, *actions: Action) -> None:
+        super().__init__(actions)
+        self._duration = max((action._duration for action in self._actions), default=0.0)
+
+    def reversed(self) -> "Parallel":
+        if self._duration == math.inf:
+            return Parallel(*(action.reversed() for action in self._actions))
+        return Parallel(*(Delay(self._duration - action._duration) + action.reversed() for action in self._actions))
+
+    def _start(self, strand: Strand) -> bool:
+        return strand.fork(self._actions)
+
+
+class _Repeat(Action):
+    def __init__(self, action: Action, times: float) -> None:
+        self._action, self._times = action, times
+        self._duration = math.inf if times == math.inf else action._duration * times
+        if action._segments and len(action._segments) * times <= _LONGEST_UNROLLED:
+            self._segments, self._textures = action._segments * int(times), action._textures
+
+    def reversed(self) -> Action:
+        return _Repeat(self._action.reversed(), self._times)
+
+    def _check(self, node: Any) -> None:
+        self._action._check(node)
+
+    def _start(self, strand: Strand) -> bool:
+        action = self._action
+        if self._times == math.inf and action._duration < SHORTEST_LAP:
+            return strand.push(itertools.cycle((action, NEXT_STEP)))
+        if action._segments:
+            return strand.play(action._track, self._times)
+        if self._times == math.inf:
+            return strand.push(itertools.repeat(action))
+        return strand.push(itertools.repeat(action, int(self._times)))

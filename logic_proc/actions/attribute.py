@@ -1,0 +1,111 @@
+"""Tween: a gradual change of any attribute, of any object."""
+
+import functools
+from collections.abc import MutableMapping
+from typing import Any
+
+import numpy as np
+
+from logic_proc import arguments
+from logic_proc.actions.action import Action
+from logic_proc.actions.tweens import To
+from logic_proc.geometry import Vec2
+from logic_proc.scheduling import channels, easing
+from logic_proc.scheduling.easing import Ease
+from logic_proc.scheduling.strands import Strand
+from logic_proc.scheduling.tracks import Segment, Track
+
+
+class Tween(Action):
+    """Takes an attribute that holds a number, or several, to `to`.
+
+    It is the running node's own unless there is a `target`. Of a mapping, such as a material's uniforms, it is a key.
+    """
+
+    def __init__(
+        self,
+        attribute: str,
+        to: Any,
+        duration: float,
+        *,
+        ease: Ease = "linear",
+        start: Any = None,
+        target: object = None,
+    ) -> None:
+        if not isinstance(attribute, str):
+            raise TypeError(f"Tween takes the name of an attribute first, not {attribute!r}; an object goes in target=")
+        self._attribute, self._target, self._ease = attribute, target, easing.checked(ease)
+        self._duration = float(arguments.length(duration, "duration"))
+        self._goal = self._checked(to)
+        self._origin = None if start is None else self._checked(start)
+
+    def reversed(self) -> "Tween":
+        if self._origin is None:
+            raise ValueError("Tween can be reversed only if it has a start= to go back to")
+        ease = easing.backwards(self._ease)
+        return Tween(self._attribute, self._origin, self._duration, ease=ease, start=self._goal, target=self._target)
+
+    def _checked(self, value: Any) -> Any:
+        """A plain number, or a tuple of them."""
+        numbers = np.asarray(value)
+        if numbers.dtype.kind not in "uif" or numbers.ndim > 1:
+            raise TypeError(f"a Tween of {self._attribute!r} takes a number or a tuple of numbers, not {value!r}")
+        if not np.isfinite(numbers).all():
+            raise ValueError(f"a Tween of {self._attribute!r} takes finite numbers, not {value!r}")
+        return tuple(numbers.tolist()) if numbers.ndim else numbers.item()
+
+    def _read(self, node: Any) -> Any:
+        target = node if self._target is None else self._target
+        if not isinstance(target, MutableMapping):
+            return getattr(target, self._attribute)
+        if self._attribute not in target:
+            raise ValueError(f"the Tween's target has no key {self._attribute!r}, only {list(target)}")
+        return target[self._attribute]
+
+    def _check(self, node: Any) -> None:
+        if self._origin is None:
+            self._read(node)
+
+    @functools.cached_property
+    def _track(self) -> Track:
+        return Track([Segment(channels.ATTRIBUTE.bit, self._duration, ease=self._ease)])
+
+    @functools.cached_property
+    def _on_table(self) -> To:
+        action = To()
+        action._aim(channels.TO[self._attribute], self._goal, self._origin, self._duration, self._ease)
+        return action
+
+    def _start(self, strand: Strand) -> bool:
+        from logic_proc.nodes.node import Node  # which imports this module
+
+        node, name = strand.node(), self._attribute
+        if self._target is None and name in channels.TO and getattr(type(node), name) is getattr(Node, name):
+            return self._on_table._start(strand)
+        origin = self._checked(self._read(node)) if self._origin is None else self._origin
+        if name == "color" and isinstance(origin, tuple) and isinstance(self._goal, tuple):
+            origin = (*origin, 255)[: len(self._goal)]  # one may be RGB and the other RGBA
+        try:
+            origin, goal = (each.tolist() for each in np.broadcast_arrays(origin, self._goal))
+        except ValueError:
+            raise ValueError(f"a Tween cannot take {name!r} from {origin!r} to {self._goal!r}") from None
+        return strand.play(self._track, writer=functools.partial(self._write, origin, goal))
+
+    def _write(self, origin: Any, goal: Any, node: Any, progress: float) -> None:
+        if not isinstance(goal, list):
+            value = _between(origin, goal, progress)
+        else:
+            value = tuple(_between(*ends, progress) for ends in zip(origin, goal, strict=True))
+            if len(value) == 2:
+                value = Vec2(*value)
+            elif self._attribute == "color":
+                value = tuple(min(max(channel, 0), 255) for channel in value)  # an easing may overshoot
+        target = node if self._target is None else self._target
+        if isinstance(target, MutableMapping):
+            target[self._attribute] = value
+        else:
+            setattr(target, self._attribute, value)
+
+
+def _between(origin: float, goal: float, progress: float) -> float:
+    return goal if progress == 1 else origin + (goal - origin) * progress

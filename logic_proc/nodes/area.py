@@ -1,0 +1,53 @@
+"""The area of a node's own picture, as pointers and queries see it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from logic_proc.geometry import Affine, Rect
+from logic_proc.nodes.fields import fields
+from shm import rows
+
+
+class Area(NamedTuple):
+    """What `frame` makes of the square from -1 to 1, or of the disc inside it. One area, or arrays of many."""
+
+    frame: Affine
+    is_round: Any = False
+
+    def contains(self, x: Any, y: Any) -> Any:
+        """The edge counts. An area that is flat or not finite contains nothing."""
+        a, b, c, d, tx, ty = self.frame
+        size, across, up = abs(a * d - b * c), abs(d * (x - tx) - c * (y - ty)), abs(a * (y - ty) - b * (x - tx))
+        reach = np.where(self.is_round, np.hypot(across, up), np.maximum(across, up))
+        return (reach <= size) & (size > 0) & (size < np.inf)
+
+
+def rect_frame(rect: Rect) -> Affine:
+    return Affine(rect.width / 2, 0.0, 0.0, rect.height / 2, *rect.center)
+
+
+def line_frame(x1: Any, y1: Any, x2: Any, y2: Any, width: Any, has_caps: bool) -> Affine:
+    angle = np.arctan2(y2 - y1, x2 - x1)
+    cos, sin = np.cos(angle) / 2, np.sin(angle) / 2
+    length = np.hypot(x2 - x1, y2 - y1) + width * has_caps
+    return Affine(cos * length, sin * length, -sin * width, cos * width, (x1 + x2) / 2, (y1 + y2) / 2)
+
+
+def is_circle(width: Any, height: Any, corner: Any) -> Any:
+    """Of a BOX quad's row."""
+    return (width == height) & (2 * corner >= width)
+
+
+def own_area(node: Any) -> Area | None:
+    """In the node's own space."""
+    kind, form, *start, far_x, far_y, stroke, corner = (
+        fields[name][node._slot]
+        for name in ("kind", "form", "anchor_x", "anchor_y", "extent_x", "extent_y", "stroke", "corner")
+    )
+    if (kind, form) == (rows.QUAD, rows.LINE):
+        return Area(line_frame(start[0], start[1], far_x, far_y, stroke, corner > 0))
+    bounds = node._local_bounds()
+    if bounds is None:
+        return None
+    return Area(rect_frame(bounds), (kind, form) == (rows.QUAD, rows.BOX) and is_circle(far_x, far_y, corner))

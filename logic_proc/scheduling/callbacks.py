@@ -1,0 +1,97 @@
+"""Functions of dt: those called every step, and those called by a timer."""
+
+import itertools
+import math
+import weakref
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from logic_proc.scheduling.player import ROUNDING, Waiter, player
+from logic_proc.scheduling.running import running
+from logic_proc.scheduling.tasks import Task
+from logic_proc.sending.node_table import table
+
+Callback: TypeAlias = Callable[[float], object]
+
+
+class StepCallback(Task):
+    __slots__ = ("callback",)
+
+    def __init__(self, node: Any, callback: Callback) -> None:
+        super().__init__(node)
+        self.callback = callback
+
+
+class StepCallbacks:
+    def __init__(self) -> None:
+        self._slots: dict[weakref.ref[StepCallback], int] = {}
+        self._gone: list[weakref.ref[StepCallback]] = []  # finalisers add to this, from any thread
+        self._due: list[weakref.ref[StepCallback]] = []
+        self._version = -1
+
+    def add(self, task: StepCallback) -> None:
+        self._forget_gone()
+        self._slots[weakref.ref(task, self._gone.append)] = task.slot
+        self._version = -1
+
+    def _forget_gone(self) -> None:
+        while self._gone:
+            del self._slots[self._gone.pop()]
+            self._version = -1
+
+    def snapshot(self) -> Callback:
+        """A function that calls those that are running now, less any that have stopped by their turn."""
+        self._forget_gone()
+        if self._version != table.tree_version:
+            self._version, self._due = table.tree_version, []
+            if self._slots:
+                slots = np.fromiter(self._slots.values(), np.intp, len(self._slots))
+                self._due = list(itertools.compress(self._slots, running.among(slots).tolist()))
+        due, version = self._due, self._version
+
+        def call_all(dt: float) -> None:
+            for reference in due:
+                task = reference()
+                if task is not None and not task.done and (table.tree_version == version or running.has(task.slot)):
+                    task.callback(dt)
+
+        return call_all
+
+
+step_callbacks = StepCallbacks()
+
+
+class Timer(Waiter):
+    """Calls back at most once a step, with the time since it last did, and keeps its beat."""
+
+    __slots__ = ("_callback", "_head_start", "_interval", "_repeats")
+
+    def __init__(self, node: Any, callback: Callback, interval: float, *, repeats: bool) -> None:
+        super().__init__(node)
+        self._callback, self._interval, self._repeats = callback, interval, repeats
+        self._head_start = 0.0
+
+    def begin(self) -> None:
+        player.wait(self, self._interval, self._head_start)
+
+    def resume(self, late: float) -> None:
+        elapsed = self._interval - self._head_start + late
+        if self._repeats:
+            self._head_start = late - self._interval * math.floor((late + 2 * ROUNDING) / self._interval)
+            self.begin()
+        else:
+            self.cancel()
+        self._callback(elapsed)
+
+
+class FixedTimer(Timer):
+    """Calls back once for every whole interval that passes, always with that interval."""
+
+    __slots__ = ()
+
+    def resume(self, late: float) -> None:
+        self._head_start = late
+        self.begin()
+        self._callback(self._interval)

@@ -1,0 +1,229 @@
+"""The player: moves every cursor through time, and wakes the task of each one that reaches its end.
+
+Time that is left over travels as `late`: how long before the end of this step something happened.
+"""
+
+import heapq
+import itertools
+import weakref
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.scheduling import channels, easing
+from logic_proc.scheduling.channels import Floats
+from logic_proc.scheduling.cursors import NEW_CURSOR, Cursors, Indices, Selection, selection
+from logic_proc.scheduling.running import running
+from logic_proc.scheduling.tasks import Task
+from logic_proc.scheduling.tracks import Track, segments
+from logic_proc.sending.node_table import table
+
+ROUNDING = 1e-9  # ten steps of 0.1 s must reach 1 s
+
+_abandoned: list[int] = []  # serials of cursors whose task is over; finalisers add to this, from any thread
+
+
+class Waiter(Task):
+    """A task that has at most one cursor at a time."""
+
+    __slots__ = ("serial",)
+
+    def __init__(self, node: object) -> None:
+        self.serial = 0
+        super().__init__(node)
+
+    def begin(self) -> None:
+        raise NotImplementedError
+
+    def resume(self, late: float) -> None:
+        raise NotImplementedError
+
+    def ease(self, segment: int, time: float) -> float:
+        """The progress of a segment that has the user's own easing."""
+        raise NotImplementedError
+
+    def write(self, progress: float) -> None:
+        """Apply a segment of the ATTRIBUTE channel."""
+        raise NotImplementedError
+
+    def cancel(self) -> None:
+        self.__del__()
+        self.serial = 0
+        super().cancel()
+
+    def __del__(self, abandon: Callable[[int], None] = _abandoned.append) -> None:
+        if self.serial:
+            abandon(self.serial)
+
+
+class Player:
+    def __init__(self) -> None:
+        self.step = 0
+        self.dt = 0.0
+        self._cursors = Cursors()
+        self._serials = itertools.count(1)
+        self._owners: dict[int, weakref.ref[Waiter]] = {}
+        self._new: list[tuple[int, int, int, float, float]] = []
+        self._new_waits: dict[int, float] = {}  # by place in `_new`
+        self._due: list[tuple[int, int, float, weakref.ref[Waiter]]] = []  # a heap: earliest, then oldest
+        self._next_step: list[weakref.ref[Waiter]] = []
+        self._to_write: list[tuple[int, float]] = []
+        self._version = -1
+
+    # What a task can wait for
+
+    def play(self, task: Waiter, track: Track, laps: float, late: float) -> None:
+        self._add_cursor(task, track.rows[0], laps, late)
+
+    def wait(self, task: Waiter, seconds: float, late: float) -> None:
+        if seconds and late >= seconds - ROUNDING:
+            self.wake(task, late - seconds)
+        else:
+            self._new_waits[len(self._new)] = seconds
+            self._add_cursor(task, 0, 1, late)
+
+    def wait_a_step(self, task: Waiter) -> None:
+        self._next_step.append(weakref.ref(task))
+
+    def wake(self, task: Waiter, late: float) -> None:
+        heapq.heappush(self._due, (-round(late / ROUNDING), task.number, late, weakref.ref(task)))
+
+    def _add_cursor(self, task: Waiter, segment: int, laps: float, late: float) -> None:
+        task.serial = next(self._serials)
+        self._owners[task.serial] = weakref.ref(task)
+        self._new.append((task.serial, task.slot, segment, laps, late))
+
+    # A step
+
+    def advance(self, dt: float) -> None:
+        self.step, self.dt = self.step + 1, dt
+        stepping, self._next_step = self._next_step[::-1], []
+        try:
+            if self._cursors.count or self._new:
+                self._advance_cursors(dt)
+            self.catch_up()
+            while stepping:
+                self._resume(stepping.pop()(), 0.0)
+        finally:
+            self._next_step[:0] = stepping[::-1]  # after an exception, the rest keep their turn
+        self.catch_up()
+
+    def _advance_cursors(self, dt: float) -> None:
+        cursors = self._cursors
+        cursors.compact()
+        self._update_cursors()
+        at = cursors.running[: cursors.count].nonzero()[0]
+        cursors.elapsed[selection(at)] += dt
+        self._apply_until_settled(at)
+
+    def catch_up(self) -> None:
+        """Resume the tasks that are due, and play what they start for the time that is left."""
+        while self._due or self._new:
+            while self._due:
+                *_, late, task = heapq.heappop(self._due)
+                self._resume(task(), late)
+            if self._new:
+                first = self._cursors.count
+                self._update_cursors()
+                self._apply_until_settled(first + self._cursors.running[first : self._cursors.count].nonzero()[0])
+
+    def _resume(self, task: Waiter | None, late: float) -> None:
+        if task is not None and not task.done:
+            if running.has(task.slot):
+                task.resume(late)
+            else:
+                self.wait(task, 0.0, late)  # stopped by something earlier in this step
+
+    def _update_cursors(self) -> None:
+        cursors = self._cursors
+        stale = slice(0)
+        if self._new:
+            stale = cursors.append(np.array(self._new, NEW_CURSOR))
+            cursors.duration[stale][list(self._new_waits)] = list(self._new_waits.values())
+            self._new, self._new_waits = [], {}
+        if self._version != table.tree_version:
+            self._version, stale = table.tree_version, slice(0, cursors.count)
+        if stale.stop:
+            cursors.running[stale] = cursors.alive[stale] & running.among(cursors.slot[stale])
+        if serials := [_abandoned.pop() for _ in range(len(_abandoned))]:
+            for serial in serials:
+                self._owners.pop(serial, None)
+            if cursors.count:
+                cursors.end_serials(serials)
+
+    def _apply_until_settled(self, at: Indices) -> None:
+        """Each round takes the cursors that have passed the end of their segment into the next one."""
+        cursors = self._cursors
+        self._to_write = []
+        while len(at):
+            chosen = selection(at)
+            ended = cursors.elapsed[chosen] >= cursors.duration[chosen] - ROUNDING
+            in_use = cursors.channel[chosen]
+            bits = int(np.bitwise_or.reduce(in_use))
+            for bit, channel in channels.by_bit.items():
+                if bit & bits:
+                    mine = in_use == bit
+                    self._apply(channel, *((at, ended) if mine.all() else (at[mine], ended[mine])))
+            at = self._pass_ends(at[ended]) if ended.any() else at[:0]
+        for serial, progress in self._to_write:
+            if (task := self._owner(serial)) and running.has(task.slot):
+                task.write(progress)
+
+    def _apply(self, channel: channels.Channel, at: Indices, ended: NDArray[np.bool_]) -> None:
+        cursors, chosen = self._cursors, selection(at)
+        if (fresh := cursors.fresh[chosen]).any():
+            channel.begin(cursors, at[fresh])
+            cursors.fresh[chosen] = False
+        if channel.is_gradual:
+            progress = self._progress(chosen, ended)
+            channel.apply(cursors, chosen, progress)
+            cursors.progress[chosen] = progress
+            if channel is channels.ATTRIBUTE:
+                self._to_write += zip(cursors.serial[chosen].tolist(), progress.tolist(), strict=True)
+            if ended.any():
+                channel.finish(cursors, at[ended])
+
+    def _progress(self, at: Selection, ended: NDArray[np.bool_]) -> Floats:
+        cursors = self._cursors
+        with np.errstate(divide="ignore", invalid="ignore"):
+            progress: Floats = cursors.elapsed[at] / cursors.duration[at]
+        progress[ended] = 1.0
+        eases = cursors.ease[at]
+        if eases.any():
+            np.maximum(progress, 0.0, out=progress)
+            for ease in np.bincount(eases).nonzero()[0].tolist():
+                which = ((eases == ease) & ~ended).nonzero()[0]
+                if ease != easing.CUSTOM:
+                    progress[which] = easing.CURVES[ease](progress[which])
+                    continue
+                columns = (column[which].tolist() for column in (cursors.serial[at], cursors.segment[at], progress))
+                progress[which] = [
+                    task.ease(segment, time) if (task := self._owner(serial)) else time
+                    for serial, segment, time in zip(*columns, strict=True)
+                ]
+        return progress
+
+    def _pass_ends(self, at: Indices) -> Indices:
+        """Returns the cursors that go on."""
+        cursors = self._cursors
+        left = cursors.segment[at]
+        cursors.elapsed[at] -= cursors.duration[at]
+        cursors.laps[at] -= segments.rows["ends_lap"][left]
+        goes_on = cursors.laps[at] > 0
+        over, at = at[~goes_on], at[goes_on]
+        if len(at):
+            cursors.enter(at, segments.rows["next"][left[goes_on]])
+        cursors.end(over)
+        for serial, late in zip(cursors.serial[over].tolist(), cursors.elapsed[over].tolist(), strict=True):
+            if task := self._owners.pop(serial)():
+                task.serial = 0
+                self.wake(task, late)
+        return at
+
+    def _owner(self, serial: int) -> Waiter | None:
+        task = self._owners[serial]() if serial in self._owners else None
+        return None if task is None or task.done else task
+
+
+player = Player()

@@ -1,0 +1,122 @@
+"""Strands: a strand works through an action part by part, and hands each part that takes time to the player."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Protocol
+
+from logic_proc.scheduling.player import Waiter, player
+from logic_proc.scheduling.tracks import Track
+
+
+class Part(Protocol):
+    def _start(self, strand: "Strand") -> bool:
+        """Do it, or set it going. Returns whether the strand must now wait."""
+
+
+class Strand(Waiter):
+    __slots__ = ("_branches", "_joined_at", "_stack", "_track", "_trunk", "_writer", "late")
+
+    def __init__(self, node: Any, part: Part, trunk: "Strand | None" = None) -> None:
+        super().__init__(node)
+        self.late = 0.0
+        self._stack: list[Iterator[Part]] = [iter((part,))]
+        self._trunk = trunk
+        self._branches: set[Strand] | None = None
+        self._joined_at = 0
+        self._track: Track | None = None
+        self._writer: Callable[[Any, float], None] | None = None
+
+    # What a part can do
+
+    def push(self, parts: Iterable[Part]) -> bool:
+        self._stack.append(iter(parts))
+        return False
+
+    def play(self, track: Track, laps: float = 1, writer: Callable[[Any, float], None] | None = None) -> bool:
+        self._track, self._writer = track, writer
+        player.play(self, track, laps, self.late)
+        return True
+
+    def fork(self, parts: Iterable[Part]) -> bool:
+        branches, late = [Strand(self.node(), part, self) for part in parts], self.late
+        self._branches, self._joined_at = set(branches), 0
+        for branch in branches:
+            branch.resume(late)
+        return bool(branches)
+
+    # What the player asks
+
+    def begin(self) -> None:
+        player.wait(self, 0.0, 0.0)
+
+    def resume(self, late: float) -> None:
+        self.late = late
+        stack = self._stack
+        try:
+            if self._track is not None:
+                self.write(1.0)
+                self._leave_track()
+            while stack:
+                part = next(stack[-1], None)
+                if self.done:
+                    return
+                if part is None:
+                    stack.pop()
+                elif part._start(self):
+                    return
+        except BaseException:
+            self._fail()
+            raise
+        if not self.done:
+            self.cancel()
+            if self._trunk is not None:
+                self._trunk._join(self)
+
+    def ease(self, segment: int, time: float) -> float:
+        assert self._track is not None
+        function = self._track.custom_eases[segment]
+        try:
+            if not math.isfinite(progress := function(time)):
+                raise ValueError(f"the easing {function!r} gave {progress} for {time}")
+        except BaseException:
+            self._fail()
+            raise
+        return progress
+
+    def write(self, progress: float) -> None:
+        try:
+            if self._writer is not None:
+                self._writer(self.node(), progress)
+        except BaseException:
+            self._fail()
+            raise
+
+    # Endings
+
+    def _join(self, branch: "Strand") -> None:
+        """Go on from the moment at which the last branch ended."""
+        assert self._branches is not None
+        self._branches.remove(branch)
+        self.late = min(self.late, branch.late) if self._joined_at == player.step else branch.late
+        self._joined_at = player.step
+        if not self._branches:
+            player.wake(self, self.late)
+
+    def _leave_track(self) -> None:
+        if self._track is not None and self._track.textures and (node := self.node()) is not None:
+            node._hold_texture()
+        self._track = self._writer = None
+
+    def _fail(self) -> None:
+        if self._trunk is None:
+            self.cancel()
+        else:
+            self._trunk._fail()
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._leave_track()
+        branches, self._branches = self._branches or (), None
+        for branch in branches:
+            branch.cancel()
+        self._stack.clear()

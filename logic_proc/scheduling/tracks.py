@@ -1,0 +1,76 @@
+"""Tracks: chains of timed segments, kept in one table and shared by all the nodes that play them."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from logic_proc.scheduling import easing
+from shm.rows import grown
+
+LANES = 4  # the most numbers that one segment changes: a colour's
+UNSET = (math.nan,) * LANES
+
+_SEGMENT = np.dtype(
+    [
+        ("duration", "f8"),
+        ("goal", "f8", LANES),
+        ("origin", "f8", LANES),
+        ("controls", "f8", LANES),
+        ("next", np.intp),
+        ("channel", "u4"),
+        ("ease", "u1"),
+        ("ends_lap", "?"),
+    ],
+    align=True,
+)
+
+
+class Segment(NamedTuple):
+    channel: int
+    duration: float
+    goal: tuple[float, ...] = UNSET  # where it ends, or for a relative channel how far it goes
+    origin: tuple[float, ...] = UNSET  # unset: wherever the node is when the segment begins
+    controls: tuple[float, ...] = UNSET  # a Bézier curve's two inner points
+    ease: easing.Ease = "linear"
+
+
+class SegmentTable:
+    """Row 0 is a plain wait, whose length is its cursor's."""
+
+    def __init__(self) -> None:
+        self.rows = np.zeros(1, _SEGMENT)
+        self.rows["ends_lap"] = True
+        self.free: list[int] = []  # finalisers add to this, from any thread
+
+    def allocate(self) -> int:
+        if not self.free:
+            top = len(self.rows)
+            self.rows = grown(self.rows, top + 1)
+            self.free.extend(range(len(self.rows) - 1, top - 1, -1))
+        return self.free.pop()
+
+
+segments = SegmentTable()
+
+
+class Track:
+    """The last segment leads back to the first, so a loop needs no Python between its laps."""
+
+    __slots__ = ("custom_eases", "rows", "textures")
+
+    def __init__(self, chain: Sequence[Segment], textures: Sequence[Any] = ()) -> None:
+        self.rows = [segments.allocate() for _ in chain]
+        self.textures = textures  # the segments hold only their ids
+        self.custom_eases: dict[int, Callable[[float], float]] = {}
+        for row, following, segment in zip(self.rows, self.rows[1:] + self.rows[:1], chain, strict=True):
+            if isinstance(segment.ease, str):
+                ease = easing.NUMBERS[segment.ease]
+            else:
+                ease, self.custom_eases[row] = easing.CUSTOM, segment.ease
+            numbers = [(lanes + UNSET)[:LANES] for lanes in (segment.goal, segment.origin, segment.controls)]
+            segments.rows[row] = (segment.duration, *numbers, following, segment.channel, ease, row == self.rows[-1])
+
+    def __del__(self, release: Callable[[list[int]], None] = segments.free.extend) -> None:
+        release(self.rows)
