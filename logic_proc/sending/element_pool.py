@@ -59,6 +59,19 @@ class ElementPool:
                 table.fields["touched"][slot] |= rows.LOOKS if turns else _TOUCHES[name]
                 table.dirty[slot] = True
 
+    def resize_to_rewrite(self, slots: NDArray[np.intp], counts: NDArray[np.intp]) -> NDArray[np.intp]:
+        """`resize` for many small batches, whose every element the caller then writes with `scatter`."""
+        resized = table.rows["count"][slots] != counts
+        for slot, count in zip(slots[resized].tolist(), counts[resized].tolist(), strict=True):
+            self.resize(slot, count)
+        table.rows["touched"][slots] = rows.PLACES | rows.SIZES | rows.LOOKS
+        table.dirty_slots[slots] = True
+        return table.rows["first"][slots].astype(np.intp)
+
+    def scatter(self, elements: NDArray[np.intp], columns: Mapping[int, NDArray[Any]]) -> None:
+        for name, values in columns.items():
+            self.tables[name].scatter(elements, values)
+
     def _take(self, room: int) -> int:
         if not room:
             return 0

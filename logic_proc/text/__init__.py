@@ -1,1 +1,7 @@
-__all__: list[str] = []
+"""Text. A label's way to the screen: layout (wrapping, shaping, directions), glyph_sheets, typesetter."""
+
+from logic_proc.text.bitmap_font import BitmapFont
+from logic_proc.text.label import Label
+from logic_proc.text.stats_overlay import StatsOverlay
+
+__all__ = ["BitmapFont", "Label", "StatsOverlay"]

@@ -1,0 +1,45 @@
+"""Text that runs both ways, by Unicode's bidirectional algorithm. An odd level runs right to left."""
+
+import re
+
+import numpy as np
+
+from logic_proc.text.face import Indices, to_codes
+
+_RIGHT_TO_LEFT = re.compile(
+    "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff\u200f\u202b\u202e\u2067]"
+)
+_LEVEL = re.compile(r"Level\(\s*(\d+)")
+
+
+def levels_of(text: str) -> Indices:
+    """The level of each character. A newline has the level of the paragraph that it ends."""
+    levels = np.zeros(len(text), np.intp)
+    if not text.isascii() and _RIGHT_TO_LEFT.search(text):
+        start = 0
+        for paragraph in text.split("\n"):
+            if _RIGHT_TO_LEFT.search(paragraph):
+                levels[start : start + len(paragraph) + 1] = _paragraph_levels(paragraph)
+            start += len(paragraph) + 1
+    return levels
+
+
+def _paragraph_levels(paragraph: str) -> Indices:
+    from bidi import get_display
+
+    # The library tells levels only in this report: one for each byte of UTF-8, and last the paragraph's own.
+    report = str(get_display(paragraph, debug=True)).partition("\n    levels:")[2]
+    by_byte = np.array(_LEVEL.findall(report), np.intp)
+    widths = np.searchsorted([0, 0x80, 0x800, 0x10000], to_codes(paragraph), "right")
+    return by_byte.take(np.append(0, widths.cumsum()))
+
+
+def places_from_left(levels: Indices, line_ends: Indices) -> Indices:
+    """Where each character stands once every stretch is reversed as often as its level says."""
+    places = np.arange(len(levels))
+    for level in range(levels.max(), 0, -1):
+        inside = levels >= level
+        inside[line_ends] = False
+        starts, ends = np.diff(inside, prepend=False).nonzero()[0].reshape(-1, 2).T
+        places[inside] = (starts + ends - 1).repeat(ends - starts) - places[inside]
+    return places

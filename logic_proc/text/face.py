@@ -1,0 +1,68 @@
+"""What layout asks of one typeface, whether it holds outlines or bitmaps."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.texture import Texture
+
+Codes: TypeAlias = NDArray[np.uint32]  # Unicode code points
+Indices: TypeAlias = NDArray[np.intp]
+Floats: TypeAlias = NDArray[np.float64]
+
+NEWLINE = np.uint32(ord("\n"))
+
+
+def to_codes(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+def to_text(codes: Codes) -> str:
+    return codes.tobytes().decode("utf-32-le")
+
+
+class Shaped(NamedTuple):
+    """A column for each property of some glyphs. Lengths are in ems, so they serve every size."""
+
+    glyphs: Indices
+    clusters: Indices  # the index of the character that each comes from
+    advances: Floats
+    x_offsets: Floats
+    y_offsets: Floats
+
+    def take(self, indices: Indices) -> "Shaped":
+        return Shaped(*(column.take(indices) for column in self))  # type: ignore[arg-type]
+
+
+class Picture(NamedTuple):
+    """A glyph, scaled by `scale`, with its bottom left this many pixels from the pen on the baseline."""
+
+    texture: Texture
+    left: float
+    bottom: float
+    scale: float = 1.0
+
+
+class Face(ABC):
+    glyph_count: int
+    # In ems. The first two are distances from the baseline; the gap lies between lines.
+    ascent: float
+    descent: float
+    line_gap: float
+    usual_size: float = 16
+
+    @abstractmethod
+    def covers(self, code: int) -> bool: ...
+
+    @abstractmethod
+    def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
+        """The glyphs of runs that have newlines between them. Those of one cluster go from left to right."""
+
+    @abstractmethod
+    def picture(self, glyph: int, size: float, outline: float) -> Picture | None:
+        """The glyph at `size` pixels to the em, fattened by `outline` pixels; None if it is blank."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self

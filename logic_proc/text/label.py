@@ -1,0 +1,169 @@
+"""Label: text as a batch of glyphs."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias, Unpack
+
+import numpy as np
+
+from logic_proc import arguments
+from logic_proc.arguments import Color
+from logic_proc.geometry import Point, Rect, Vec2
+from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
+from logic_proc.nodes.fields import Field, setting, store
+from logic_proc.text.bitmap_font import BitmapFont
+from logic_proc.text.font import FontSource, font_for
+from logic_proc.text.layout import ALIGNMENTS, Style, lay_out
+from logic_proc.text.typesetter import PAINT, typesetter
+from shm import rows
+
+MAX_CHARACTERS = 1_000_000
+MAX_FONT_SIZE = 10_000
+
+Align: TypeAlias = Literal["start", "left", "center", "right"]
+
+_mark_stale = typesetter.stale.add
+
+
+class LabelKeywords(AnchoredKeywords, total=False):
+    font: FontSource
+    font_size: float | None
+    max_width: float | None
+    align: Align
+    line_spacing: float
+    text_color: Color
+    outline: float
+    outline_color: Color
+    shadow: Point | None
+    shadow_color: Color
+
+
+def _length(value: float, name: str) -> float:
+    if arguments.length(value, name) > MAX_FONT_SIZE:
+        raise ValueError(f"{name} is {value}, past the limit of {MAX_FONT_SIZE:,}")
+    return float(value)
+
+
+def _font_size(value: float | None, name: str) -> float | None:
+    # A size that is tweened down to nothing is no mistake.
+    return None if value is None else max(_length(value, name), 1e-3)
+
+
+def _max_width(value: float | None, name: str) -> float | None:
+    return None if value is None else float(arguments.length(value, name))
+
+
+def _align(value: Align, name: str) -> str:
+    arguments.choice(value, name, [*ALIGNMENTS])
+    return value
+
+
+def _shadow(value: Point | None, name: str) -> Vec2 | None:
+    return None if value is None else Vec2(*arguments.points([arguments.pair(value, name)], name)[0].tolist())
+
+
+def _color(value: Color, name: str) -> tuple[int, ...]:
+    return tuple(arguments.color_bytes(value))
+
+
+def _styled(name: str, check: Callable[[Any, str], Any], doc: str) -> "Field[Any, Any]":
+    def read(label: "Label") -> Any:
+        return getattr(label._style, "size" if name == "font_size" else name)
+
+    def write(label: "Label", value: Any) -> None:
+        label._restyle(**{name: check(value, name)})
+
+    return Field(read, write, doc)
+
+
+class Label(Anchored):
+    """Text, in the bundled font at 16 pixels unless told otherwise. Every attribute can be changed later."""
+
+    __slots__ = ("_paint", "_sheets", "_style", "_text")
+    _paint: bytes
+    _sheets: object  # keeps the textures alive that its elements name
+    _style: Style
+    _text: str
+    _kind = rows.BATCH
+    _font: FontSource = None
+    _measured: tuple[str, Style, Vec2] | None = None
+    _text_color, _outline_color, _shadow_color = (255, 255, 255), (0, 0, 0), (0, 0, 0, 160)
+
+    font_size = _styled("font_size", _font_size, "Pixels to the em. None is 16, or a BitmapFont's own size.")
+    max_width = _styled("max_width", _max_width, "Longer lines wrap. None never wraps.")
+    align = _styled("align", _align, 'Of lines: "left", "center", "right", or "start", which follows the script.')
+    line_spacing = _styled("line_spacing", _length, "Multiplies the font's distance between lines.")
+    outline = _styled("outline", _length, "The width of a border around the glyphs, in pixels.")
+    shadow = _styled("shadow", _shadow, "The offset of a shadow, y up; or None.")
+    text_color = setting("text_color", _color, "Of the glyphs alone. `color` tints outline and shadow too.")
+    outline_color = setting("outline_color", _color, "RGB or RGBA.")
+    shadow_color = setting("shadow_color", _color, "RGB or RGBA.")
+
+    def __init__(self, text: str = "", **attributes: Unpack[LabelKeywords]) -> None:
+        self._text, self._style = "", Style(font_for(None))
+        # The row's anchor would apply to each glyph, so the label's own is worked into their places.
+        store(self, "anchor_x", 0)
+        store(self, "anchor_y", 0)
+        self._changed()
+        typesetter.enrol(self)
+        super().__init__(**attributes if text == "" else {"text": text, **attributes})  # type: ignore[arg-type]
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    @text.setter
+    def text(self, value: str) -> None:
+        if not isinstance(value, str):
+            raise TypeError(f"text takes a str, not {value!r}")
+        if value != self._text:
+            if len(value) > MAX_CHARACTERS:
+                raise ValueError(f"the text has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}")
+            self._text = value
+            _mark_stale(self._slot)
+
+    @property
+    def font(self) -> FontSource:
+        """A path, an installed font's name, a BitmapFont, or a list of these to try in turn."""
+        return self._font
+
+    @font.setter
+    def font(self, value: FontSource) -> None:
+        self._restyle(font=font_for(value))
+        self._font = value
+
+    @property
+    def anchor(self) -> Vec2:
+        """The point of the text's box that lies at the position, as a fraction from its bottom left."""
+        return self._anchor
+
+    @anchor.setter
+    def anchor(self, value: Point) -> None:
+        self._anchor = arguments.pair(value, "anchor")
+        self._changed()
+
+    @property
+    def size(self) -> Vec2:
+        """The box of the lines in whole pixels, without outline or shadow: unscaled, and known at once."""
+        if self._measured is None or self._measured[:2] != (self._text, self._style):
+            layout = lay_out(self._style, [self._text])
+            self._measured = self._text, self._style, Vec2(int(layout.widths[0]), int(layout.heights[0]))
+        return self._measured[2]
+
+    def _local_bounds(self) -> Rect:
+        return self._anchored(*self.size)
+
+    def _restyle(self, **changes: Any) -> None:
+        style = self._style._replace(**changes)
+        if style.outline and any(isinstance(face, BitmapFont) for face in style.font.chosen):
+            raise ValueError("a BitmapFont cannot take an outline; add it in the tool that made the font")
+        if style != self._style:
+            self._style = style
+            _mark_stale(self._slot)
+
+    def _changed(self) -> None:
+        colors = (bytes(each).ljust(4, b"\xff") for each in (self._text_color, self._outline_color, self._shadow_color))
+        self._paint = np.array(self._anchor, PAINT["anchor"].base).tobytes() + b"".join(colors)
+        _mark_stale(self._slot)
+
+    def _stop_sharing(self) -> None:
+        typesetter.enrol(self)

@@ -1,0 +1,58 @@
+"""StatsOverlay: the Director's statistics, on the screen."""
+
+import time
+from typing import Unpack
+
+from logic_proc import stage
+from logic_proc.nodes.node import Node, NodeKeywords
+from logic_proc.nodes.shapes import Rectangle
+from logic_proc.stats import Stats
+from logic_proc.text.label import Label
+
+_ROWS = ("frame rate", "logic", "render", "draw calls", "quads drawn", "quads culled", "ring use")
+
+
+def _busy_ms(stages: dict[str, float]) -> float:
+    """Showing the frame is mostly a wait too: for the display."""
+    return sum(ms for name, ms in stages.items() if name not in ("wait", "present"))
+
+
+class StatsOverlay(Node):
+    """A panel to add to `scene.overlay`. Its position is its bottom left corner."""
+
+    def __init__(self, *, font_size: float = 13, interval: float = 0.5, **attributes: Unpack[NodeKeywords]) -> None:
+        super().__init__(**attributes)
+        margin, width = round(0.7 * font_size), round(13 * font_size)
+        names = Label("\n".join(_ROWS), font_size=font_size, anchor=(0, 0), position=(margin, margin), opacity=170)
+        size = width + 2 * margin, names.size.y + 2 * margin
+        self.add(Rectangle(size, anchor=(0, 0), color=(0, 0, 0, 170)))
+        self.add(names)
+        self._values = self.add(Label(font_size=font_size, align="right", anchor=(1, 0), x=margin + width, y=margin))
+        self._interval, self._since, self._frames = interval, 0.0, 0
+        self._samples: list[Stats] = []
+        self.schedule(self._sample)
+
+    @property
+    def text(self) -> str:
+        """What it shows, a figure a line."""
+        return "\n".join(map(": ".join, zip(_ROWS, self._values.text.split("\n"), strict=False)))
+
+    def _sample(self, dt: float) -> None:
+        stats, now = stage.open_director("StatsOverlay").stats, time.perf_counter()
+        self._samples.append(stats)
+        if self._since and now - self._since < self._interval:
+            return
+        samples, frames = self._samples, stats.frames_drawn - self._frames
+        rate = f"{frames / (now - self._since):,.0f} fps" if self._since and frames >= 0 else "-"
+        self._values.text = "\n".join(
+            [
+                rate,
+                f"{sum(_busy_ms(each.logic_ms) for each in samples) / len(samples):.2f} ms",
+                f"{sum(_busy_ms(each.render_ms) for each in samples) / len(samples):.2f} ms",
+                f"{stats.draw_calls:,}",
+                f"{stats.quads_drawn:,}",
+                f"{stats.quads_culled:,}",
+                f"{max(each.ring_use for each in samples):.1%}",
+            ]
+        )
+        self._since, self._frames, self._samples = now, stats.frames_drawn, []

@@ -1,0 +1,115 @@
+"""Turns all the labels that changed in a frame into elements of the pool, a style at a time."""
+
+import weakref
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc import stage
+from logic_proc.sending import changes
+from logic_proc.sending.element_pool import pool
+from logic_proc.text import glyph_sheets
+from logic_proc.text.layout import Layout, Style, lay_out
+from shm import rows
+from shm.errors import AssetError
+
+if TYPE_CHECKING:
+    from logic_proc.text.label import Label
+
+# Larger glyphs are rasterised at this many pixels to the em, and magnified.
+MAX_RASTER_SIZE = 512
+
+# What may differ between labels of one style. A label keeps it as bytes, which are quick to gather.
+PAINT = np.dtype([("anchor", "f8", 2), ("text_color", "u4"), ("outline_color", "u4"), ("shadow_color", "u4")])
+
+
+class Typesetter:
+    def __init__(self) -> None:
+        self.stale: set[int] = set()  # slots
+        self._labels: dict[int, weakref.ref[Label]] = {}  # a dead entry waits for its slot's next label
+        self._pixel_ratio = stage.pixel_ratio
+
+    def enrol(self, label: "Label") -> None:
+        if not self._labels:
+            changes.flush_at_next_step(self)
+        self._labels[label._slot] = weakref.ref(label)
+        self.stale.add(label._slot)
+
+    def _flush(self) -> bool:
+        if self._pixel_ratio != stage.pixel_ratio > 0:
+            self._pixel_ratio = stage.pixel_ratio
+            self.stale.update(self._labels)
+        if self.stale:
+            by_style: defaultdict[Style, list[Label]] = defaultdict(list)
+            for reference in map(self._labels.get, self.stale):
+                if reference is not None and (label := reference()) is not None:
+                    by_style[label._style].append(label)
+            for style, labels in by_style.items():
+                self._refresh(style, labels)
+            self.stale.clear()
+            glyph_sheets.trim()
+        return True
+
+    def _refresh(self, style: Style, labels: list["Label"]) -> None:
+        slots = [label._slot for label in labels]
+        try:
+            _typeset(style, labels, np.array(slots, np.intp), self._pixel_ratio)
+        except AssetError:
+            # A damaged glyph is reported once, and holds back only the label that needs it.
+            if len(labels) == 1:
+                self.stale.remove(slots[0])
+                raise
+            for label in labels:
+                self._refresh(style, [label])
+        self.stale.difference_update(slots)
+
+
+def _pens(layout: Layout, anchors: NDArray[np.float64], density: float) -> NDArray[np.float32]:
+    """In real pixels, and whole. Each part is rounded alone, so that moving the anchor moves all glyphs alike."""
+    left = np.rint(layout.widths * anchors[:, 0] * -density).take(layout.line_texts)
+    top = np.rint(layout.heights * (1 - anchors[:, 1]) * density).take(layout.line_texts)
+    pens = np.empty((len(layout.glyphs), 2), np.float32)
+    pens[:, 0] = (left + np.rint(layout.line_x * density)).take(layout.lines) + np.rint(layout.x * density)
+    pens[:, 1] = (top + np.rint(layout.line_y * density)).take(layout.lines) + np.rint(layout.y * density)
+    return pens
+
+
+def _typeset(style: Style, labels: list["Label"], slots: NDArray[np.intp], pixel_ratio: float) -> None:
+    layout = lay_out(style, [label._text for label in labels])
+    paints = np.frombuffer(b"".join([label._paint for label in labels]), PAINT)
+    density = min(pixel_ratio, MAX_RASTER_SIZE / (style.size + 2 * style.outline))
+    sheets = fill, border = [
+        glyph_sheets.sheet_for(style.font, style.size * density, width * density) for width in (0, style.outline)
+    ]
+    layers: list[tuple[glyph_sheets.Sheet, Any, str]] = []  # from the back
+    if style.shadow is not None:
+        layers.append((border, np.rint(np.float32(density) * np.array(style.shadow, np.float32)), "shadow_color"))
+    if style.outline:
+        layers.append((border, 0, "outline_color"))
+    layers.append((fill, 0, "text_color"))
+
+    entries = fill.entries(layout.glyphs)
+    inked = fill.regions.take(entries).nonzero()[0]
+    glyphs, owners = layout.glyphs.take(inked), layout.line_texts.take(layout.lines.take(inked))
+    pens = _pens(layout, paints["anchor"], density).take(inked, axis=0)
+    by_sheet = {sheet: sheet.entries(glyphs) for sheet in dict.fromkeys(sheets)}  # all that can fail comes first
+    counts = np.bincount(owners, minlength=len(labels))
+    firsts = pool.resize_to_rewrite(slots, counts * len(layers))
+    elements = np.arange(len(glyphs)) + (firsts - counts.cumsum() + counts).take(owners)
+    for depth, (sheet, shift, color) in enumerate(layers):
+        entries = by_sheet[sheet]
+        columns = {
+            rows.POSITIONS: (pens + sheet.corners.take(entries, axis=0) + shift) / np.float32(density),
+            rows.ROTATIONS: np.zeros(len(glyphs), np.float32),
+            rows.SCALES: (sheet.scales / np.float32(density)).take(entries, axis=0),
+            rows.COLORS: paints[color].take(owners),
+            rows.FRAMES: sheet.regions.take(entries),
+        }
+        pool.scatter(elements + (depth * counts).take(owners) if depth else elements, columns)
+    for label in labels:
+        label._sheets = sheets
+
+
+typesetter = Typesetter()
