@@ -1,0 +1,100 @@
+"""A tile layer is drawn as chunks: batches of neighbouring cells, which the renderer culls by their bounds.
+
+Where tiles overlap, square chunks would break Tiled's order: a tile can cover one that is up and to the right,
+in a later chunk. So chunks are parallelograms in line and place, leaning by as many places a line as a tile
+can reach. Then whatever a tile covers is in its own chunk or an earlier one.
+
+All chunks of a layer have one transform, so that neighbours agree on their shared corners to the last bit.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logic_proc.maps.looks import Palette
+from logic_proc.nodes.built_batch import BuiltBatch
+from logic_proc.nodes.node import Node
+from shm import rows
+
+CHUNK_CELLS = 1024
+_CELLS_AT_ONCE = 1 << 18
+_BAND = 1 << 26  # a chunk's key is band * _BAND + its number in the band, which is exact as a z
+
+
+class Chunks(Node):
+    """The numbers in a layer's cells, top row first, and the batches that show them."""
+
+    def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
+        super().__init__()
+        self.palette, self.numbers = palette, np.zeros(numbers.shape, np.uint32)
+        self._by_key: dict[int, Chunk] = {}
+        grid = palette.grid
+        self._lean = math.ceil((palette.span + grid.wobble) / grid.pitch) - 1
+        # The more a chunk leans, the flatter it must be for its bounds to stay tight.
+        self._lines = max(1, math.isqrt(CHUNK_CELLS // (self._lean + 1)))
+        self._places = CHUNK_CELLS // self._lines
+        self.replace(numbers)
+
+    def _key(self, down: Any, across: Any) -> Any:
+        grid = self.palette.grid
+        line, place = grid.to_order(across + grid.columns.start, down + grid.rows.start)
+        band, within = divmod(line, self._lines)
+        return band * _BAND + (place + self._lean * within) // self._places
+
+    def _touch(self, key: int) -> None:
+        if key not in self._by_key:
+            self._by_key[key] = self.add(Chunk(z=key))
+        self._by_key[key]._changed()
+
+    def set(self, down: int, across: int, number: int) -> None:
+        if self.numbers[down, across] != number:
+            self.palette.learn([number])
+            self.numbers[down, across] = number
+            self._touch(self._key(down, across))
+
+    def replace(self, numbers: NDArray[np.uint32]) -> None:
+        """Nothing changes unless every number is that of a tile."""
+        keys: set[int] = set()
+        step = max(1, _CELLS_AT_ONCE // numbers.shape[1])
+        for top in range(0, len(numbers), step):
+            strip = numbers[top : top + step]
+            changed = strip != self.numbers[top : top + step]
+            down, across = changed.nonzero()
+            self.palette.learn(_distinct(strip[changed]))
+            keys.update(_distinct(self._key(down + top, across)))
+        np.copyto(self.numbers, numbers, where=numbers != self.numbers)  # empty stretches stay unbacked by memory
+        for key in sorted(keys):
+            self._touch(key)
+
+    def elements(self, key: int) -> dict[int, ArrayLike]:
+        grid = self.palette.grid
+        band, number = divmod(key + _BAND // 2, _BAND)
+        within = np.arange(self._lines)[:, None]
+        place = (number - _BAND // 2) * self._places + np.arange(self._places) - self._lean * within
+        column, row = np.broadcast_arrays(*grid.from_order(band * self._lines + within, place))
+        inside = (column >= grid.columns.start) & (column < grid.columns.stop)
+        inside &= (row >= grid.rows.start) & (row < grid.rows.stop)
+        column, row = column[inside], row[inside]
+        numbers = self.numbers[row - grid.rows.start, column - grid.columns.start]
+        filled = numbers != 0
+        looks = self.palette.look_up(numbers[filled])
+        return {
+            rows.POSITIONS: np.column_stack(grid.bottom_left(column[filled], row[filled])) + looks[:, :2],
+            rows.ROTATIONS: looks[:, 2],
+            rows.SCALES: looks[:, 3:5],
+            rows.FRAMES: looks[:, 5],
+        }
+
+
+def _distinct(values: NDArray[Any]) -> list[int]:
+    """Neighbours are mostly alike, and dropping them first is cheaper than sorting them."""
+    return np.unique(np.append(values[:1], values[1:][values[1:] != values[:-1]])).tolist()  # type: ignore[no-any-return]
+
+
+class Chunk(BuiltBatch):
+    _parent: Chunks
+
+    def _build(self) -> dict[int, ArrayLike]:
+        return self._parent.elements(int(self.z))

@@ -1,0 +1,134 @@
+"""A map's layers are nodes. Those that follow the camera do so as each frame is collected."""
+
+import copy
+import math
+from typing import Any, Self
+
+from logic_proc import arguments
+from logic_proc.geometry import Affine, Point, Rect, Vec2, rect_around
+from logic_proc.maps.objects import MapObject
+from logic_proc.nodes.meshes import TiledSprite
+from logic_proc.nodes.node import Node
+from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.sprite import Sprite
+from logic_proc.sending import changes
+from logic_proc.texture import Texture
+
+_WITH_THE_MAP, _NO_SHIFT = Vec2(1.0, 1.0), Vec2(0.0, 0.0)
+
+
+class MapPart(Node):
+    """A map or a layer, which is nothing without its children, and so is copied with them."""
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
+
+
+class Layer(MapPart):
+    """What all layers share. By itself, a group of layers."""
+
+    type = ""
+    _parallax, _parallax_origin, _shift = _WITH_THE_MAP, _NO_SHIFT, _NO_SHIFT
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.properties: dict[str, Any] = {}
+
+    @property
+    def parallax(self) -> Vec2:
+        """How fast it scrolls: 1 is with the map, 0 not at all. Multiplies with that of its groups."""
+        return self._parallax
+
+    @parallax.setter
+    def parallax(self, value: Point) -> None:
+        self._parallax = arguments.pair(value, "parallax")
+        changes.flush_at_next_step(self)
+
+    def _stop_sharing(self) -> None:
+        changes.flush_at_next_step(self)
+
+    def _with_groups(self) -> list["Layer"]:
+        """This layer and the groups around it, outermost first. The map is the parent of the first."""
+        layers = [self]
+        while isinstance(parent := layers[0]._parent, Layer):
+            layers.insert(0, parent)
+        return layers
+
+    def _to_map(self) -> Affine:
+        transform = self._local_transform()
+        return self._parent._to_map() @ transform if isinstance(self._parent, Layer) else transform
+
+    def _view(self) -> Rect | None:
+        """The part of the map that the camera sees, if one looks at it."""
+        owner = self._with_groups()[0]._parent
+        if owner is None:
+            return None
+        root = next(node for node in owner._lineage() if node._parent is None or node._is_own_world)
+        return seen_through(owner._world_transform(), root.camera.visible_rect) if isinstance(root, Scene) else None
+
+    def _follow(self, view: Rect | None) -> None:
+        outer = _WITH_THE_MAP
+        # Groups too, as they may be flushed after this layer.
+        for layer in self._with_groups():
+            inner = Vec2(outer.x * layer._parallax.x, outer.y * layer._parallax.y)
+            away = _NO_SHIFT if view is None else view.center - layer._parallax_origin
+            shift = Vec2((outer.x - inner.x) * away.x, (outer.y - inner.y) * away.y)
+            if shift != layer._shift:
+                layer.position, layer._shift = layer.position - layer._shift + shift, shift
+            outer = inner
+
+    def _flush(self) -> bool:
+        self._follow(self._view())
+        return self._parallax != _WITH_THE_MAP
+
+
+def seen_through(transform: Affine, rect: Rect) -> Rect | None:
+    """The box around what `transform` maps into `rect`; None if it flattens everything."""
+    try:
+        return rect_around([transform.unapply(*corner) for corner in rect.corners])
+    except ZeroDivisionError:
+        return None
+
+
+class ObjectLayer(Layer):
+    """`objects` in the file's order. Those that show a tile have a sprite, which is a child of the layer."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.objects: list[MapObject] = []
+
+
+class ImageLayer(Layer):
+    """One picture, `sprite`, which may repeat without end along x, y or both."""
+
+    def __init__(self, texture: Texture | None, top_left: Vec2, repeats: tuple[bool, bool], area: Rect) -> None:
+        super().__init__()
+        self.sprite: Sprite | TiledSprite | None = None
+        self._repeats, self._area = repeats, area
+        if texture is not None:
+            self._home = top_left - (0, texture.size[1])
+            picture = TiledSprite(texture, texture.size) if any(repeats) else Sprite(texture)
+            picture.anchor, picture.position = (0, 0), self._home
+            self.sprite = self.add(picture)
+            changes.flush_at_next_step(self)
+
+    def _flush(self) -> bool:
+        if not isinstance(self.sprite, TiledSprite):
+            return super()._flush()
+        view = self._view()
+        self._follow(view)
+        if wanted := seen_through(self._to_map(), view or self._area):
+            self._cover(self.sprite, wanted)
+        return True
+
+    def _cover(self, sprite: TiledSprite, wanted: Rect) -> None:
+        """It moves by whole repeats, so that only a change of zoom builds it again."""
+        corner, size = list(self._home), list(sprite.texture.size)
+        for axis in (0, 1):
+            if self._repeats[axis]:
+                corner[axis] += (wanted[axis] - corner[axis]) // size[axis] * size[axis]
+                size[axis] *= math.ceil(round(wanted[2 + axis] / size[axis], 6)) + 1
+        sprite.position = corner
+        if sprite.size != tuple(size):
+            sprite.size = size
+            sprite._flush()  # this frame's list of what to build has been drawn up already

@@ -1,0 +1,187 @@
+"""TileMap: layers of tiles, pictures and objects on one grid."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from logic_proc import arguments, files
+from logic_proc.geometry import Point, Rect, Vec2
+from logic_proc.maps.grids import Cell, Orthogonal
+from logic_proc.maps.layers import Layer, MapPart, ObjectLayer
+from logic_proc.maps.looks import Palette
+from logic_proc.maps.objects import MapObject
+from logic_proc.maps.tile_layer import PlacedTile, TileLayer, check_cells, tile_numbers
+from logic_proc.maps.tilesets import SheetLayout, Tile, Tiles, Tileset
+from logic_proc.nodes.node import Node, NodeKeywords
+from logic_proc.texture import Filter, Texture, TextureSource, _resolved
+
+
+class TileMap(MapPart):
+    """Made by `load` or `from_array`. Its origin is its bottom left, and its points are in its own space."""
+
+    def __init__(self, palette: Palette, layers: Iterable[Layer], **attributes: Unpack[NodeKeywords]) -> None:
+        if not isinstance(palette, Palette):
+            raise TypeError("make a TileMap with TileMap.load(path) or TileMap.from_array(array, tiles)")
+        super().__init__(**attributes)
+        self._palette, self._time = palette, 0.0
+        self.properties: dict[str, Any] = {}
+        self.background: tuple[int, ...] | None = None
+        for layer in layers:
+            self.add(layer)
+        self._all_layers = list(_layers_under(self))
+        self.layers: dict[str, Any] = {}
+        """Every layer by name, from the bottom up, those in groups too. Of namesakes, the lowest."""
+        for layer in self._all_layers:
+            self.layers.setdefault(layer.name or "", layer)
+        self.objects: list[MapObject] = [
+            each for layer in self._all_layers if isinstance(layer, ObjectLayer) for each in layer.objects
+        ]
+        self._stop_sharing()
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], *, filter: Filter | None = None, **attributes: Unpack[NodeKeywords]
+    ) -> Self:
+        """A map saved by Tiled, as TMX or JSON."""
+        from logic_proc.maps.tiled.map_file import MapFile
+
+        file, filter = Path(os.path.abspath(path)), _resolved(filter)
+        with files.loading(file):
+            content = MapFile(file, filter)
+        tile_map = cls(content.palette, content.layers, **attributes)
+        tile_map.properties, tile_map.background = content.properties, content.background
+        return tile_map
+
+    @classmethod
+    def from_array(
+        cls,
+        array: ArrayLike | Mapping[str, ArrayLike],
+        tiles: "TextureSource | Sequence[TextureSource]",
+        tile_size: int | Point | None = None,
+        *,
+        margin: int = 0,
+        spacing: int = 0,
+        solid: Iterable[int] = (),
+        filter: Filter | None = None,
+        **attributes: Unpack[NodeKeywords],
+    ) -> Self:
+        """An orthogonal map of ids, top row first: 0 is an empty cell, and 1 the first of `tiles`.
+
+        `array` becomes the layer "tiles", or is a dict of layers by name. `tiles` is a sheet to cut into
+        `tile_size`, or a list of pictures, of which the first gives the default `tile_size`.
+        """
+        named = array if isinstance(array, Mapping) else {"tiles": array}
+        shapes = {np.shape(values) for values in named.values()}
+        if len(shapes) != 1 or len(shape := next(iter(shapes))) != 2 or 0 in shape:
+            raise ValueError(f"a map takes arrays of one shape, (rows, columns), not {sorted(shapes)}")
+        check_cells(len(named) * shape[0] * shape[1])
+        catalog = Tiles()
+        size = _add_tileset(catalog, tiles, tile_size, margin, spacing, filter)
+        for tile_id in solid:
+            catalog.require(tile_id).solid = True
+        palette = Palette(Orthogonal(range(shape[1]), range(shape[0]), size), catalog)
+        layers = [TileLayer(palette, tile_numbers(values)) for values in named.values()]
+        for layer, name in zip(layers, named, strict=True):
+            layer.name = name
+        return cls(palette, layers, **attributes)
+
+    def _stop_sharing(self) -> None:
+        if any(tile.animation for tileset in self._palette.tiles.tilesets for tile in tileset.tiles.values()):
+            self.schedule(self._animate)
+
+    def _animate(self, dt: float) -> None:
+        self._time += 1000 * dt
+        self._palette.tiles.clock.reach(self._time)
+
+    def _local_bounds(self) -> Rect:
+        return Rect(0, 0, *self.size)
+
+    @property
+    def size(self) -> Vec2:
+        """In pixels: the box around all cells."""
+        return self._palette.grid.size
+
+    @property
+    def tile_size(self) -> Vec2:
+        return Vec2(*self._palette.grid.tile_size)
+
+    @property
+    def orientation(self) -> str:
+        return self._palette.grid.orientation
+
+    @property
+    def columns(self) -> range:
+        """The numbers of its columns. Those of an infinite map are Tiled's, and may start below zero."""
+        return self._palette.grid.columns
+
+    @property
+    def rows(self) -> range:
+        return self._palette.grid.rows
+
+    @property
+    def tiles(self) -> Mapping[int, Tile]:
+        """Every kind of tile in its tilesets, by id."""
+        return self._palette.tiles
+
+    def object(self, name_or_id: str | int) -> MapObject:
+        """The first object with this name, or the one with this id."""
+        for each in self.objects:
+            if name_or_id in (each.name, each.id):
+                return each
+        raise KeyError(f"the map has no object {name_or_id!r}")
+
+    def cell_at(self, point: Point) -> Cell | None:
+        """The column and row at a point, or None outside the map."""
+        return self._palette.grid.held_cell_at(*arguments.pair(point, "point"))
+
+    def cell_rect(self, cell: Cell) -> Rect:
+        """The upright box around a cell."""
+        return self._palette.grid.box(*cell)
+
+    def _tile_layers(self) -> list[TileLayer]:
+        return [layer for layer in self._all_layers if isinstance(layer, TileLayer) and self in layer._lineage()]
+
+    def tile_at(self, point: Point) -> PlacedTile | None:
+        """The tile in the cell at a point, from the highest visible layer that has one."""
+        shown = (layer for layer in reversed(self._tile_layers()) if all(g.visible for g in layer._with_groups()))
+        return next(filter(None, (layer.tile_at(point) for layer in shown)), None)
+
+    def solid_tiles(self, rect: Point) -> list[PlacedTile]:
+        """The solid tiles of all layers, hidden ones too, whose cells overlap (x, y, width, height)."""
+        return [placed for layer in self._tile_layers() for placed in layer.tiles_in(rect, solid=True)]
+
+
+def _layers_under(node: Node) -> Iterator[Layer]:
+    for child in node.children:
+        if isinstance(child, Layer):
+            yield child
+            yield from _layers_under(child)
+
+
+def _add_tileset(
+    catalog: Tiles, source: Any, tile_size: Any, margin: int, spacing: int, filter: Filter | None
+) -> tuple[int, int]:
+    """Returns the size of a cell."""
+    is_sheet = isinstance(source, Texture | str | os.PathLike)
+    pictures = [
+        each if isinstance(each, Texture) else Texture.load(each, filter=filter)
+        for each in ([source] if is_sheet else source)
+    ]
+    if not pictures or (is_sheet and tile_size is None):
+        raise ValueError("tiles takes a sheet along with a tile_size, or a list of one or more pictures")
+    size = arguments.pixel_size(
+        np.broadcast_to(tile_size if tile_size is not None else pictures[0].size, 2), "tile_size"
+    )
+    if is_sheet:
+        layout = SheetLayout(pictures[0].size, size, margin, spacing)
+        catalog.add(
+            Tileset("tiles", 1, layout.indices, [size], lambda at: pictures[0].region(*layout.rect(at)), catalog.clock)
+        )
+    else:
+        sizes = {picture.size for picture in pictures}
+        catalog.add(Tileset("tiles", 1, range(len(pictures)), sizes, pictures.__getitem__, catalog.clock))
+    return size

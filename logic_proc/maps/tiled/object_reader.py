@@ -1,0 +1,119 @@
+"""Tiled's objects, completed from their templates and moved into our coordinates."""
+
+import copy
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pytiled_parser import Size, tiled_object
+
+from logic_proc import files
+from logic_proc.geometry import Affine, Vec2, placement
+from logic_proc.maps.grids import Grid
+from logic_proc.maps.looks import look_in
+from logic_proc.maps.objects import MapObject
+from logic_proc.maps.tiled.parts import Part
+from logic_proc.maps.tilesets import Tile, Tiles
+from logic_proc.nodes.sprite import Sprite
+
+# The point of a tile object's box that lies at its position, as a fraction from the bottom left.
+ALIGNMENTS = {
+    (vertical + horizontal or "center"): Vec2(x, y)
+    for vertical, y in (("top", 1), ("", 0.5), ("bottom", 0))
+    for horizontal, x in (("left", 0), ("", 0.5), ("right", 1))
+}
+_FROM_TEMPLATE = {"name": {"name"}, "class_": {"type", "class"}, "rotation": {"rotation"}, "visible": {"visible"}}
+
+_Read = tuple[Any, dict[str, Any]]  # pytiled-parser's object, and its properties
+
+
+class ObjectReader:
+    def __init__(self, tiles: Tiles, first_id_of: Callable[[Part], int]) -> None:
+        self._tiles, self._first_id_of = tiles, first_id_of
+        self._templates: dict[Path, _Read] = {}
+        self._paths: dict[tuple[Path, str], Path] = {}
+
+    def _template(self, part: Part) -> _Read:
+        key = part.file, part.attributes["template"]
+        file = self._paths[key] = self._paths.get(key) or part.neighbour(key[1])
+        if file not in self._templates:
+            with files.loading(file):
+                template = Part.read(file, "template")
+                if len(held := template.children("object")) != 1:
+                    raise ValueError("a template holds one object")
+                parsed = held[0].as_object()
+                if isinstance(parsed, tiled_object.Tile):
+                    for reference in template.children("tileset")[:1]:
+                        parsed.gid += self._first_id_of(reference) - reference.whole("firstgid")
+                self._templates[file] = parsed, held[0].properties()
+        return self._templates[file]
+
+    def read(self, part: Part, to_ours: Affine, grid: Grid | None = None, offset: Vec2 | None = None) -> MapObject:
+        """`to_ours` takes Tiled's pixels to those of the layer, which lies at `offset` in the map."""
+        parsed, properties = part.as_object(), part.properties()
+        if part.attributes.get("template"):
+            base, inherited = self._template(part)
+            parsed, properties = _completed(parsed, base, set(part.attributes)), copy.deepcopy(inherited) | properties
+        if not math.isfinite(sum((*parsed.coordinates, *parsed.size, parsed.rotation))):
+            raise ValueError(f"object {parsed.id} has a position, size or rotation that is not finite")
+        project = grid.project if grid else lambda x, y: (x, y)
+        origin = Vec2(*to_ours.apply(*project(*parsed.coordinates)))
+        shape, size = type(parsed).__name__.lower(), Vec2(*parsed.size)
+        tile, sprite, kind = None, None, parsed.class_
+        if isinstance(parsed, tiled_object.Tile) and grid:
+            tile = self._tiles.require(parsed.gid)
+            size = Vec2(size.x or tile.texture.size[0], size.y or tile.texture.size[1])
+            anchor = ALIGNMENTS[tile.tileset.alignment or grid.default_alignment]
+            outline = _box(Vec2(-anchor.x * size.x, -anchor.y * size.y), size)
+            sprite = _sprite(tile, parsed, origin, outline[0], size, grid)
+            kind, properties = kind or tile.type, copy.deepcopy(tile.properties) | properties
+        elif shape == "text":
+            outline = _box(Vec2(0, -size.y), size)
+        else:
+            drawn = (
+                [(0, 0)]
+                if shape == "point"
+                else getattr(parsed, "points", None) or _box(Vec2(0, size.y), Vec2(size.x, -size.y))
+            )
+            outline = [Vec2(*to_ours.apply(*project(*(Vec2(*point) + parsed.coordinates)))) - origin for point in drawn]
+        turn = placement(*(origin + (offset or (0, 0))), float(parsed.rotation), 1, 1)
+        points = tuple(Vec2(*turn.apply(*point)) for point in outline)
+        position = points[0] if shape in ("rectangle", "ellipse", "text") else Vec2(turn.tx, turn.ty)
+        return MapObject(
+            parsed.id, parsed.name, kind, shape, position, size, parsed.rotation, bool(parsed.visible), points,
+            properties, getattr(parsed, "text", None), tile, sprite,
+        )  # fmt: skip
+
+
+def _box(corner: Vec2, size: Vec2) -> list[Vec2]:
+    return [corner + (x * size.x, y * size.y) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]  # noqa: RUF005
+
+
+def _completed(own: Any, base: Any, stated: set[str]) -> Any:
+    """An object with whatever it does not state taken from its template."""
+    whole = copy.copy(base if isinstance(own, tiled_object.Rectangle) else own)
+    whole.id, whole.coordinates = own.id, own.coordinates
+    whole.size = Size((own if "width" in stated else base).size[0], (own if "height" in stated else base).size[1])
+    for name, keys in _FROM_TEMPLATE.items():
+        setattr(whole, name, getattr(own if keys & stated else base, name))
+    return whole
+
+
+def _sprite(tile: Tile, parsed: tiled_object.Tile, origin: Vec2, corner: Vec2, box: Vec2, grid: Grid) -> Sprite:
+    """At the object's own position, so that it turns about the same point as in Tiled."""
+    width, height = tile.texture.size
+    look = look_in(box, tile.tileset, (width, height), parsed.gid, grid)
+    scale = abs(look.scale_x), abs(look.scale_y)
+    x, y = placement(corner.x + look.x, corner.y + look.y, float(look.rotation), *scale).unapply(0, 0)
+    return Sprite(
+        tile.texture,
+        name=parsed.name or None,
+        position=origin,
+        rotation=parsed.rotation + look.rotation,
+        scale=scale,
+        anchor=(0.5 + x / width, 0.5 + y / height),
+        flip_x=look.scale_x < 0,
+        flip_y=look.scale_y < 0,
+        visible=parsed.visible,
+    )
