@@ -34,6 +34,9 @@ class BuiltBatch(Drawable):
         return bool(fields["kind"][self._slot])
 
     def _stop_sharing(self) -> None:
+        for name in self._keywords:
+            if isinstance(array := vars(self).get(f"_{name}"), np.ndarray):
+                array.flags.writeable = False  # a deep copy is writeable, but no write would be drawn
         self._changed()
 
     def _flush(self) -> bool:

@@ -155,7 +155,8 @@ class Clip(Layer):
     def _fill_twin(self, twin: "Clip", duplicate: Any) -> None:
         super()._fill_twin(twin, duplicate)
         twin._mask = twin._mask_layer = None
-        twin.mask = copy.deepcopy(self._mask)  # a mask has one parent, so even a shallow copy needs its own
+        mask = duplicate(self._mask)
+        twin.mask = copy.deepcopy(mask) if mask is self._mask else mask  # a mask has one parent
 
 
 class RenderTexture(Layer):

@@ -46,6 +46,8 @@ def _filled(points: Points) -> dict[int, ArrayLike]:
     edges = np.roll(outline, -1, axis=0) - outline
     leaving = np.degrees(np.arctan2(edges[:, 1], edges[:, 0]))
     inside = triangulate_float64(outline, np.array([count], np.uint32)).astype(np.intp)
+    if not len(inside):
+        return {rows.POSITIONS: outline[:0]}
     # Two triangles along every edge fade from half a pixel inside to half a pixel outside.
     rim = (np.arange(count)[:, None] + [0, 0, 1, 1, 0, 1]).ravel() % count
     corners = np.concatenate([inside, rim]).astype(np.intp)

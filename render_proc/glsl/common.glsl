@@ -16,7 +16,7 @@ vec4 t2d_trim;
 vec2 t2d_uv;
 #endif
 #ifdef T2D_SHAPES
-flat T2D_VARYING vec4 t2d_style;       // form, corner radius, stroke, and whether the picture repeats
+flat T2D_VARYING vec4 t2d_style;       // form; corner radius, or a bit for each joined end; stroke; whether it repeats
 flat T2D_VARYING vec4 t2d_ends;        // in pixels: a segment's ends; or a box's centre, then its half size
 flat T2D_VARYING vec4 t2d_neighbours;  // the points of a path before and after the segment
 flat T2D_VARYING vec4 t2d_inverse;     // the rows of the matrix from pixels to the shape's own units

@@ -57,7 +57,7 @@ float t2d_coverage() {
     if (form == T2D_BOX || form == T2D_LINE) {
         vec2 point = abs(t2d_to_local(gl_FragCoord.xy - t2d_ends.xy)), half_size = t2d_ends.zw;
         float corner = min(t2d_style.y, min(half_size.x, half_size.y));
-        float outer = t2d_box_coverage(point, half_size + half_stroke, corner > 0.0 ? corner + half_stroke : 0.0);
+        float outer = t2d_box_coverage(point, half_size + half_stroke, t2d_style.y > 0.0 ? corner + half_stroke : 0.0);
         return half_stroke > 0.0 ? max(outer - t2d_box_coverage(point, half_size - half_stroke, corner - half_stroke), 0.0) : outer;
     }
     if (form == T2D_PATH) {
@@ -65,8 +65,12 @@ float t2d_coverage() {
         vec2 own = t2d_from_segment(t2d_ends.xy, t2d_ends.zw);
         vec2 before = t2d_from_segment(t2d_neighbours.xy, t2d_ends.xy);
         vec2 after = t2d_from_segment(t2d_ends.zw, t2d_neighbours.zw);
-        bool yields = t2d_neighbours.xy != t2d_ends.xy && dot(before, before) <= dot(own, own);
-        return yields || dot(after, after) < dot(own, own) ? 0.0 : t2d_within(own, half_stroke);
+        // A tie goes to the earlier one, by a margin, so that rounding cannot make the two disagree.
+        const float margin = 1.00001;
+        int joins = int(t2d_style.y);
+        bool yields = (joins & 1) != 0 && dot(before, before) <= margin * dot(own, own);
+        yields = yields || (joins & 2) != 0 && margin * dot(after, after) < dot(own, own);
+        return yields ? 0.0 : t2d_within(own, half_stroke);
     }
     return 1.0;
 }

@@ -73,6 +73,7 @@ vec2 place_shape(uint form, int element, vec2 side, vec4 first, vec4 second, uve
     float corner = uintBitsToFloat(third.y), stroke = uintBitsToFloat(third.w);
     t2d_style = vec4(form, corner, stroke, (third.z & REPEATS) != 0u);
     t2d_sheet = vec4(0, T2D_PLAIN + T2D_LOADED, 0, 0);
+    t2d_rect = t2d_trim = vec4(0, 0, 1, 1);
 
     if (form <= T2D_LINE) {
         vec2 start = vec2(0), extent = second.zw;
@@ -93,7 +94,11 @@ vec2 place_shape(uint form, int element, vec2 side, vec4 first, vec4 second, uve
         return place_outline(linear, t2d_ends.xy, along, half_size, stroke / 2.0, side);
     }
     if (form == T2D_PATH) {
-        vec2 run = texelFetch(t2d_positions, element + 2).xy - texelFetch(t2d_positions, element + 1).xy;
+        vec2 start = texelFetch(t2d_positions, element + 1).xy, end = texelFetch(t2d_positions, element + 2).xy;
+        vec2 run = end - start;
+        // Decided on the stored points: two transforms of one point need not round alike.
+        t2d_style.y = float(texelFetch(t2d_positions, element).xy != start)
+                    + 2.0 * float(texelFetch(t2d_positions, element + 3).xy != end);
         t2d_ends = vec4(point_at(element + 1, axes, origin), point_at(element + 2, axes, origin));
         t2d_neighbours = vec4(point_at(element, axes, origin), point_at(element + 3, axes, origin));
         vec2 half_size = vec2(length(run) + stroke, stroke) / 2.0;
