@@ -12,7 +12,7 @@ from logic_proc import arguments, files
 from logic_proc.geometry import Point, Vec2
 from logic_proc.text import bmfont_file
 from logic_proc.text.bmfont_file import Record
-from logic_proc.text.face import Codes, Face, Indices, Picture, Shaped
+from logic_proc.text.face import NEWLINE, Codes, Face, Indices, Picture, Shaped
 from logic_proc.texture import Filter, Texture
 from shm import image_files
 from shm.errors import AssetError
@@ -181,7 +181,9 @@ class BitmapFont(Face):
         # Joiners and the like take no room, and get no stand-in.
         unlisted = ((glyphs == 0) & (codes > 127)).nonzero()[0].tolist()
         unseen = [at for at in unlisted if unicodedata.category(chr(codes[at])) in ("Cf", "Mn")]
-        return shaped.take(np.delete(shaped.clusters, unseen)) if unseen else shaped
+        shown = codes != NEWLINE
+        shown[unseen] = False
+        return shaped.take(shown.nonzero()[0])
 
     def picture(self, glyph: int, size: float, outline: float) -> Picture | None:
         if glyph not in self._sources:

@@ -58,7 +58,7 @@ class Face(ABC):
 
     @abstractmethod
     def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
-        """The glyphs of runs that have newlines between them. Those of one cluster go from left to right."""
+        """The glyphs of runs that each end in a newline, which has none. A cluster's go from left to right."""
 
     @abstractmethod
     def picture(self, glyph: int, size: float, outline: float) -> Picture | None:

@@ -105,7 +105,7 @@ class Label(Anchored):
         store(self, "anchor_y", 0)
         self._changed()
         typesetter.enrol(self)
-        super().__init__(**attributes if text == "" else {"text": text, **attributes})  # type: ignore[arg-type]
+        super().__init__(**attributes if text == "" else {"text": text, **attributes})
 
     @property
     def text(self) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 import uharfbuzz as hb
 
 from logic_proc import files
-from logic_proc.text.face import Codes, Face, Indices, Picture, Shaped, to_text
+from logic_proc.text.face import NEWLINE, Codes, Face, Indices, Picture, Shaped, to_text
 from logic_proc.texture import Texture
 from shm.errors import AssetError
 
@@ -35,6 +35,15 @@ def _check_whole(data: bytes, index: int) -> None:
 
 def _column(values: list[int]) -> Indices:
     return np.frombuffer(struct.pack(f"{len(values)}n", *values), np.intp)  # quicker than np.array
+
+
+def _pieces(codes: Codes) -> tuple[Indices, Indices]:
+    """Where the runs start and end. They are also cut before a number, which parts "Score: " from what changes."""
+    is_newline = codes == NEWLINE
+    is_last = is_newline.copy()
+    is_last[:-1] |= (codes[:-1] == ord(" ")) & (codes[1:] - np.uint32(ord("0")) < 10)
+    lasts = is_last.nonzero()[0]
+    return np.concatenate(([0], lasts[:-1] + 1)), lasts + ~is_newline.take(lasts)
 
 
 class OutlineFace(Face):
@@ -62,8 +71,23 @@ class OutlineFace(Face):
         return bool(self._shaper.get_nominal_glyph(code))
 
     def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
+        """Reading a glyph out of HarfBuzz costs more than all else in layout, so equal pieces are shaped once."""
+        text, (starts, ends) = to_text(codes), _pieces(codes)
+        numbers: dict[str, int] = {}
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        which = _column([numbers.setdefault(text[start:end], len(numbers)) for start, end in spans])
+        shaped = self._shape("\n".join(numbers), script, right_to_left)
+        step = -1 if right_to_left else 1  # HarfBuzz gives glyphs from the left, whichever way they are read
+        shaped = Shaped(*(column[::step] for column in shaped))  # type: ignore[arg-type]
+        shaped_starts = _column([0, *map(len, numbers)]).cumsum().take(which) + which
+        firsts = shaped.clusters.searchsorted(shaped_starts)
+        counts = shaped.clusters.searchsorted(shaped_starts + ends - starts) - firsts
+        shaped = shaped.take((np.arange(counts.sum()) + (firsts - counts.cumsum() + counts).repeat(counts))[::step])
+        return shaped._replace(clusters=shaped.clusters + (starts - shaped_starts).repeat(counts)[::step])
+
+    def _shape(self, text: str, script: str, right_to_left: bool) -> Shaped:
         buffer = hb.Buffer()
-        buffer.add_str(to_text(codes))
+        buffer.add_str(text)
         buffer.script, buffer.direction = script, "rtl" if right_to_left else "ltr"
         # Or a mark at the start of a run would join the cluster of the newline before it.
         buffer.cluster_level = hb.BufferClusterLevel.MONOTONE_CHARACTERS

@@ -22,7 +22,7 @@ def shape(font: Font, codes: Codes, levels: Indices) -> Shaped:
         parts.append(_shape_runs(font, kind >> 9, scripts[kind >> 1 & 255] or "", bool(kind & 1), codes, chosen))
     if len(parts) == 1 and not levels.any():
         return parts[0]
-    shaped = Shaped(*map(np.concatenate, zip(_NO_GLYPHS, *parts, strict=True)))  # type: ignore[arg-type]
+    shaped = Shaped(*map(np.concatenate, zip(_NO_GLYPHS, *parts, strict=True)))
     places = places_from_left(levels, is_newline.nonzero()[0])
     return shaped.take(places.take(shaped.clusters).argsort(kind="stable"))
 
@@ -33,6 +33,4 @@ def _shape_runs(font: Font, face: int, script: str, right_to_left: bool, codes: 
     kept[1:] |= chosen[:-1]
     sources = kept.nonzero()[0]
     shaped = font.faces[face].shape(np.where(chosen, codes, NEWLINE).take(sources), script, right_to_left)
-    clusters = sources.take(shaped.clusters)
-    shaped = shaped._replace(glyphs=shaped.glyphs + font.first_glyphs[face], clusters=clusters)
-    return shaped.take(chosen.take(clusters).nonzero()[0])
+    return shaped._replace(glyphs=shaped.glyphs + font.first_glyphs[face], clusters=sources.take(shaped.clusters))
