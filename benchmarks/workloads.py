@@ -19,6 +19,7 @@ from benchmarks.plan import Entry, Mode, Row, Versus
 from benchmarks.scenarios.actions import Flipbook, Tweens
 from benchmarks.scenarios.arrays import Bounce, Messages, Nudge, Video
 from benchmarks.scenarios.base import Scenario
+from benchmarks.scenarios.maps import MapLoad, MapPan
 from benchmarks.scenarios.objects import Churn, Collisions, Drift, Shapes, Tree
 from benchmarks.scenarios.views import Pan, Sway
 
@@ -149,6 +150,16 @@ WORKLOADS: dict[str, list[Row]] = {
         )
     ],
     "shapes": [race("move 10,000 circles and lines", ENGINE, Shapes(10_000), {PYGLET: 5})],
+    "tile_map": [
+        Row(
+            "pan over 1024x1024 tiles",
+            ENGINE,
+            ours(MapPan(1024)),
+            [Versus(ours(MapPan(64), "64x64 tiles"), at_most=1.2)],
+        ),
+        # A smaller map, because a trial loads it several times and arcade takes seconds even over this.
+        race("load 256x256 tiles and draw them", ENGINE, MapLoad(256), {ARCADE: 5}),
+    ],
     "y_sort": [y_sort("20,000 Sprites", Drift), y_sort("a batch of 20,000", Bounce)],
     "texture": [race("update a 1280x720 texture", mode, Video(4), {PYGLET: None}) for mode in (ENGINE, PIXELS)],
     "actions": [race("20,000 running MoveBy", ENGINE, Tweens(20_000), {COCOS2D: 40})],

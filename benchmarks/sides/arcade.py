@@ -7,7 +7,7 @@ import numpy as np
 import pyglet
 from PIL import Image
 
-from benchmarks.scenarios import actions, objects, views
+from benchmarks.scenarios import actions, maps, objects, views
 from benchmarks.scenarios.base import DT, SIZE, sprite_image
 from benchmarks.sides.pyglet_window import PygletWindow
 
@@ -100,6 +100,18 @@ class Pan(Listed):
 
     def update(self, index: int) -> None:
         self.camera.position = self.scenario.camera(index)
+        self.camera.use()
+
+
+class MapLoad(Listed):
+    def __init__(self, scenario: maps.MapLoad) -> None:
+        super().__init__()
+        self.path = scenario.save()
+        self.camera = arcade.Camera2D(position=scenario.camera(0))
+
+    def update(self, index: int) -> None:
+        tile_map = arcade.load_tilemap(self.path, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
+        self.sprites = tile_map.sprite_lists["ground"]
         self.camera.use()
 
 
