@@ -1,9 +1,9 @@
 """Tile maps, from Tiled's files or from arrays."""
 
-from logic_proc.maps.layers import ImageLayer, Layer, ObjectLayer
+from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.objects import MapObject
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer
 from logic_proc.maps.tile_map import TileMap
 from logic_proc.maps.tilesets import Tile
 
-__all__ = ["ImageLayer", "Layer", "MapObject", "ObjectLayer", "PlacedTile", "Tile", "TileLayer", "TileMap"]
+__all__ = ["ImageLayer", "MapLayer", "MapObject", "ObjectLayer", "PlacedTile", "Tile", "TileLayer", "TileMap"]

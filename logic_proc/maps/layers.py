@@ -24,7 +24,7 @@ class MapPart(Node):
         return copy.deepcopy(self)
 
 
-class Layer(MapPart):
+class MapLayer(MapPart):
     """What all layers share. By itself, a group of layers."""
 
     type = ""
@@ -47,16 +47,16 @@ class Layer(MapPart):
     def _stop_sharing(self) -> None:
         changes.flush_at_next_step(self)
 
-    def _with_groups(self) -> list["Layer"]:
+    def _with_groups(self) -> list["MapLayer"]:
         """This layer and the groups around it, outermost first. The map is the parent of the first."""
         layers = [self]
-        while isinstance(parent := layers[0]._parent, Layer):
+        while isinstance(parent := layers[0]._parent, MapLayer):
             layers.insert(0, parent)
         return layers
 
     def _to_map(self) -> Affine:
         transform = self._local_transform()
-        return self._parent._to_map() @ transform if isinstance(self._parent, Layer) else transform
+        return self._parent._to_map() @ transform if isinstance(self._parent, MapLayer) else transform
 
     def _view(self) -> Rect | None:
         """The part of the map that the camera sees, if one looks at it."""
@@ -90,15 +90,15 @@ def seen_through(transform: Affine, rect: Rect) -> Rect | None:
         return None
 
 
-class ObjectLayer(Layer):
-    """`objects` in the file's order. Those that show a tile have a sprite, which is a child of the layer."""
+class ObjectLayer(MapLayer):
+    """`objects` in the file's order. Those that are drawn have a `node`, which is a child of the layer."""
 
     def __init__(self) -> None:
         super().__init__()
         self.objects: list[MapObject] = []
 
 
-class ImageLayer(Layer):
+class ImageLayer(MapLayer):
     """One picture, `sprite`, which may repeat without end along x, y or both."""
 
     def __init__(self, texture: Texture | None, top_left: Vec2, repeats: tuple[bool, bool], area: Rect) -> None:

@@ -5,12 +5,11 @@ from typing import Any
 
 from logic_proc.geometry import Rect, Vec2, rect_around
 from logic_proc.maps.tilesets import Tile
-from logic_proc.nodes.sprite import Sprite
 
 
 @dataclass(eq=False)
 class MapObject:
-    """In the map's space, y up, as the file had it: moving its layer or its sprite changes nothing here."""
+    """In the map's space, y up, as the file had it: moving its layer or its node changes nothing here."""
 
     id: int
     name: str
@@ -27,7 +26,8 @@ class MapObject:
     properties: dict[str, Any] = field(repr=False)
     text: str | None = field(default=None, repr=False)
     tile: Tile | None = field(default=None, repr=False)
-    sprite: Sprite | None = field(default=None, repr=False)
+    node: Any = field(default=None, repr=False)
+    """The Sprite that shows a tile object, or the Label of a text; None for the rest, which are not drawn."""
 
     @property
     def rect(self) -> Rect:

@@ -10,7 +10,7 @@ from logic_proc import arguments
 from logic_proc.geometry import Affine, Point, Rect, Vec2, placement
 from logic_proc.maps.chunks import Chunks
 from logic_proc.maps.grids import Cell
-from logic_proc.maps.layers import Layer, seen_through
+from logic_proc.maps.layers import MapLayer, seen_through
 from logic_proc.maps.looks import Palette
 from logic_proc.maps.tilesets import ID_MASK, Tile
 
@@ -71,7 +71,7 @@ class PlacedTile(NamedTuple):
         return [[Vec2(*map(float, transform.apply(*point))) for point in shape.points] for shape in self.tile.shapes]
 
 
-class TileLayer(Layer):
+class TileLayer(MapLayer):
     """`layer[column, row]` is a tile's id plus its flags, or 0. Rows count down from the top, as in Tiled.
 
     Points and rectangles are in the map's space, wherever the layer has been moved to.

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from logic_proc import arguments, files
 from logic_proc.geometry import Point, Rect, Vec2
 from logic_proc.maps.grids import Cell, Orthogonal
-from logic_proc.maps.layers import Layer, MapPart, ObjectLayer
+from logic_proc.maps.layers import MapLayer, MapPart, ObjectLayer
 from logic_proc.maps.looks import Palette
 from logic_proc.maps.objects import MapObject
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer, check_cells, tile_numbers
@@ -23,7 +23,7 @@ from logic_proc.texture import Filter, Texture, TextureSource, _resolved
 class TileMap(MapPart):
     """Made by `load` or `from_array`. Its origin is its bottom left, and its points are in its own space."""
 
-    def __init__(self, palette: Palette, layers: Iterable[Layer], **attributes: Unpack[NodeKeywords]) -> None:
+    def __init__(self, palette: Palette, layers: Iterable[MapLayer], **attributes: Unpack[NodeKeywords]) -> None:
         if not isinstance(palette, Palette):
             raise TypeError("make a TileMap with TileMap.load(path) or TileMap.from_array(array, tiles)")
         super().__init__(**attributes)
@@ -155,9 +155,9 @@ class TileMap(MapPart):
         return [placed for layer in self._tile_layers() for placed in layer.tiles_in(rect, solid=True)]
 
 
-def _layers_under(node: Node) -> Iterator[Layer]:
+def _layers_under(node: Node) -> Iterator[MapLayer]:
     for child in node.children:
-        if isinstance(child, Layer):
+        if isinstance(child, MapLayer):
             yield child
             yield from _layers_under(child)
 

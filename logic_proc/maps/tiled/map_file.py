@@ -9,7 +9,7 @@ import numpy as np
 from logic_proc import arguments
 from logic_proc.geometry import Affine, Rect, Vec2
 from logic_proc.maps.grids import Grid, Isometric, Orthogonal, Staggered
-from logic_proc.maps.layers import ImageLayer, Layer, ObjectLayer
+from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.looks import Palette
 from logic_proc.maps.tile_layer import TileLayer, check_cells
 from logic_proc.maps.tiled import tile_data
@@ -57,14 +57,14 @@ class MapFile:
         """An empty layer of an infinite map has no chunks, and its own size means nothing."""
         return patch.kind == "chunk" or not self._is_infinite
 
-    def _layer(self, part: Part, outer_offset: Vec2) -> Layer:
+    def _layer(self, part: Part, outer_offset: Vec2) -> MapLayer:
         parsed = part.as_layer()
         offset = Vec2(parsed.offset.x, -parsed.offset.y)
         if not math.isfinite(sum((*offset, *parsed.parallax_factor, *self._parallax_origin, parsed.opacity))):
             raise ValueError(f"layer {parsed.name!r} has an offset, parallax or opacity that is not finite")
         if (mode := part.attributes.get("mode", "normal")) != "normal":
             raise ValueError(f"layer {parsed.name!r} has the blend mode {mode!r}, which is not supported")
-        layer: Layer
+        layer: MapLayer
         match part.kind:
             case "layer":
                 layer = self._tile_layer(part, parsed.name)
@@ -73,7 +73,7 @@ class MapFile:
             case "imagelayer":
                 layer = self._image_layer(part, (parsed.repeat_x, parsed.repeat_y))
             case "group":
-                layer = Layer()
+                layer = MapLayer()
                 for member in part.children("layer"):
                     layer.add(self._layer(member, outer_offset + offset))
             case kind:
@@ -92,9 +92,7 @@ class MapFile:
         try:
             for patch, content in part.patches():
                 columns, rows = _area(patch)
-                if not self._is_real(patch) and not np.size(
-                    content.strip() or [] if isinstance(content, str) else content
-                ):
+                if not self._is_real(patch) and not (content.strip() if isinstance(content, str) else content):
                     continue
                 if not (columns and rows and grid.holds(columns[0], rows[0]) and grid.holds(columns[-1], rows[-1])):
                     raise ValueError(f"its {len(columns)}x{len(rows)} cells do not fit the map")
@@ -110,11 +108,12 @@ class MapFile:
         layer.objects = [
             self._tilesets.objects.read(each, to_ours, self._grid, offset) for each in part.children("object")
         ]
-        sprites = [each.sprite for each in layer.objects if each.sprite is not None]
+        drawn = [each for each in layer.objects if each.node is not None]
         if part.attributes.get("draworder", "topdown") == "topdown":
-            sprites.sort(key=lambda sprite: -sprite.y)
-        for sprite in sprites:
-            layer.add(sprite)
+            # Tiled sorts by the point that it saves, which for a text is the top left.
+            drawn.sort(key=lambda each: -(each.points[3] if each.shape == "text" else each.position).y)
+        for each in drawn:
+            layer.add(each.node)
         return layer
 
     def _image_layer(self, part: Part, repeats: tuple[bool, bool]) -> ImageLayer:

@@ -1,5 +1,6 @@
 """Tiled's objects, completed from their templates and moved into our coordinates."""
 
+import contextlib
 import copy
 import math
 from collections.abc import Callable
@@ -9,13 +10,16 @@ from typing import Any
 from pytiled_parser import Size, tiled_object
 
 from logic_proc import files
-from logic_proc.geometry import Affine, Vec2, placement
+from logic_proc.geometry import Affine, Point, Vec2, placement
 from logic_proc.maps.grids import Grid
 from logic_proc.maps.looks import look_in
 from logic_proc.maps.objects import MapObject
 from logic_proc.maps.tiled.parts import Part
 from logic_proc.maps.tilesets import Tile, Tiles
+from logic_proc.nodes.node import Node
 from logic_proc.nodes.sprite import Sprite
+from logic_proc.text.label import Label
+from shm.errors import AssetNotFoundError
 
 # The point of a tile object's box that lies at its position, as a fraction from the bottom left.
 ALIGNMENTS = {
@@ -49,45 +53,55 @@ class ObjectReader:
                 self._templates[file] = parsed, held[0].properties()
         return self._templates[file]
 
-    def read(self, part: Part, to_ours: Affine, grid: Grid | None = None, offset: Vec2 | None = None) -> MapObject:
-        """`to_ours` takes Tiled's pixels to those of the layer, which lies at `offset` in the map."""
+    def _whole(self, part: Part) -> _Read:
         parsed, properties = part.as_object(), part.properties()
         if part.attributes.get("template"):
             base, inherited = self._template(part)
             parsed, properties = _completed(parsed, base, set(part.attributes)), copy.deepcopy(inherited) | properties
         if not math.isfinite(sum((*parsed.coordinates, *parsed.size, parsed.rotation))):
             raise ValueError(f"object {parsed.id} has a position, size or rotation that is not finite")
-        project = grid.project if grid else lambda x, y: (x, y)
-        origin = Vec2(*to_ours.apply(*project(*parsed.coordinates)))
-        shape, size = type(parsed).__name__.lower(), Vec2(*parsed.size)
-        tile, sprite, kind = None, None, parsed.class_
-        if isinstance(parsed, tiled_object.Tile) and grid:
+        return parsed, properties
+
+    def read(self, part: Part, to_ours: Affine, grid: Grid | None = None, offset: Point = (0, 0)) -> MapObject:
+        """`to_ours` takes Tiled's pixels to those of the layer, which lies at `offset` in the map.
+
+        With no grid, it is a tile's collision shape.
+        """
+        parsed, properties = self._whole(part)
+
+        def placed(x: float, y: float) -> Vec2:
+            point = parsed.coordinates.x + x, parsed.coordinates.y + y
+            return Vec2(*to_ours.apply(*(grid.project(*point) if grid else point)))
+
+        origin, shape, size = placed(0, 0), type(parsed).__name__.lower(), Vec2(*parsed.size)
+        tile, kind = None, parsed.class_
+        node: Node | None = None
+        if shape == "tile" and grid:
             tile = self._tiles.require(parsed.gid)
             size = Vec2(size.x or tile.texture.size[0], size.y or tile.texture.size[1])
             anchor = ALIGNMENTS[tile.tileset.alignment or grid.default_alignment]
             outline = _box(Vec2(-anchor.x * size.x, -anchor.y * size.y), size)
-            sprite = _sprite(tile, parsed, origin, outline[0], size, grid)
+            node = _sprite(tile, parsed, origin, outline[0], size, grid)
             kind, properties = kind or tile.type, copy.deepcopy(tile.properties) | properties
         elif shape == "text":
-            outline = _box(Vec2(0, -size.y), size)
+            outline, node = _box(Vec2(0, -size.y), size), _label(parsed, origin)
+        elif shape in ("rectangle", "ellipse"):
+            outline = [placed(*corner) - origin for corner in _box(Vec2(0, size.y), Vec2(size.x, -size.y))]
         else:
-            drawn = (
-                [(0, 0)]
-                if shape == "point"
-                else getattr(parsed, "points", None) or _box(Vec2(0, size.y), Vec2(size.x, -size.y))
-            )
-            outline = [Vec2(*to_ours.apply(*project(*(Vec2(*point) + parsed.coordinates)))) - origin for point in drawn]
-        turn = placement(*(origin + (offset or (0, 0))), float(parsed.rotation), 1, 1)
+            outline = [placed(*point) - origin for point in getattr(parsed, "points", [(0, 0)])]
+        if node is not None:
+            node.name, node.visible = parsed.name or None, parsed.visible
+        turn = placement(*(origin + offset), float(parsed.rotation), 1, 1)
         points = tuple(Vec2(*turn.apply(*point)) for point in outline)
-        position = points[0] if shape in ("rectangle", "ellipse", "text") else Vec2(turn.tx, turn.ty)
+        position = points[0] if shape in ("rectangle", "ellipse", "text") else origin + offset
         return MapObject(
             parsed.id, parsed.name, kind, shape, position, size, parsed.rotation, bool(parsed.visible), points,
-            properties, getattr(parsed, "text", None), tile, sprite,
+            properties, getattr(parsed, "text", None), tile, node,
         )  # fmt: skip
 
 
 def _box(corner: Vec2, size: Vec2) -> list[Vec2]:
-    return [corner + (x * size.x, y * size.y) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]  # noqa: RUF005
+    return [corner + Vec2(x * size.x, y * size.y) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
 
 
 def _completed(own: Any, base: Any, stated: set[str]) -> Any:
@@ -108,12 +122,30 @@ def _sprite(tile: Tile, parsed: tiled_object.Tile, origin: Vec2, corner: Vec2, b
     x, y = placement(corner.x + look.x, corner.y + look.y, float(look.rotation), *scale).unapply(0, 0)
     return Sprite(
         tile.texture,
-        name=parsed.name or None,
         position=origin,
         rotation=parsed.rotation + look.rotation,
         scale=scale,
         anchor=(0.5 + x / width, 0.5 + y / height),
         flip_x=look.scale_x < 0,
         flip_y=look.scale_y < 0,
-        visible=parsed.visible,
     )
+
+
+def _label(parsed: tiled_object.Text, top_left: Vec2) -> Label:
+    across = {"center": 0.5, "right": 1}.get(parsed.horizontal_align, 0)
+    down = {"center": 0.5, "bottom": 1}.get(parsed.vertical_align, 0)
+    turn = placement(*top_left, float(parsed.rotation), 1, 1)
+    label = Label(
+        parsed.text,
+        font_size=parsed.font_size,
+        text_color=parsed.color,
+        max_width=parsed.size.width if parsed.wrap else None,
+        align="center" if across == 0.5 else "right" if across else "left",
+        anchor=(across, 1 - down),
+        position=turn.apply(across * parsed.size.width, -down * parsed.size.height),
+        rotation=parsed.rotation,
+    )
+    if parsed.font_family != "sans-serif":
+        with contextlib.suppress(AssetNotFoundError):  # Tiled, too, stands in for a font that is not installed
+            label.font = parsed.font_family
+    return label
