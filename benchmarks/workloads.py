@@ -21,6 +21,7 @@ from benchmarks.scenarios.arrays import Bounce, Messages, Nudge, Video
 from benchmarks.scenarios.base import Scenario
 from benchmarks.scenarios.maps import MapLoad, MapPan
 from benchmarks.scenarios.objects import Churn, Collisions, Drift, Shapes, Tree
+from benchmarks.scenarios.particles import Fountain
 from benchmarks.scenarios.views import Pan, Sway
 
 ENGINE, PIXELS = Mode.ENGINE, Mode.PIXELS
@@ -149,6 +150,7 @@ WORKLOADS: dict[str, list[Row]] = {
             ],
         )
     ],
+    "particles": [race("100,000 live particles", ENGINE, Fountain(100_000), {LOVE: 2})],
     "shapes": [race("move 10,000 circles and lines", ENGINE, Shapes(10_000), {PYGLET: 5})],
     "tile_map": [
         Row(

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from shm.errors import AssetError, AssetNotFoundError
 
@@ -56,3 +57,31 @@ def inflate(data: bytes, limit: int) -> bytes:
     if not stream.eof:
         raise AssetError("compressed data is cut short")
     return content
+
+
+def image_beside(file: Path, name: str) -> Path:
+    """As `beside`. Tools often record the folder of the artist's machine, so the bare name is tried too."""
+    named = beside(file, name)
+    bare = beside(file, name.replace("\\", "/").rpartition("/")[2])
+    return bare if bare.is_file() and not named.exists() else named
+
+
+def property_list(content: bytes) -> dict[str, Any]:
+    """An XML or binary plist that holds a dictionary."""
+    import plistlib
+
+    try:
+        document = plistlib.loads(content)
+    except Exception as error:  # expat's, plistlib's own, and those of int() and float()
+        raise AssetError(f"not a valid property list: {error}") from error
+    if not isinstance(document, dict):
+        raise AssetError("the property list holds no dictionary")
+    return document
+
+
+def truth(value: object) -> bool:
+    """A yes or no, which tools also write as a number or a word."""
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "1", "1.0", "false", "no", "0", "0.0", "none", ""):
+        raise ValueError(f"expected true or false, not {value!r}")
+    return word in ("true", "yes", "1", "1.0")

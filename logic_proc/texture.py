@@ -1,9 +1,7 @@
 """Textures: rectangles of images. For a file, logic holds a path and a size and never the pixels."""
 
-import gc
 import operator
 import os
-import weakref
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -12,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from logic_proc import arguments
 from logic_proc.geometry import Point, Vec2
 from logic_proc.sending.resources import Resource
+from logic_proc.texture_cache import FileCache
 from shm import image_files
 
 Filter: TypeAlias = Literal["linear", "nearest"]
@@ -68,7 +67,7 @@ class Texture(Resource):
         offset: Point = (0, 0),
         size: Point | None = None,
     ) -> None:
-        self._image, self._filter = image, _resolved(filter)
+        self._image, self._filter = image, resolved_filter(filter)
         self._rect = rect or (0, 0, *image.size)
         self._turned, self._offset = turned, Vec2(*offset)
         self._stored_size = Vec2(*(self._rect[:1:-1] if turned else self._rect[2:]))
@@ -91,8 +90,14 @@ class Texture(Resource):
     @staticmethod
     def load(path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
         """The image file at `path`, decoded in the background. The same arguments give the same texture."""
-        key = (os.path.abspath(path), _resolved(filter), bool(mipmaps))
-        return _cache.get(key) or _cache.load(key)
+        path, filter, mipmaps = key = os.path.abspath(path), resolved_filter(filter), bool(mipmaps)
+        texture = _cache.textures.get(key)
+        if texture is None:
+            image = _cache.images.get((path, mipmaps)) or Image(image_files.read_size(path), mipmaps, path=path)
+            _cache.images[path, mipmaps] = image
+            texture = _cache.textures[key] = Texture(image, filter)
+        _cache.keep(key, 4 * texture.size[0] * texture.size[1], Texture.memory_budget)
+        return texture
 
     @staticmethod
     def from_array(array: ArrayLike, *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
@@ -145,8 +150,13 @@ class Texture(Resource):
         """Replace the pixels with an array of the same size, in any form that `from_array` takes."""
         image, (x, y, width, height) = self._image, self._rect
         pixels = _rgba(array)
-        if pixels.shape[:2] != (height, width):
-            raise ValueError(f"{self!r} takes an array of {height} rows by {width}, not {np.shape(array)}")
+        if self._size != self._stored_size:
+            raise ValueError(f"{self!r} cannot be updated: it is a trimmed frame")
+        if pixels.shape[1::-1] != self._size:
+            wanted = f"{self._size.y} rows by {self._size.x}"
+            raise ValueError(f"{self!r} takes an array of {wanted}, not {np.shape(array)}")
+        if self._turned:
+            pixels = np.rot90(pixels, -1).copy()
         is_whole = (width, height) == image.size
         if image.target is not None or not (is_whole or image.pixels is not None):
             raise ValueError(f"{self!r} cannot be updated: it is a target, or only part of a file")
@@ -168,7 +178,7 @@ def as_texture(source: TextureSource) -> Texture:
     return Texture.load(source)
 
 
-def _resolved(filter: Filter | None) -> Filter:
+def resolved_filter(filter: Filter | None) -> Filter:
     filter = filter or Texture.default_filter
     arguments.choice(filter, "filter", ("linear", "nearest"))
     return filter
@@ -186,65 +196,22 @@ def _rgba(array: ArrayLike) -> NDArray[np.uint8]:
     given = arguments.channel_array(array, "a texture")
     if shape[2:] == (4,):
         return np.array(given, order="C")
-    pixels = np.full((*shape[:2], 4), 255, np.uint8)
-    given = given.reshape(*shape[:2], -1)
-    for channel in range(3):  # much quicker than one copy with an inner loop of three
-        pixels[..., channel] = given[..., channel % given.shape[2]]
+    # numpy is slow over an inner loop of three, so these work on whole pixels or whole channels.
+    words = np.empty(shape[0] * shape[1], np.uint32)
+    pixels = words.view(np.uint8).reshape(*shape[:2], 4)
+    if shape[2:] != (3,):
+        np.multiply(given.reshape(-1), np.uint32(0x010101), out=words)
+    elif given.flags.c_contiguous:
+        # Overlapping words: each takes in the next pixel's red, which alpha then covers.
+        words[:-1], pixels[-1, -1, :3] = np.ndarray(len(words) - 1, np.uint32, given, strides=3), given[-1, -1]
+    else:
+        for channel in range(3):
+            pixels[..., channel] = given[..., channel]
+    words |= 0xFF000000
     return pixels
 
 
-_Key: TypeAlias = tuple[str, Filter, bool]
-
-
-class _FileCache:
-    """Finds the loaded files that still live, and keeps the most recent alive within the memory budget."""
-
-    def __init__(self) -> None:
-        self._living: weakref.WeakValueDictionary[_Key, Texture] = weakref.WeakValueDictionary()
-        self._images: weakref.WeakValueDictionary[tuple[str, bool], Image] = weakref.WeakValueDictionary()
-        self._kept: dict[_Key, Texture] = {}  # oldest first
-        self._kept_bytes = 0
-
-    def get(self, key: _Key) -> Texture | None:
-        texture = self._living.get(key)
-        if texture is not None:
-            self._keep(key, texture)
-        return texture
-
-    def load(self, key: _Key) -> Texture:
-        path, filter, mipmaps = key
-        image = self._images.get((path, mipmaps)) or Image(image_files.read_size(path), mipmaps, path=path)
-        self._images[path, mipmaps] = image
-        texture = self._living[key] = Texture(image, filter)
-        self._keep(key, texture)
-        return texture
-
-    def _keep(self, key: _Key, texture: Texture) -> None:
-        self._drop(key)
-        self._kept[key] = texture
-        self._kept_bytes += 4 * texture.size[0] * texture.size[1]
-        while self._kept and self._kept_bytes > Texture.memory_budget:
-            self._drop(next(iter(self._kept)))
-
-    def _drop(self, key: _Key) -> None:
-        if (texture := self._kept.pop(key, None)) is not None:
-            self._kept_bytes -= 4 * texture.size[0] * texture.size[1]
-
-    def forget(self, path: str) -> None:
-        """Make the next `load` of this path read the file again."""
-        for key in [key for key in self._living if key[0] == path]:
-            self._drop(key)
-            self._living.pop(key, None)
-        for mipmaps in (False, True):
-            self._images.pop((path, mipmaps), None)
-
-    def purge(self) -> None:
-        self._kept.clear()
-        self._kept_bytes = 0
-        gc.collect()  # parents and children refer to each other, so a dropped subtree still holds textures
-
-
-_cache = _FileCache()
+_cache: FileCache[Texture, Image] = FileCache()
 
 
 def forget_file(image: Resource | None) -> None:

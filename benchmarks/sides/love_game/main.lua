@@ -1,6 +1,4 @@
--- Bouncing sprites in a streamed SpriteBatch, with their state in an FFI array for LuaJIT.
--- Each line on stdin names a command, and gets one line back.
-local ffi = require("ffi")
+-- Runs the scene that its first argument names. Each line on stdin names a command, and gets one line back.
 local graphics = love.graphics
 
 local function read(path)
@@ -10,33 +8,19 @@ local function read(path)
     return bytes
 end
 
-local width, height, size = unpack(love.arg.parseGameArguments(arg))
+local name, width, height, size = unpack(love.arg.parseGameArguments(arg))
 width, height, size = tonumber(width), tonumber(height), tonumber(size)
 
-local state = read("sprites.bin")
-local count = #state / 16
-local sprites = ffi.new("struct { float x, y, vx, vy; }[?]", count)
-ffi.copy(sprites, state, #state)
-
 local image = graphics.newImage(love.image.newImageData(size, size, "rgba8", read("image.bin")))
-local batch = graphics.newSpriteBatch(image, count, "stream")
+local scene = require(name)(image, read("state.bin"), width, height)
 local canvas = graphics.newCanvas(width, height, { dpiscale = 1 })
-local commands = {}
+local commands = { count = scene.count }
 
 function commands.frame()
-    local add = batch.add
-    batch:clear()
-    for i = 0, count - 1 do
-        local s = sprites[i]
-        local x, y = s.x + s.vx, s.y + s.vy
-        s.x, s.y = x, y
-        if x < 0 or x > width then s.vx = -s.vx end
-        if y < 0 or y > height then s.vy = -s.vy end
-        add(batch, x, y)
-    end
+    scene.update()
     graphics.setCanvas(canvas)
     graphics.clear(0, 0, 0, 1)
-    graphics.draw(batch, -size / 2, -size / 2)
+    scene.draw()
     graphics.setCanvas()
 end
 

@@ -1,0 +1,243 @@
+"""Particles: the node that gives birth to them in time, and draws them as one batch."""
+
+import math
+import os
+import weakref
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc import arguments, files
+from logic_proc.geometry import Rect, rect_around
+from logic_proc.nodes.fields import fields
+from logic_proc.particles import designer_plist, motion
+from logic_proc.particles.births import Litter
+from logic_proc.particles.emitter import Emitter, EmitterKeywords, Space, particle_count
+from logic_proc.particles.plane import Placing
+from logic_proc.particles.swarm import Columns, Swarm
+from logic_proc.sending import changes
+from logic_proc.sending.element_pool import pool
+from logic_proc.texture import Filter, Texture, TextureSource, as_texture, resolved_filter
+from shm import rows
+
+_PREWARM_STEP = 1 / 60
+_ROUNDING = 1e-6  # ten steps of 0.1 s at one a second must give a particle
+_NEAR = 4096  # pixels from `_base` within which float32 is fine enough
+_NONE_DEAD = np.zeros(0, np.intp)
+
+_shared: weakref.WeakValueDictionary[str, Texture] = weakref.WeakValueDictionary()
+
+
+def _soft_dot() -> Texture:
+    texture = _shared.get("dot")
+    if texture is None:
+        steps = np.linspace(-1, 1, 64)
+        pixels = np.full((64, 64, 4), 255.0)
+        pixels[..., 3] *= (1 - steps**2 - steps[:, None] ** 2).clip(0) ** 2
+        texture = _shared["dot"] = Texture.from_array(pixels, filter="linear")
+    return texture
+
+
+class Particles(Emitter):
+    """An emitter and its particles. With no texture they are soft dots.
+
+    `burst` particles are born at once; unless there is a `rate` too, they are the whole effect.
+    In "world" space particles stay behind when the node moves; in "local" space they move with it.
+    The keyword `start_radius` makes them orbit the emitter instead of flying from it.
+    """
+
+    _kind = rows.BATCH
+
+    def __init__(
+        self,
+        texture: "TextureSource | None" = None,
+        *,
+        burst: int = 0,
+        space: Space = "world",
+        seed: int | None = None,
+        **attributes: Unpack[EmitterKeywords],
+    ) -> None:
+        arguments.choice(space, "space", ("world", "local"))
+        self._space, self._seed, self._first_burst = space, seed, particle_count(burst, "burst")
+        self._motion = "radius" if "start_radius" in attributes | self._defaults else "gravity"
+        self._texture = _soft_dot() if texture is None else as_texture(texture)
+        if texture is not None:
+            self._start_size = float(self._texture.size[0])
+        if burst and "rate" not in attributes | self._defaults:
+            self._rate, self._duration = 0.0, 0.0
+        self.restart()
+        super().__init__(**attributes)  # type: ignore[misc]
+        self.schedule(self._tick)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, filter: Filter | None = None, **keywords: Any) -> Self:
+        """A Particle Designer plist. Any keyword of the constructor overrides what the file says."""
+        path, filter = Path(os.path.abspath(path)), resolved_filter(filter)
+        with files.loading(path):
+            document = files.property_list(files.read(path))
+            settings = designer_plist.read_settings(document)
+            if "texture" not in keywords:
+                settings["texture"] = designer_plist.read_texture(document, path, filter)
+        return cls(**settings | keywords)
+
+    @property
+    def texture(self) -> Texture:
+        return self._texture
+
+    @texture.setter
+    def texture(self, value: TextureSource) -> None:
+        self._texture = as_texture(value)
+        self._changed()
+
+    @property
+    def space(self) -> Space:
+        return self._space
+
+    @property
+    def count(self) -> int:
+        """How many particles are alive."""
+        return self._swarm.count
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """A read-only (count, 2) copy of where the particles are, in their `space`."""
+        points = motion.places(self._swarm).astype(complex) + self._base if self.count else np.zeros(0, complex)
+        points.flags.writeable = False
+        return points.view(float).reshape(-1, 2)
+
+    @property
+    def done(self) -> bool:
+        """Whether it has stopped emitting for good, and its last particle has died."""
+        return not (self.count or self._waiting or self._seconds_left() > 0)
+
+    def burst(self, count: int) -> None:
+        """Emit `count` particles at once, from where the node is now."""
+        self._waiting += particle_count(count, "count")
+        if self._parent is not None:  # else it does not know yet where it will be
+            self._emit_waiting()
+
+    def finish(self) -> None:
+        """End the effect: no more particles stream out, and the living run their course."""
+        self._elapsed = math.inf
+
+    def restart(self) -> None:
+        """Remove all particles and begin again; with a seed, exactly as before."""
+        self._swarm, self._random = Swarm(), np.random.default_rng(self._seed)
+        self._waiting, self._elapsed, self._owed = self._first_burst, 0.0, 0.0
+        self._base = 0j  # particles' origins are measured from here
+        self._last_place, self._has_started = Placing(), False
+        self._last_arrival: int | None = None  # a node that has been added anew has left no trail
+        self._changed()
+
+    def _stop_sharing(self) -> None:
+        self.restart()
+        self.schedule(self._tick)
+
+    # Time
+
+    def _seconds_left(self) -> float:
+        if self._elapsed == math.inf:
+            return 0.0
+        return math.inf if self.duration is None else max(self.duration - self._elapsed, 0.0)
+
+    def _placing(self) -> Placing:
+        return Placing.of(self._world_transform()) if self._space == "world" else Placing()
+
+    def _tick(self, dt: float) -> None:
+        if not self._has_started:
+            self._has_started = True
+            steps = math.ceil(self.prewarm / _PREWARM_STEP)
+            for _ in range(steps):
+                self._advance(self.prewarm / steps)
+        self._advance(float(dt))  # a numpy scalar would widen the columns
+        if self.done and self.auto_remove:
+            self.detach()
+
+    def _advance(self, dt: float) -> None:
+        self._emit_waiting()
+        place, arrival = self._placing(), fields["arrival"][self._slot]
+        travel = place.shift - self._last_place.shift if arrival == self._last_arrival else 0j
+        self._last_place, self._last_arrival = place, arrival if place.is_usable else None
+        gravity = complex(*self.gravity) * (place.scale if place.is_usable else 0)
+        dead = motion.advance(self._swarm, dt, gravity)
+
+        # The stream is spread over the step, and along the way that the node went, so that it has no clumps.
+        span = min(dt, self._seconds_left()) if self.emitting else 0.0
+        self._elapsed += dt
+        due, self._owed = divmod(self._owed + self.rate * span + _ROUNDING, 1.0)
+        self._owed -= _ROUNDING
+        born: Columns = {}
+        if (count := min(int(due), self.max_particles - self.count + len(dead))) > 0:
+            period = 1 / self.rate if count == due else span / count
+            newest = dt - span + max(self._owed, 0.0) * period
+            seconds = newest + np.arange(count - 1, -1, -1, dtype=np.float32) * period
+            born = self._litter(place, seconds, travel / dt)
+        if self.count or born:
+            self._swarm.replace(dead, born)
+            self._changed()
+
+    def _emit_waiting(self) -> None:
+        count, self._waiting = min(self._waiting, self.max_particles - self.count), 0
+        if count > 0:
+            self._swarm.replace(_NONE_DEAD, self._litter(self._placing(), np.zeros(count, np.float32), 0j))
+            self._changed()
+
+    def _litter(self, place: Placing, seconds: NDArray[Any], velocity: complex) -> Columns:
+        if not place.is_usable:
+            return {}
+        if abs(place.shift - self._base) > _NEAR:
+            if self.count:
+                self._swarm["origin"][:] += self._base - place.shift
+            self._base = place.shift
+        origins = (place.shift - self._base) - velocity * seconds
+        return Litter(self, self._random, place, seconds, origins).columns
+
+    # Drawing
+
+    def _changed(self) -> None:
+        self._drawn_at: Placing | None = None
+        changes.flush_at_next_step(self)
+
+    def _elements(self, place: Placing) -> dict[int, NDArray[Any]]:
+        """The batch's columns. The renderer applies the node's transform, so world space undoes it here."""
+        swarm, (width, height) = self._swarm, self._texture.size
+        points = motion.places(swarm)
+        if shift := self._base - place.shift:
+            points += shift
+        rotations = motion.current(swarm, "rotation")
+        if place.rotation:
+            rotations -= place.rotation
+        if place.determinant < 0:
+            rotations *= -1
+        along = abs(place.x_axis)
+        tall = 1 / width if self.aspect is None else self.aspect / height
+        sizes, scales = motion.current(swarm, "size"), np.empty((swarm.count, 2), np.float32)
+        np.multiply(sizes, 1 / (width * along), out=scales[:, 0])
+        np.multiply(sizes, tall * along / place.determinant, out=scales[:, 1])
+        return {
+            rows.POSITIONS: place.inverse().vectors(points).view(np.float32).reshape(-1, 2),
+            rows.ROTATIONS: rotations,
+            rows.SCALES: scales,
+            rows.COLORS: motion.colors(swarm),
+            rows.FRAMES: np.full(swarm.count, self._texture._id, np.uint32),
+        }
+
+    def _flush(self) -> bool:
+        place = self._placing()
+        if place != self._drawn_at:
+            self._drawn_at = place
+            shown = self.count if place.is_usable else 0
+            pool.resize(self._slot, shown)
+            if shown:
+                pool.write(self._slot, self._elements(place))
+        return self.count > 0  # even while paused, a move of the node must leave them behind
+
+    def _local_bounds(self) -> Rect | None:
+        place = self._placing()
+        if not (self.count and place.is_usable):
+            return None
+        elements = self._elements(place)
+        box = self._anchored(*(np.abs(elements[rows.SCALES]).max(axis=0) * self._texture.size).tolist())
+        return rect_around(elements[rows.POSITIONS], max(corner.length for corner in box.corners))

@@ -1,0 +1,50 @@
+"""The living particles: a contiguous column for each quantity, with no gaps and in no order."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shm.rows import grown
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+
+class Swarm:
+    """A column exists only once some particle has needed it, so an effect pays for what it uses."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._columns: Columns = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._columns[name][: self.count]
+
+    def replace(self, dead: NDArray[np.intp], born: Columns) -> None:
+        """The newborn take the places of the `dead` (in rising order), and the last rows fill any that are left.
+
+        So the work follows the number of births and deaths, not of particles. What `born` lacks is zero.
+        """
+        births = len(born["age"]) if born else 0
+        count = self.count + births - len(dead)
+        if not count:
+            self._columns = {}
+        elif births:
+            places = np.concatenate([dead[:births], np.arange(self.count, count)])
+            for name in born.keys() - self._columns.keys():
+                self._columns[name] = np.zeros(self.count, born[name].dtype)
+            for name, column in self._columns.items():
+                column = self._columns[name] = grown(column, count)
+                column[places] = born.get(name, 0)
+        if 0 < count < self.count:
+            gaps = dead[births:]
+            inner = gaps.searchsorted(count)
+            lives = np.ones(self.count - count, bool)
+            lives[gaps[inner:] - count] = False
+            movers = lives.nonzero()[0] + count
+            for column in self._columns.values():
+                column[gaps[:inner]] = column.take(movers)
+        self.count = count
