@@ -1,0 +1,152 @@
+"""Atlas: the frames of one or more sheets, as textures by name."""
+
+import difflib
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from logic_proc import actions, files
+from logic_proc.atlases import cocos_plist, packer_json
+from logic_proc.atlases.sheet import Frame, Sheet, within
+from logic_proc.geometry import Vec2
+from logic_proc.texture import Filter, Texture, resolved_filter
+from shm import image_files
+from shm.errors import AssetError
+
+Value = TypeVar("Value")
+
+MAX_FRAMES = 200_000
+_GPU_FORMATS = {".pvr", ".ccz", ".pkm", ".ktx", ".ktx2", ".astc", ".basis"}
+
+
+class _Named(Mapping[str, Value]):
+    """A read-only mapping that answers a misspelt name with the nearest ones."""
+
+    def __init__(self, values: dict[str, Value], kind: str, path: Path) -> None:
+        self._values, self._kind, self._path = values, kind, path
+
+    def __getitem__(self, name: str) -> Value:
+        if name in self._values:
+            return self._values[name]
+        nearest = difflib.get_close_matches(str(name), self._values, cutoff=0.5)
+        hint = f"; did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+        raise KeyError(f"{self._path} has no {self._kind} {name!r}{hint}")
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} {self._kind}s of {self._path}>"
+
+
+class Atlas(_Named[Texture]):
+    """Maps the names of frames to textures. Make one with `load`."""
+
+    animations: "Mapping[str, actions.Animate]"
+    """An action for each Aseprite tag or TexturePacker animation. It ends; `.forever()` loops it."""
+    anchors: Mapping[str, Vec2]
+    """Each frame's pivot in the tool, as a sprite's `anchor` takes it."""
+    scale: float
+    """How much the tool scaled the pictures. A sprite at `1 / scale` has the size of the original."""
+
+    @staticmethod
+    def load(
+        path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False, fps: float = 12
+    ) -> "Atlas":
+        """A Cocos plist, or JSON from TexturePacker or Aseprite. `fps` times the animations that the file does not."""
+        if not 0 < fps < math.inf:
+            raise ValueError(f"fps must be above zero, not {fps!r}")
+        path, filter = Path(os.path.abspath(path)), resolved_filter(filter)
+        with files.loading(path):
+            sheets = _read_pack(path)
+            textures: dict[str, Texture] = {}
+            anchors: dict[str, Vec2] = {}
+            for file, sheet in sheets:
+                with files.loading(file):
+                    _add_frames(sheet, _load_image(file, sheet, filter, mipmaps), textures, anchors)
+            atlas = Atlas(textures, "frame", path)
+            atlas.anchors, atlas.scale = _Named(anchors, "frame", path), sheets[0][1].scale
+            animations = {}
+            for name, (names, seconds) in (item for _, sheet in sheets for item in sheet.reels.items()):
+                with within("animation", name):
+                    frames = [textures[each] for each in names]
+                    animations[name] = actions.Animate(frames, durations=seconds or [1 / fps] * len(frames))
+            atlas.animations = _Named(animations, "animation", path)
+            return atlas
+
+    def sequence(self, prefix: str = "") -> list[Texture]:
+        """The frames whose names start with `prefix`, in counting order: "run2" comes before "run10"."""
+        names = [name for name in self if name.startswith(prefix)]
+        return [self[name] for name in sorted(names, key=_counting_order) or [prefix]]
+
+
+def _counting_order(name: str) -> list[str | int]:
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
+
+
+def _read_pack(path: Path) -> list[tuple[Path, Sheet]]:
+    """The sheets of this file and of all that it leads to, each with its file."""
+    sheets: list[tuple[Path, Sheet]] = []
+    waiting, seen, frame_count = [path], set(), 0
+    for file in waiting:
+        with files.loading(file):
+            if (identity := (file.stat().st_ino, str(file.resolve()).casefold())) in seen:
+                continue
+            seen.add(identity)
+            reader = cocos_plist if file.suffix.lower() in (".plist", ".xml") else packer_json
+            for sheet in reader.read_sheets(files.read(file)):
+                sheets.append((file, sheet))
+                waiting += [files.beside(file, name) for name in sheet.related_files]
+                frame_count += len(sheet.frames)
+    if not 0 < frame_count <= MAX_FRAMES:
+        raise AssetError(f"{frame_count:,} frames; an atlas has from 1 to {MAX_FRAMES:,}")
+    return sheets
+
+
+def _load_image(file: Path, sheet: Sheet, filter: Filter, mipmaps: bool) -> Texture:
+    path = files.image_beside(file, sheet.image or file.with_suffix(".png").name)
+    if unreadable := _GPU_FORMATS.intersection(suffix.lower() for suffix in path.suffixes):
+        raise AssetError(f"{path.name}: {max(unreadable)[1:].upper()} textures are not supported; export a PNG")
+    if not sheet.premultiplied:
+        return Texture.load(path, filter=filter, mipmaps=mipmaps)
+    from PIL import Image
+
+    pixels = image_files.decode(str(path))
+    straight = Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes()).convert("RGBA")
+    return Texture.from_array(np.asarray(straight), filter=filter, mipmaps=mipmaps)
+
+
+def _add_frames(sheet: Sheet, image: Texture, textures: dict[str, Texture], anchors: dict[str, Vec2]) -> None:
+    listed: dict[str, Frame] = {}
+    for frame in sheet.frames:
+        with within("frame", frame.names[0]):
+            texture = _cut(image, frame)
+            for name in frame.names:
+                # Tools may list an alias as a frame too.
+                if name in textures and listed.get(name, ())[1:] != frame[1:]:
+                    raise ValueError(f"two different frames are named {name!r}")
+                listed[name], textures[name], anchors[name] = frame, texture, frame.anchor or Vec2(0.5, 0.5)
+
+
+def _cut(image: Texture, frame: Frame) -> Texture:
+    (x, y), (width, height) = frame.corner, frame.trimmed_size[:: -1 if frame.turned else 1]
+    if not (0 <= x <= x + width <= image.size[0] and 0 <= y <= y + height <= image.size[1]):
+        raise ValueError(f"{width:g}x{height:g} at ({x:g}, {y:g}) lies outside the image, {image!r}")
+    if x % 1 or y % 1 or width % 1 or height % 1:
+        raise ValueError(f"{width:g}x{height:g} at ({x:g}, {y:g}) is not in whole pixels")
+    if not (min(frame.size) > 0 and all(abs(value) < 1 << 24 for value in (*frame.size, *frame.offset))):
+        raise ValueError(f"its size {tuple(frame.size)} or offset {tuple(frame.offset)} is out of range")
+    rect = int(x), int(y), int(width), int(height)
+    size = [int(side) if side.is_integer() else side for side in frame.size]
+    return Texture(image._image, image.filter, rect, turned=frame.turned, offset=frame.offset, size=size)

@@ -1,0 +1,49 @@
+"""What an atlas file says, whichever tool wrote it."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from logic_proc.geometry import Vec2
+from shm.errors import AssetError
+
+POLYGONS = "polygon packing is not supported, as its rectangles overlap; export with rectangular trimming"
+
+
+class Frame(NamedTuple):
+    names: list[str]  # its own, then its aliases
+    corner: Vec2  # top left in the image
+    trimmed_size: Vec2  # upright, also when it is stored turned
+    turned: bool
+    offset: Vec2  # of the trimmed picture, from the bottom left of the whole one
+    size: Vec2
+    anchor: Vec2 | None
+
+
+class Reel(NamedTuple):
+    names: list[str]
+    seconds: list[float] | None
+
+
+@dataclass
+class Sheet:
+    """One image and its frames."""
+
+    image: str | None
+    frames: list[Frame]
+    premultiplied: bool = False
+    scale: float = 1.0
+    reels: dict[str, Reel] = field(default_factory=dict)
+    related_files: list[str] = field(default_factory=list)
+
+
+@contextlib.contextmanager
+def within(kind: str, name: str) -> Iterator[None]:
+    """Say which entry of the file an error is about."""
+    try:
+        yield
+    except KeyError as error:
+        raise AssetError(f"{kind} {name!r} has no {error}") from error
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise AssetError(f"{kind} {name!r}: {error}") from error
