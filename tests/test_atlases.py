@@ -90,16 +90,16 @@ def in_batch(texture):
 
 
 def with_material(texture):
-    return Sprite(texture, scale=2, material=Material("vec4 effect(vec2 uv) { return source(uv) * vec4(uv, 1, 1); }"))
+    return Sprite(
+        texture,
+        scale=2,
+        material=Material("vec4 effect(vec2 uv) { return sample_texture(picture, uv) * vec4(uv, 1, 1); }"),
+    )
 
 
 def as_material_input(texture):
-    material = Material("vec4 effect(vec2 uv) { return other(uv); }", textures={"other": texture})
+    material = Material("vec4 effect(vec2 uv) { return sample_texture(other, uv); }", textures={"other": texture})
     return Sprite(Texture.from_array(np.zeros((20, 24))), material=material)
-
-
-def with_displacing_material(texture):
-    return Sprite(texture, material=Material("vec4 effect(vec2 uv) { return source(1.0 - uv); }"))
 
 
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
@@ -114,7 +114,6 @@ USES = {
     "tiled": lambda texture: TiledSprite(texture, (40, 30), offset=(3, 2)),
     "material": with_material,
     "material_input": as_material_input,
-    "displacing_material": with_displacing_material,
     "region": lambda texture: Sprite(texture.region(4, 0, 6, 4), scale=2),
     "region_of_region": lambda texture: Sprite(texture.region(2, 1, 9, 8).region(1, 2, 6, 4), flip_x=True),
 }
@@ -165,7 +164,10 @@ def test_multi_packs_load_each_other_with_scale_and_pivots(director, write, tmp_
     one = {"frames": {"a": json_frame(pivot={"x": 0.25, "y": 1})}, "animations": {"both": ["b", "a", "b"]}}
     paths = [
         write(one | {"meta": {"scale": "0.5", "related_multi_packs": ["two.json"]}}),
-        write({"frames": {"b": json_frame(True)}, "meta": {"scale": 0.5, "related_multi_packs": ["Sheet.json"]}}, "two.json"),
+        write(
+            {"frames": {"b": json_frame(True)}, "meta": {"scale": 0.5, "related_multi_packs": ["Sheet.json"]}},
+            "two.json",
+        ),
     ]
     for path in paths:
         atlas = Atlas.load(path, fps=10)

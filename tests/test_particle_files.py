@@ -79,7 +79,9 @@ def test_a_lifespan_of_zero_with_a_variance_keeps_the_emitter_full(director, wri
 @pytest.mark.parametrize("pair", [(770, 1), (770, 771), (770, 772), (1, 771), (1, 1), (1, 769), (775, 1)], ids=str)
 def test_blends_give_what_gl_gives(open_director, write, pair):
     director = open_director(background=BACKGROUND)
-    tint = dict(zip(("startColorRed", "startColorGreen", "startColorBlue", "startColorAlpha"), TINT.tolist(), strict=True))
+    tint = dict(
+        zip(("startColorRed", "startColorGreen", "startColorBlue", "startColorAlpha"), TINT.tolist(), strict=True)
+    )
     one_particle(director, write(blendFuncSource=pair[0], blendFuncDestination=float(pair[1]), **tint))
     source, alpha, under = TEXEL[:3] / 255 * TINT[:3], TEXEL[3] / 255 * TINT[3], BACKGROUND / 255
     if pair[0] != 770:  # these are meant for premultiplied textures, and 1/771 for premultiplied colours too

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -37,6 +37,9 @@ class _Named(Mapping[str, Value]):
         hint = f"; did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
         raise KeyError(f"{self._path} has no {self._kind} {name!r}{hint}")
 
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return self._values.get(name, default)  # without the search for a near name
+
     def __contains__(self, name: object) -> bool:
         return name in self._values
 
@@ -53,7 +56,7 @@ class _Named(Mapping[str, Value]):
 class Atlas(_Named[Texture]):
     """Maps the names of frames to textures. Make one with `load`."""
 
-    animations: "Mapping[str, actions.Animate]"
+    animations: Mapping[str, actions.Animate]
     """An action for each Aseprite tag or TexturePacker animation. It ends; `.forever()` loops it."""
     anchors: Mapping[str, Vec2]
     """Each frame's pivot in the tool, as a sprite's `anchor` takes it."""
