@@ -6,7 +6,8 @@ layout(location = 0) out vec4 t2d_result;
 // The sample is clamped to its region, so nothing bleeds in and border texels keep their width.
 // `steady` moves with `texel` but never wraps or clamps, which would upset the choice of mipmap.
 vec4 t2d_fetch(sampler2DArray page, vec4 rect, vec4 sheet, vec2 texel, vec2 steady) {
-    texel = t2d_has(sheet, T2D_NEAREST) ? floor(texel) + 0.5 : texel;
+    // In 256ths the sum below is exact, so an image looks the same wherever on its page it was put.
+    texel = t2d_has(sheet, T2D_NEAREST) ? floor(texel) + 0.5 : floor(texel * 256.0 + 0.5) / 256.0;
     vec3 place = vec3((rect.xy + clamp(texel, vec2(0.5), rect.zw - 0.5)) * sheet.zw, sheet.x);
 #ifdef T2D_MIPMAPS
     return textureGrad(page, place, dFdx(steady) * sheet.zw, dFdy(steady) * sheet.zw);
