@@ -12,6 +12,8 @@ from logic_proc.texture import TextureSource, as_texture
 MAX_TEXTURES = 7  # GL 3.3 promises 16 texture units, and the renderer needs nine
 MAX_PASSES = 16
 
+_RESERVED = re.compile(r"picture|pass_index|pixel_ratio|sample_texture|texture_size|effect|main|(t2d|T2D|gl)_.*")
+
 
 class _Inputs(MutableMapping[str, Any]):
     """A dict that checks what goes in, and tells its material."""
@@ -37,6 +39,8 @@ class _Inputs(MutableMapping[str, Any]):
         if name not in self._values:
             if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
                 raise ValueError(f"{name!r} is not a GLSL name")
+            if _RESERVED.fullmatch(name):
+                raise ValueError(f"{name!r} is a name that every material already has, or that is reserved")
             if len(self._values) >= self._limit:
                 raise ValueError(f"a material takes at most {self._limit} textures")
         self._values[name] = self._check(value, name)

@@ -7,7 +7,7 @@ from render_proc.gl.painter import Painter
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan, Planner
 from render_proc.pipeline.viewport import WHITE, Viewport
-from shm.errors import DrawError, ProtocolError, Tandem2dError
+from shm.errors import DrawError, Tandem2dError
 from shm.rows import HIDDEN
 
 
@@ -39,11 +39,11 @@ class Targets:
         return [target.plan for target in self._targets.values() if target.plan is not None]
 
     def plan(self) -> None:
-        self._targets = {image: self._targets.get(image) or _Target() for image in self._images.targets.values()}
+        # A target that is collected while logic puts a frame together loses its node a frame before its image.
+        images = (image for image in self._images.targets.values() if self._mirror.is_group(image.target))
+        self._targets = {image: self._targets.get(image) or _Target() for image in images}
         for image, target in self._targets.items():
             slot, before = image.target, target.plan
-            if not self._mirror.is_group(slot):
-                raise ProtocolError(f"malformed frame: node {slot} draws a target but is not a group")
             viewport = Viewport((1.0, 0.0, 0.0, 1.0, 0.0, 0.0), (0, 0, *image.size), WHITE)
             is_hidden = self._mirror.nodes["flags"][slot] & HIDDEN
             target.plan = None if is_hidden else self._planner.plan(slot, viewport, before)

@@ -1,9 +1,6 @@
 """Runs users' classes for custom commands, and puts GL back as the renderer needs it."""
 
 import contextlib
-import os
-import pkgutil
-import sys
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.gl.api import GL
+from render_proc.gl.user_modules import UserModules
 from render_proc.pipeline.catalog import CUSTOM_CALL, Catalog
 from render_proc.pipeline.viewport import Matrix
 from shm import packing
@@ -21,14 +19,7 @@ from shm.errors import CustomDrawError, Tandem2dError
 _SWITCHED_OFF = [
     getattr(GL, f"GL_{name}")
     for name in (
-        *(
-            "DEPTH_TEST",
-            "STENCIL_TEST",
-            "CULL_FACE",
-            "COLOR_LOGIC_OP",
-            "RASTERIZER_DISCARD",
-            "PRIMITIVE_RESTART",
-        ),
+        *("DEPTH_TEST", "STENCIL_TEST", "CULL_FACE", "COLOR_LOGIC_OP", "RASTERIZER_DISCARD", "PRIMITIVE_RESTART"),
         *("FRAMEBUFFER_SRGB", "POLYGON_SMOOTH", "SAMPLE_ALPHA_TO_COVERAGE", "SAMPLE_COVERAGE", "DITHER"),
         *(f"CLIP_DISTANCE{number}" for number in range(8)),
     )
@@ -36,15 +27,7 @@ _SWITCHED_OFF = [
 _PIXEL_STORE = {
     getattr(GL, f"GL_{way}_{name}"): 4 if name == "ALIGNMENT" else 0
     for way in ("PACK", "UNPACK")
-    for name in (
-        "ALIGNMENT",
-        "ROW_LENGTH",
-        "SKIP_ROWS",
-        "SKIP_PIXELS",
-        "IMAGE_HEIGHT",
-        "SKIP_IMAGES",
-        "SWAP_BYTES",
-    )
+    for name in ("ALIGNMENT", "ROW_LENGTH", "SKIP_ROWS", "SKIP_PIXELS", "IMAGE_HEIGHT", "SKIP_IMAGES", "SWAP_BYTES")
 }
 
 
@@ -84,6 +67,7 @@ class Customs:
         self._catalog, self._failures = catalog, failures
         self._instances: dict[int, Any] = {}
         self._broken: set[int] = set()  # until their params change
+        self._modules = UserModules()
 
     def define(self, index: int, fields: dict[str, Any]) -> None:
         fields["values"] = packing.unpack(fields["params"])
@@ -103,14 +87,14 @@ class Customs:
         ]
         with self._users_code(index, fields["name"]):
             if index not in self._instances:
-                sys.path += [folder for folder in map(os.fsdecode, fields["search_path"]) if folder not in sys.path]
-                self._instances[index] = pkgutil.resolve_name(fields["name"])()
+                self._instances[index] = self._modules.find(fields["name"], fields["search_path"])()
             self._instances[index].draw(DrawFrame(np.array(to_clip, np.float32), color, size, fields["values"]))
 
     def release(self, index: int) -> None:
         instance = self._instances.pop(index, None)
         if hasattr(instance, "close"):
-            with self._users_code(index, type(instance).__name__):
+            # Under 0, as only the faults of resources in use are reported.
+            with self._users_code(0, type(instance).__name__):
                 instance.close()
         self._broken.discard(index)
 
@@ -131,7 +115,9 @@ class Customs:
             problem = "raised in the render process:\n" + "".join(
                 traceback.format_exception(type(error), error, frames)
             )
-        if code := GL.glGetError():
+        for _ in range(8):  # a driver may hold one of each kind
+            if not (code := GL.glGetError()):
+                break
             problem = problem or f"caused the GL error {code:#06x}"
         reset_state()
         if problem:
@@ -141,3 +127,4 @@ class Customs:
     def close(self) -> None:
         for index in list(self._instances):
             self.release(index)
+        self._modules.forget()

@@ -51,18 +51,19 @@ class _Shader:
 
     def __init__(self, source: str, texture_names: tuple[str, ...]) -> None:
         self._source, self._texture_names = source, texture_names
+        self._code = re.sub(r"(?s)//[^\n]*|/\*.*?\*/", " ", source)
         self._programs: dict[Variant, Program] = {}
         self._declared: dict[Program, dict[str, tuple[int, int]]] = {}
-        self._error: ShaderError | None = None
+        self.error: ShaderError | None = None
 
     def program(self, variant: Variant) -> Program:
-        if self._error is not None:
-            raise self._error
+        if self.error is not None:
+            raise self.error
         if variant not in self._programs:
             try:
                 program = self._programs[variant] = Program(variant, self._source, self._texture_names)
             except ShaderError as error:
-                self._error = error
+                self.error = error
                 raise
             count = GL.glGetProgramiv(program.name, GL.GL_ACTIVE_UNIFORMS)
             active = (GL.glGetActiveUniform(program.name, number) for number in range(count))
@@ -83,11 +84,12 @@ class _Shader:
         for name, values in uniforms:
             if name in declared and declared[name][1] in _UNIFORM_TYPES:
                 length, (numbers, dtype, upload) = declared[name][0], _UNIFORM_TYPES[declared[name][1]]
-                is_array = re.search(rf"\b{name}\s*\[|\]\s*{name}\b", self._source)
+                is_array = re.search(rf"\b{name}\s*\[|\]\s*{name}\b", self._code)
                 if len(values) % numbers or not (is_array or len(values) == numbers):
                     raise ShaderError(f"the uniform {name!r} takes {numbers * length} numbers, not {len(values)}")
-                upload(program.at[name], min(length, len(values) // numbers), np.array(values).astype(dtype))
-            elif not re.search(rf"\buniform\b[^;]*\b{re.escape(name)}\b", self._source):  # else it is just unused
+                with np.errstate(over="ignore", invalid="ignore"):
+                    upload(program.at[name], min(length, len(values) // numbers), np.array(values).astype(dtype))
+            elif not re.search(rf"\buniform\b[^;]*\b{re.escape(name)}\b", self._code):  # else it is just unused
                 raise ShaderError(f"a material was given the uniform {name!r}, which its source does not declare")
 
     def close(self) -> None:
@@ -117,14 +119,17 @@ class Materials:
             fields["source"],
             *(tuple(name for name, _ in fields[part]) for part in ("textures", "uniforms")),
         )
+        is_new, was_broken = self._keys.get(index) != key, index in self._broken
+        if was_broken and not is_new and self._shaders[key].error is not None:
+            return  # no new value mends the source
+        self._failures.pop(index, None)
         self._users[key] += 1
-        is_new = self._keys.get(index) != key
         if index in self._keys:
             self.release(index)
         self._keys[index] = key
         if key not in self._shaders:
             self._shaders[key] = _Shader(fields["source"], key[1])
-        if is_new:
+        if is_new or was_broken:
             self.use(index, Variant(), 1.0)  # so that a fault shows at once, even if its nodes are out of view
 
     def release(self, index: int) -> None:

@@ -31,13 +31,16 @@ class Painter:
         self.draw_calls = self.quads_drawn = self.quads_culled = 0
         reset_state()
 
-    def paint(self, plan: Plan, surface: Surface) -> None:
+    def paint(self, plan: Plan, surface: Surface, within: Pixels | None = None) -> None:
+        """`within` is the scissor of the group around it."""
         self.quads_drawn += plan.quads_drawn
         self.quads_culled += plan.quads_culled
-        if plan.settings["mask"] or plan.has_odd_clip or (plan.color[3] < 1 and not plan.is_isolated):
+        if plan.is_isolated:
+            self._paint_isolated(plan, surface, within or plan.viewport.scissor)
+        elif plan.settings["mask"] or plan.has_odd_clip or plan.color[3] < 1:
             self._paint_cut(plan, surface)
         else:
-            self._paint_uncut(plan, surface)
+            self._paint_content(plan, surface)
 
     def end_frame(self, plans: set[Plan]) -> None:
         """Free what belonged to groups that are gone."""
@@ -50,32 +53,27 @@ class Painter:
         self.tables.bind()
         self._quads.bind()
 
-    def _paint_uncut(self, plan: Plan, surface: Surface) -> None:
-        if plan.is_isolated:
-            self._paint_isolated(plan, surface)
-        else:
-            self._paint_content(plan, surface)
-
     def _paint_content(self, plan: Plan, surface: Surface) -> None:
         for has_quads, draws in itertools.groupby(plan.draws, lambda draw: draw.count > 0):
             if has_quads:
-                _aim_at(surface, plan.viewport.scissor)
+                surface.aim_at(plan.viewport.scissor)
                 self.draw_calls += self._quads.draw(plan, list(draws), surface)
                 continue
             for draw in draws:
                 if not self._mirror.is_group(draw.slot):
                     self._paint_custom(draw.slot, plan, surface)
                 elif draw.slot in plan.nested and draw.slot != plan.settings["mask"]:
-                    self.paint(plan.nested[draw.slot], surface)
+                    self.paint(plan.nested[draw.slot], surface, plan.viewport.scissor)
 
     def _paint_custom(self, slot: int, plan: Plan, surface: Surface) -> None:
         a, b, c, d, x, y, *color = self._mirror.world[slot].item()
         red, green, blue, alpha = map(float.__mul__, color, plan.viewport.tint)
-        _aim_at(surface, plan.viewport.scissor)
+        surface.aim_at(plan.viewport.scissor)
         GL.glBlendFunc(*BLEND_FACTORS[0])
         index = int(self._mirror.nodes["content"][slot]) & INDEX_MASK
         matrix = compose(plan.viewport.matrix, (a, b, c, d, x, y))
         self._customs.draw(index, matrix, (red * alpha, green * alpha, blue * alpha, alpha), surface.size)
+        surface.reset_buffers()
         self.rebind()
         self.draw_calls += 1
 
@@ -85,10 +83,10 @@ class Painter:
             return
         full = self._surfaces.borrow(surface.size)
         full.copy_from(surface, box)
-        self._paint_uncut(plan, full)
+        self._paint_content(plan, full)
         mask = self._surfaces.borrow(surface.size) if plan.settings["mask"] else None
         if mask is not None:
-            mask.clear()
+            mask.clear(box=box)
             if plan.settings["mask"] in plan.nested:
                 self.paint(plan.nested[plan.settings["mask"]], mask)
         GL.glActiveTexture(GL.GL_TEXTURE0 + FIRST_MATERIAL_UNIT)
@@ -107,14 +105,12 @@ class Painter:
         GL.glUniform1i(program.at["t2d_masked"], mask is not None)
         GL.glUniform1i(program.at["t2d_inverted"], plan.settings["inverted"])
         GL.glBlendFunc(GL.GL_SRC1_ALPHA, GL.GL_ONE_MINUS_SRC1_ALPHA)
-        self._cover(surface, box, full, program, WHITE if plan.is_isolated else plan.color)
+        self._cover(surface, box, full, program, plan.color)
         for borrowed in filter(None, (full, mask)):
             self._surfaces.give_back(borrowed)
 
     def _pixels_touched(self, plan: Plan) -> Pixels:
         assert plan.view is not None
-        if plan.is_isolated:
-            return plan.viewport.scissor
         bounds = self._mirror.bounds[plan.queue[plan.queue != plan.settings["mask"]]]
         bounds = bounds[~np.isnan(bounds[:, 0])]
         if not np.isfinite(bounds).all():
@@ -128,41 +124,43 @@ class Painter:
         margin = EDGE_PIXELS + plan.view.slack
         return pixels_within(plan.viewport.scissor, (left - margin, bottom - margin, right + margin, top + margin))
 
-    def _paint_isolated(self, plan: Plan, surface: Surface) -> None:
-        scissor, everywhere = plan.viewport.scissor, (0, 0, *surface.size)
+    def _paint_isolated(self, plan: Plan, surface: Surface, within: Pixels) -> None:
+        passes = [
+            (index, number)
+            for index in plan.settings.get("needs", ())
+            for number in range((self._mirror.catalog.get(index, MATERIAL) or {}).get("passes", 0))
+        ]
+        # A material may read and write anywhere; a mere blend matters only where there is content.
+        everywhere = 0, 0, *surface.size
+        box = everywhere if passes else self._pixels_touched(plan)
         picture = self._surfaces.borrow(surface.size)
         if plan.settings["backdrop"]:
             picture.copy_from(surface, everywhere)
         else:
-            picture.clear()
+            picture.clear(box=box)
         self._paint_content(plan, picture)
-        materials = {index: self._mirror.catalog.get(index, MATERIAL) for index in plan.settings.get("needs", ())}
-        passes = [
-            (index, n)
-            for index in plan.settings.get("needs", ())
-            for n in range((materials[index] or {}).get("passes", 0))
-        ]
-        for step, (material, pass_index) in enumerate(passes or [(0, 0)], 1):
-            program = self._materials.use(material, _COVER, plan.viewport.pixel_ratio) or self._materials.built_in(
-                _COVER
-            )
-            GL.glUseProgram(program.name)
-            GL.glUniform1i(program.at["pass_index"], pass_index)
-            if step < len(passes):
-                result = self._surfaces.borrow(surface.size)
-                GL.glBlendFunc(*_REPLACE)
-                self._cover(result, everywhere, picture, program, WHITE)
-                self._surfaces.give_back(picture)
-                picture = result
-            else:
-                GL.glBlendFunc(*_REPLACE if plan.settings["backdrop"] else BLEND_FACTORS[plan.blend])
-                self._cover(surface, scissor, picture, program, plan.color)
+        for material, number in passes[:-1]:
+            result = self._surfaces.borrow(surface.size)
+            result.clear()  # the shader may discard
+            GL.glBlendFunc(*_REPLACE)
+            self._cover(result, everywhere, picture, self._pass_program(plan, material, number), WHITE)
+            self._surfaces.give_back(picture)
+            picture = result
+        program = self._pass_program(plan, *passes[-1] if passes else (0, 0))
+        GL.glBlendFunc(*_REPLACE if plan.settings["backdrop"] else BLEND_FACTORS[plan.blend])
+        self._cover(surface, within if passes else box, picture, program, plan.color)
         self._surfaces.give_back(picture)
+
+    def _pass_program(self, plan: Plan, material: int, number: int) -> Program:
+        program = self._materials.use(material, _COVER, plan.viewport.pixel_ratio) or self._materials.built_in(_COVER)
+        GL.glUseProgram(program.name)
+        GL.glUniform1i(program.at["pass_index"], number)
+        return program
 
     def _cover(
         self, surface: Surface, box: Pixels, picture: Surface, program: Program, color: tuple[float, ...]
     ) -> None:
-        _aim_at(surface, box)
+        surface.aim_at(box)
         GL.glBindTexture(ARRAY, picture.texture)
         GL.glUniform2f(program.at["t2d_size"], *surface.size)
         GL.glUniform4f(program.at["t2d_tint"], *color)
@@ -172,10 +170,3 @@ class Painter:
     def close(self) -> None:
         for part in (self.tables, self._quads, self._surfaces):
             part.close()
-
-
-def _aim_at(surface: Surface, box: Pixels) -> None:
-    left, bottom, right, top = box
-    surface.bind()
-    GL.glViewport(0, 0, *surface.size)
-    GL.glScissor(left, bottom, right - left, top - bottom)

@@ -56,7 +56,7 @@ class Program:
         log = self._link(vertex, fragment + _without_version(material or "") + "\n")
         if log is not None:
             self.close()
-            raise ShaderError(_in_users_terms(log, fragment.count("\n"), material or ""))
+            raise ShaderError(_in_users_terms(log, fragment.count("\n"), material or "", texture_names))
         self.at = _Locations(self.name)
         # Whose values its uniforms hold, so that they are not set twice.
         self.group: object = None
@@ -90,13 +90,16 @@ def _without_version(source: str) -> str:
     return re.sub(r"(?m)^[ \t]*#[ \t]*version\b.*", "", source)
 
 
-def _in_users_terms(log: str, lines_before: int, source: str) -> str:
+def _in_users_terms(log: str, lines_before: int, source: str, texture_names: Sequence[str]) -> str:
     """The driver's log with the user's own line numbers. Drivers disagree about #line, so this counts."""
     lines, report = source.split("\n"), []
     for entry in log.strip().splitlines():
         if found := _LINE_NUMBER.search(entry):
             number = min(int(found[1] or found[2]) - lines_before, len(lines))
-            entry = entry.replace(found[0], f"line {number}" if number > 0 else "before line 1", 1)
+            place = f"line {number}" if number > 0 else "before line 1"
+            if -len(texture_names) < number <= 0:  # each is declared on a line just before the source
+                place = f"the texture name {texture_names[number - 1]!r}"
+            entry = entry.replace(found[0], place, 1)
             entry += f"\n    {lines[number - 1].strip()}" if number > 0 else ""
         report.append(entry)
     if not re.search(r"\bvec4\s+effect\s*\(", source):

@@ -49,9 +49,21 @@ class Surface:
         if is_new or self.layers > 1:
             GL.glFramebufferTextureLayer(target, GL.GL_COLOR_ATTACHMENT0, self.texture, 0, layer)
 
-    def clear(self, color: Sequence[float] = (0, 0, 0, 0)) -> None:
+    def aim_at(self, box: Sequence[int]) -> None:
+        """Send what is drawn next here, and keep it inside `box`."""
+        left, bottom, right, top = box
         self.bind()
-        GL.glScissor(0, 0, *self.size)
+        GL.glViewport(0, 0, *self.size)
+        GL.glScissor(left, bottom, right - left, top - bottom)
+
+    def reset_buffers(self) -> None:
+        """These belong to the framebuffer, so a user's code that ran on it may have changed them."""
+        self.bind()
+        GL.glDrawBuffer(GL.GL_COLOR_ATTACHMENT0)
+        GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
+
+    def clear(self, color: Sequence[float] = (0, 0, 0, 0), box: Sequence[int] | None = None) -> None:
+        self.aim_at(box or (0, 0, *self.size))
         GL.glClearColor(*color)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
 
