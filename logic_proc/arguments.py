@@ -75,7 +75,10 @@ def channel_array(values: ArrayLike, name: str) -> NDArray[np.uint8]:
     if array.dtype.kind not in "uif":
         raise TypeError(f"{name} takes numbers from 0 to 255, not {array.dtype}")
     if array.dtype != np.uint8:
-        array = np.nan_to_num(array.astype(np.float32)).round().clip(0, 255).astype(np.uint8)
+        clamped = np.empty(array.shape, np.float32)
+        with np.errstate(over="ignore"):
+            np.fmax(array, 0, out=clamped)  # which also makes NaN zero
+        array = clamped.clip(0, 255, out=clamped).round(out=clamped).astype(np.uint8)
     return array
 
 

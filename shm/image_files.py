@@ -39,7 +39,7 @@ def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
             # Pillow warns of sizes above our own limit, and of damaged metadata that it then skips.
             warnings.filterwarnings("ignore", module=r"PIL\.")
             with Image.open(source) as image:
-                check_size(*image.size, name)
+                check_size(image.width, image.height, name)
                 yield image
     except AssetError:
         raise

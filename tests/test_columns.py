@@ -62,6 +62,10 @@ def test_assignments_broadcast():
     assert batch.positions.tolist() == [[4, 5]] * 3
     assert batch.scales.tolist() == [[1, 1], [2, 2], [3, 3]]
     assert batch.colors.tolist() == [[255, 255, 0, 9]] * 3
+    batch.colors = np.nan, 1e300, -np.inf, 0.6
+    assert batch.colors[0].tolist() == [0, 255, 0, 1]
+    batch.colors = 7
+    assert (batch.colors == 7).all()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,118 @@
+"""Image files, good and bad, from a path to the screen."""
+
+import io
+import os
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from shm import image_files
+from tandem2d import AssetError, Sprite, Texture
+
+NOISE = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)
+
+
+def encoded(kind, pixels=NOISE, **options):
+    saved = io.BytesIO()
+    Image.fromarray(pixels).save(saved, kind, **options)
+    return saved.getvalue()
+
+
+def png_that_claims(width, height):
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    whole = encoded("png")
+    return whole[:12] + header + struct.pack(">I", zlib.crc32(header)) + whole[33:]
+
+
+def show(director, source):
+    director.scene.add(Sprite(source, anchor=(0, 0)))
+    director.step()
+    return director.screenshot()[..., :3]
+
+
+def test_a_missing_file_is_named_at_the_call(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"hero\.png: no such file") as caught:
+        Sprite(tmp_path / "hero.png")
+    assert isinstance(caught.value, AssetError)
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])
+def test_a_folder_or_a_pipe_is_refused(tmp_path, make):
+    make(tmp_path / "hero.png")
+    with pytest.raises(AssetError, match=r"hero\.png: not a file"):
+        Texture.load(tmp_path / "hero.png")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not an image"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "not an image"),
+        (encoded("png")[:20], "[Tt]runcated"),
+        (png_that_claims(20_000, 1), "too large"),
+        (png_that_claims(12_000, 12_000), "too large"),
+        (png_that_claims(1 << 20, 1 << 20), "too large"),
+    ],
+    ids=["empty", "text", "cut header", "wide", "large", "vast"],
+)
+def test_a_bad_header_is_named_at_the_call(tmp_path, recwarn, content, cause):
+    (tmp_path / "hero.png").write_bytes(content)
+    with pytest.raises(AssetError, match=rf"hero\.png: .*{cause}"):
+        Texture.load(tmp_path / "hero.png")
+    assert not recwarn.list
+
+
+@pytest.mark.parametrize("skip_frames", [False, True])
+@pytest.mark.parametrize("kind", ["png", "jpeg", "bmp"])
+def test_a_truncated_file_is_named_later_and_loads_once_mended(open_director, tmp_path, kind, skip_frames):
+    director, path, whole = open_director(skip_frames=skip_frames), tmp_path / f"hero.{kind}", encoded(kind)
+    path.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(AssetError, match=rf"hero\.{kind}: .*truncated"):
+        show(director, path)
+    path.write_bytes(whole)
+    assert np.array_equal(show(director, path), Image.open(io.BytesIO(whole)))
+
+
+def test_a_file_deleted_before_it_is_decoded_is_named(director, tmp_path):
+    (tmp_path / "hero.png").write_bytes(encoded("png"))
+    texture = Texture.load(tmp_path / "hero.png")
+    (tmp_path / "hero.png").unlink()
+    with pytest.raises(FileNotFoundError, match=r"hero\.png"):
+        show(director, texture)
+
+
+@pytest.mark.parametrize("name", ["英雄 one.png", os.fsdecode(b"caf\xe9.png")], ids=["Chinese", "not UTF-8"])
+def test_a_relative_path_survives_chdir(director, tmp_path, monkeypatch, name):
+    (tmp_path / "我的 游戏").mkdir()
+    (tmp_path / "我的 游戏" / name).write_bytes(encoded("png"))
+    monkeypatch.chdir(tmp_path / "我的 游戏")
+    texture = Texture.load(name)
+    monkeypatch.chdir(tmp_path)
+    assert np.array_equal(show(director, texture), NOISE)
+
+
+@pytest.mark.parametrize("kind", ["png", "webp", "tiff"])
+def test_a_photo_is_turned_as_its_camera_asks(tmp_path, kind):
+    exif, path = Image.Exif(), tmp_path / f"photo.{kind}"
+    exif[0x0112] = 6
+    path.write_bytes(encoded(kind, NOISE[:20], exif=exif, lossless=True))
+    assert image_files.read_size(str(path)) == (20, 64)
+    assert np.array_equal(image_files.decode(str(path))[..., :3], np.rot90(NOISE[:20], -1))
+
+
+def test_damaged_metadata_is_skipped_quietly(director, tmp_path, recwarn):
+    (tmp_path / "photo.png").write_bytes(encoded("png", exif=b"Exif\0\0II*\0\x08\0\0\0\x09\0cut"))
+    assert np.array_equal(show(director, tmp_path / "photo.png"), NOISE)
+    assert not recwarn.list
+
+
+def test_every_kind_of_png_decodes_to_its_reference_pixels(samples):
+    with np.load(samples / "images" / "pngsuite-rgba.npz") as references:
+        assert references.files
+        for name in references.files:
+            pixels = image_files.decode(str(samples / "images" / "pngsuite" / f"{name}.png"))
+            # 16 bits can be rounded or cut to 8.
+            np.testing.assert_allclose(pixels, references[name], atol=name.endswith("16"), err_msg=name)

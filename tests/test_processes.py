@@ -1,0 +1,213 @@
+"""Starting a renderer, failing to, and the end of either process. The fixtures check that nothing is left."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from PIL import ImageGrab
+from processes import eventually, is_alive, stopped
+from programs import finish, output_of, run, start
+
+from shm import wire
+from tandem2d import Director, ProtocolError, Rectangle, RendererError
+
+OPEN = """
+import multiprocessing, os, sys, time
+from tandem2d import Director, Rectangle
+director = Director((8, 8), headless=True, background=(1, 2, 3))
+"""
+DRAW = "dt = director.step(); print(director.screenshot()[0, 0].tolist(), flush=True)\n"
+DRAWN = "[1, 2, 3, 255]\n"
+SAY_PID = "print(director.render_pid, flush=True)\n"
+
+
+def test_an_unguarded_script_runs_once_and_need_not_close(tmp_path):
+    folder = tmp_path / "我的 游戏"
+    folder.mkdir()
+    (folder / "numba.py").write_text("raise SystemExit('the renderer imported a file beside the script')")
+    (folder / "game one.py").write_text(OPEN + DRAW)
+    assert output_of(run("-X", "dev", "game one.py", cwd=folder)) == DRAWN
+
+
+def test_a_repl_keeps_its_standard_input():
+    result = finish(start("-q", "-i"), OPEN + DRAW + "print(input())\ntyped\n")
+    assert (result.returncode, result.stdout) == (0, DRAWN + "typed\n")
+    assert set(result.stderr.split()) == {">>>"}
+
+
+def test_a_real_window_shows_the_scene(xvfb, open_director, monkeypatch):
+    monkeypatch.setenv("DISPLAY", xvfb)
+    director = open_director((200, 100), own_process=True, headless=False, background=(0, 0, 255))
+    director.scene.add(Rectangle((20, 10), position=(10, 5), color=(255, 0, 0)))
+    director.step()
+    expected = director.screenshot()[..., :3].tobytes()
+
+    def is_on_screen():
+        screen = ImageGrab.grab(xdisplay=xvfb)
+        return screen.crop(screen.getbbox()).tobytes() == expected
+
+    assert eventually(is_on_screen)
+    assert expected[-600:-597] == bytes([255, 0, 0])
+
+
+def test_no_display_suggests_headless():
+    with pytest.raises(RendererError, match=r"no display.*headless=True"):
+        Director()
+
+
+@pytest.mark.parametrize("headless", [True, False])
+def test_an_old_driver_is_named(headless, request, monkeypatch, capfd):
+    monkeypatch.setenv("MESA_GL_VERSION_OVERRIDE", "2.1")
+    if not headless:
+        monkeypatch.setenv("DISPLAY", request.getfixturevalue("xvfb"))
+    with pytest.raises(RendererError, match=r"OpenGL 3\.3"):
+        Director(headless=headless)
+    assert capfd.readouterr().err == ""
+
+
+def test_no_egl_driver_says_what_to_install(monkeypatch, tmp_path, capfd):
+    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_DIRS", str(tmp_path))
+    with pytest.raises(RendererError, match="apt-get install"):
+        Director(headless=True)
+    assert capfd.readouterr().err == ""
+
+
+def test_refused_shared_memory_says_what_to_do():
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))"
+    result = run("-c", limit + OPEN)
+    assert result.stderr.count("Traceback") == 1
+    assert "RendererError: cannot reserve 33,554,432 bytes of shared memory" in result.stderr
+
+
+def test_a_full_dev_shm_is_an_error_and_a_smaller_ring_fits():
+    private = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=2m tmpfs /dev/shm && exec "$@"', "sh"]
+    if subprocess.run([*private, "true"], capture_output=True).returncode:
+        pytest.skip("no private mount namespaces here")
+    code = """
+import os, tandem2d
+for size in (4 << 20, 1 << 20):
+    try:
+        tandem2d.Director(headless=True, ring_size=size).close()
+    except tandem2d.RendererError as error:
+        print(error)
+print(os.listdir("/dev/shm"))
+"""
+    result = subprocess.run([*private, sys.executable, "-c", code], capture_output=True, text=True)
+    complaint, left = output_of(result).splitlines()
+    assert "No space left" in complaint
+    assert left == "[]"
+
+
+def test_a_peer_of_another_version_is_refused(open_director, monkeypatch):
+    monkeypatch.setattr(wire, "VERSION", 999)
+    with pytest.raises(ProtocolError, match=r"different protocol versions, \d+ and 999"):
+        open_director()
+
+
+def test_a_frozen_program_does_not_start_itself(monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    with pytest.raises(RendererError, match="frozen"):
+        Director(headless=True)
+
+
+@pytest.mark.parametrize("call", ["run", "screenshot"])
+def test_a_killed_renderer_is_named(open_director, call, capfd):
+    director = open_director(own_process=True, skip_frames=True)
+    with stopped(director.render_pid):
+        director.step()
+        os.kill(director.render_pid, signal.SIGKILL)
+    with pytest.raises(RendererError, match="killed by SIGKILL"):
+        getattr(director, call)()
+    assert (director.running, capfd.readouterr().err) == (False, "")
+
+
+def test_close_ends_a_stopped_renderer(open_director):
+    director = open_director(own_process=True)
+    with stopped(director.render_pid):
+        director.close()
+        assert not is_alive(director.render_pid)
+
+
+@pytest.mark.parametrize("before", ["", "director.step(); director.sync()\n"], ids=["starting", "drawing"])
+def test_the_renderer_ends_quietly_when_logic_is_killed(before):
+    game = start("-c", OPEN + before + SAY_PID + "director.run()")
+    renderer = int(game.stdout.readline())
+    game.kill()
+    assert finish(game).stderr == ""
+    assert eventually(lambda: not is_alive(renderer))
+
+
+def test_the_renderer_ends_with_logic_even_inside_a_users_endless_loop(tmp_path):
+    (tmp_path / "stuck.py").write_text(
+        "class Stuck:\n    def draw(self, frame):\n        print('stuck', flush=True)\n        while True: pass\n"
+    )
+    code = OPEN + "import tandem2d; director.scene.add(tandem2d.CustomDraw('stuck:Stuck')); director.run()"
+    game = start("-c", code, cwd=tmp_path)
+    assert game.stdout.readline() == "stuck\n"
+    game.kill()
+    assert finish(game).stderr == ""
+
+
+def test_ctrl_c_in_a_terminal_reaches_only_logic_which_can_go_on():
+    code = f"""{OPEN}
+import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    {SAY_PID}
+    while True:
+        director.step()
+except KeyboardInterrupt:
+    {DRAW}
+{SAY_PID}
+director.run()
+"""
+    game = start("-c", code)
+    renderer = game.stdout.readline()
+    os.killpg(game.pid, signal.SIGINT)
+    assert [game.stdout.readline(), game.stdout.readline()] == [DRAWN, renderer]
+    os.killpg(game.pid, signal.SIGINT)
+    stderr = finish(game).stderr
+    assert (stderr.count("Traceback"), stderr.splitlines()[-1]) == (1, "KeyboardInterrupt")
+
+
+def test_a_stopped_logic_process_is_not_taken_for_dead(shared_renderer):
+    game = start("-c", OPEN + DRAW + "input()\n" + DRAW, TANDEM2D_CONNECT=shared_renderer.start())
+    assert game.stdout.readline() == DRAWN
+    with stopped(game.pid), pytest.raises(RendererError, match="has another client"):
+        Director(connect=shared_renderer.name)
+    assert output_of(finish(game, "\n")) == DRAWN
+
+
+def test_pools_and_forks_work_beside_a_director():
+    code = f"""{OPEN}
+for method in ("fork", "spawn"):
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.map(abs, [-1]) == [1]
+        {DRAW}
+if not os.fork():
+    sys.exit()  # which runs the exit handlers, in the child
+os.wait()
+{DRAW}"""
+    assert output_of(run("-c", code)) == DRAWN * 3
+
+
+def test_a_forked_worker_can_open_its_own_director():
+    code = f"""{OPEN}
+if not os.fork():
+    director = Director((8, 8), headless=True, background=(4, 5, 6))
+    {DRAW}
+    sys.exit()
+os.wait()
+{DRAW}"""
+    assert output_of(run("-c", code)) == "[4, 5, 6, 255]\n" + DRAWN
+
+
+def test_a_forked_child_does_not_hide_the_death_of_logic():
+    game = start(
+        "-c", OPEN + "if not os.fork():\n    " + SAY_PID + "    sys.stdin.read()\n    os._exit(0)\ndirector.run()"
+    )
+    renderer = int(game.stdout.readline())
+    game.kill()
+    assert eventually(lambda: not is_alive(renderer))
+    assert finish(game).stderr == ""
