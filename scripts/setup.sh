@@ -82,7 +82,7 @@ demo)
     venv .venv -e .
     ;;
 test)
-    system_packages $MESA $X11 xvfb xdotool tiled fontconfig fonts-noto-cjk
+    system_packages $MESA $X11 xvfb xdotool x11-utils tiled fontconfig fonts-noto-cjk
     venv .venv -e '.[dev]'
     ;;
 bench)
