@@ -232,7 +232,7 @@ class Director(WindowSettings):
             raise SystemExit  # a loop that does not look at `running`
         start = time.perf_counter()
         with self._talking():
-            measured = self._clock.tick(self._sender.sleep_until)
+            measured = self._clock.tick(self._sender)
             self._sender.wait_for_turn()
         dt = measured if dt is None else dt
         scaled = dt * self._time_scale

@@ -24,6 +24,8 @@ class Stats:
     textures: int = 0
     """Images that the renderer holds."""
     gl_objects: int = 0
+    refresh_rate: int = 0
+    """Of the display, in hertz; 0 without vsync or a window."""
     logic_ms: dict[str, float] = field(default_factory=dict)
     """By stage: wait, update, collect, send."""
     render_ms: dict[str, float] = field(default_factory=dict)

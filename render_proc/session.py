@@ -178,7 +178,7 @@ class _Session:
         else:
             self._drawn, self._frames_drawn = self._applied, self._frames_drawn + 1
         totals = {"frames_drawn": self._frames_drawn, "frames_skipped": self._drawn - self._frames_drawn}
-        self._stats = {**stats, **totals, "render_ms": self._stopwatch.take()}
+        self._stats = {**stats, **totals, "refresh_rate": display.refresh_rate, "render_ms": self._stopwatch.take()}
         self._report()
 
     def _report(self) -> None:

@@ -90,7 +90,8 @@ class Link:
                     "run both from the same tandem2d"
                 )
             case [str(name), *items] if name in self._expects:
-                packing.require(items, self._expects[name], f"{name} message")
+                if tuple(map(type, items)) != self._expects[name]:  # the busy messages pass this alone
+                    packing.require(items, self._expects[name], f"{name} message")
                 for event in items[0] if name == "events" else ():
                     fields = EVENT_FIELDS.get(str(event[:1] and event[0]), {"unknown": set()})
                     packing.require(event, (str, *fields.values()), "event")

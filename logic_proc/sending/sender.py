@@ -75,6 +75,18 @@ class Sender:
             self.pump(left - 0.001)
         time.sleep(max(0.0, deadline - time.perf_counter()))
 
+    @property
+    def refresh_rate(self) -> float:
+        return float(self._remote.stats.get("refresh_rate", 0))
+
+    def wait_for_present(self, deadline: float, period: float) -> None:
+        spent = self._remote.stats["render_ms"]
+        drawing = (sum(spent.values()) - spent["wait"] - spent["present"]) / 1e3
+        # A frame that takes most of a period from its start to its picture overlaps the next one.
+        is_slow = time.perf_counter() + drawing > deadline - 0.2 * period
+        while self._remote.frame_drawn < self.frame_sent - is_slow and (left := deadline - time.perf_counter()) > 0:
+            self.pump(left)
+
     def sync(self) -> None:
         self.send()
         while self._waiting or self._queue:

@@ -15,6 +15,7 @@ class Display:
     """This base is the headless display. Each frame is drawn on a surface of its own, then presented."""
 
     poll_interval: float | None = None  # how often `poll` must run while no frames come
+    refresh_rate = 0  # hertz, while vsync is on
 
     def __init__(self, context: object) -> None:
         self._context = context

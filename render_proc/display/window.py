@@ -56,7 +56,7 @@ class Window(Display):
         self._settings: dict[str, Any] = {}
         self._asked_size = self._framebuffer = (1, 1)
         self._fit = Fit((1, 1), (0, 0), (1, 1))
-        self._is_minimised = self._is_damaged = False
+        self._vsync = self._is_minimised = self._is_damaged = False
         self._windowed_place = 0, 0, 1, 1
         self._unit = 1.0, 1.0  # framebuffer pixels to one of the window's own units
         self._cursor: Any = None
@@ -64,12 +64,14 @@ class Window(Display):
         glfw.set_window_refresh_callback(window, lambda _: setattr(self, "_is_damaged", True))
         glfw.set_framebuffer_size_callback(window, lambda *_: self._refit())
         glfw.set_window_content_scale_callback(window, lambda *_: self._refit())
+        glfw.set_window_pos_callback(window, lambda *_: self._read_refresh_rate())
         glfw.set_window_iconify_callback(window, lambda *_: self._refit())
 
     def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any]) -> None:
-        self._asked_size = size
+        self._asked_size, self._vsync = size, vsync
         glfw.swap_interval(int(vsync))
         self.configure(window)
+        self._read_refresh_rate()
         self._devices.start_over()
         self._announce_size()
         self.needs_drawing = False  # the last client's picture stays until this one's first frame
@@ -110,16 +112,23 @@ class Window(Display):
     def _set_fullscreen(self, fullscreen: bool) -> None:
         if not fullscreen:
             glfw.set_window_monitor(self._window, None, *self._windowed_place, glfw.DONT_CARE)
-        elif monitors := glfw.get_monitors():
+        elif monitor := self._monitor():
             self._windowed_place = (*glfw.get_window_pos(self._window), *glfw.get_window_size(self._window))
-            monitor = next(filter(self._holds_our_centre, monitors), monitors[0])
             mode = glfw.get_video_mode(monitor)  # asking for the current mode changes no resolution
             glfw.set_window_monitor(self._window, monitor, 0, 0, *mode.size, mode.refresh_rate)
 
-    def _holds_our_centre(self, monitor: Any) -> bool:
-        x, y, width, height = self._windowed_place
-        (left, top), (wide, high) = glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size
-        return bool(left <= x + width / 2 < left + wide and top <= y + height / 2 < top + high)
+    def _monitor(self) -> Any:
+        """The one that holds the window's centre, else the primary one, else None."""
+        (x, y), (width, height) = glfw.get_window_pos(self._window), glfw.get_window_size(self._window)
+        for monitor in glfw.get_monitors():
+            (left, top), (wide, high) = glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size
+            if left <= x + width / 2 < left + wide and top <= y + height / 2 < top + high:
+                return monitor
+        return glfw.get_primary_monitor()
+
+    def _read_refresh_rate(self) -> None:
+        monitor = self._vsync and self._monitor()
+        self.refresh_rate = max(0, glfw.get_video_mode(monitor).refresh_rate) if monitor else 0
 
     def _content_scale(self) -> float:
         return float(glfw.get_window_content_scale(self._window)[0]) or 1.0

@@ -15,7 +15,7 @@ from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.transform import MIXED_PAGES, REACH, STYLE_KIND_SHIFT, Worlds
 from shm import rows
 from shm.errors import ProtocolError
-from shm.rows import BATCH, LINE, MESH, PATH, QUAD, Y_SORT
+from shm.rows import BATCH, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT
 
 # Markers: a quad node; a large batch that is drawn straight from its columns; a group or custom command.
 NO_ELEMENT, WHOLE_BATCH, COMMAND = -1, -2, -3
@@ -69,6 +69,26 @@ def element_box(
     return x - wide, y - high, x + wide, y + high
 
 
+@helper
+def _overlaps(bounds: FloatRows, slot: int, box: Any) -> bool:
+    across = (bounds[slot, 0] <= box[2]) & (bounds[slot, 2] >= box[0])
+    return bool(across & (bounds[slot, 1] <= box[3]) & (bounds[slot, 3] >= box[1]))
+
+
+@helper
+def _list_quads(
+    queue: Ints, start: int, box: Any, bounds: FloatRows, looks: IntRows, entries: IntRows, count: int
+) -> tuple[int, int]:
+    """Nearly every node is a quad, so they have a tight loop. Returns where it met another, and the new count."""
+    for at in range(start, len(queue)):
+        slot = np.uint32(queue[np.uint64(at)])
+        if looks[slot, 1] >> STYLE_KIND_SHIFT != QUAD:
+            return at, count
+        entries[np.uint64(count), 0], entries[np.uint64(count), 1] = slot, NO_ELEMENT
+        count += _overlaps(bounds, slot, box)
+    return len(queue), count
+
+
 @kernel
 def _cull(
     queue: Ints, left: float, bottom: float, right: float, top: float, origin_x: float, origin_y: float,
@@ -77,18 +97,20 @@ def _cull(
 ) -> tuple[int, int, int, int]:  # fmt: skip
     """Returns the counts of entries (-1 if they do not fit), of batches to sort, and of quads drawn and culled."""
     count = sort_count = drawn = culled = 0
-    for member in queue:
-        slot = np.uint32(member)
+    box = np.float32(left), np.float32(bottom), np.float32(right), np.float32(top)
+    at = 0
+    while True:
+        before, first = count, at
+        at, count = _list_quads(queue, at, box, bounds, looks, entries, count)
+        drawn += count - before
+        culled += at - first - (count - before)
+        if at == len(queue):
+            return count, sort_count, drawn, culled
+        slot = np.uint32(queue[at])
+        at += 1
         x0, y0, x1, y1 = bounds[slot, 0], bounds[slot, 1], bounds[slot, 2], bounds[slot, 3]
-        if x0 != x0:
-            continue
-        in_view = (x0 <= right) & (x1 >= left) & (y0 <= top) & (y1 >= bottom)
         kind = looks[slot, 1] >> STYLE_KIND_SHIFT
-        if kind == QUAD:
-            entries[count, 0], entries[count, 1] = slot, NO_ELEMENT
-            count += in_view
-            drawn += in_view
-            culled += not in_view
+        if kind == PLAIN:
             continue
         if kind != BATCH:
             entries[count, 0], entries[count, 1] = slot, COMMAND
@@ -96,7 +118,7 @@ def _cull(
             continue
         node = nodes[slot]
         quads, step = quads_of(node)
-        if not in_view:
+        if not _overlaps(bounds, slot, box):
             culled += quads
             continue
         is_mesh = node.form >= PATH
@@ -110,11 +132,11 @@ def _cull(
             continue
         if count + quads + len(queue) >= len(entries):
             return -1, 0, 0, 0
-        before, at, reach, is_line = count, world[slot], extents[slot, REACH], node.form == LINE
-        x, y = at.tx - origin_x, at.ty - origin_y
+        before, place, reach, is_line = count, world[slot], extents[slot, REACH], node.form == LINE
+        x, y = place.tx - origin_x, place.ty - origin_y
         for quad in range(quads):
             element = np.uint32(node.first + quad * step)
-            low_x, low_y, high_x, high_y = element_box(at, x, y, reach, is_line, positions, ends, element)
+            low_x, low_y, high_x, high_y = element_box(place, x, y, reach, is_line, positions, ends, element)
             if is_mesh | (low_x <= right) & (high_x >= left) & (low_y <= top) & (high_y >= bottom):
                 entries[count, 0], entries[count, 1] = slot, element
                 count += 1
@@ -123,7 +145,6 @@ def _cull(
         if sorts:
             to_sort[sort_count, 0], to_sort[sort_count, 1], to_sort[sort_count, 2] = slot, before, count
             sort_count += 1
-    return count, sort_count, drawn, culled
 
 
 class Culler:

@@ -3,7 +3,7 @@
 The camera is no part of this, so panning transforms nothing. For each node that draws, it writes:
 
 - `bounds`: a box around it; NaN if it is hidden or not finite, and infinite for a group or custom command.
-- `looks`: its page, and its style (see STYLE_*).
+- `looks`: its page, and its style (see STYLE_*). A node that is not drawn looks like a plain one.
 - `records`: what the vertex shader reads. A sprite is its four corners, so that sprites which share a
   corner agree on it to the bit and leave no seam. Anything else is its transform and two more numbers.
 
@@ -210,7 +210,7 @@ def _pack(
             continue
         a, b, c, d, x, y = at.a, at.b, at.c, at.d, at.tx - origin_x, at.ty - origin_y
         if at.alpha < 0 or not abs(a) + abs(b) + abs(c) + abs(d) + abs(x) + abs(y) < _LARGEST:
-            bounds[slot, 0] = np.nan
+            bounds[slot, 0], looks[slot, 1] = np.nan, PLAIN << STYLE_KIND_SHIFT
             continue
         shaped = STYLE_SHAPED * (node.form != PICTURE)
         looks[slot, 1] = node.blend | (node.material & INDEX_MASK) << 2 | shaped | node.kind << STYLE_KIND_SHIFT
