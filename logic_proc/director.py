@@ -68,7 +68,7 @@ class Director(WindowSettings):
         icon: Picture | None = None,
         cursor: str = "arrow",
     ) -> None:
-        if stage.director is not None:
+        if stage.director is not None and stage.director._owner == os.getpid():
             raise RendererError("a Director is already open; close it before opening another")
         self._size = arguments.pixel_size(size, "size")
         image_files.check_size(*self._size, "size")

@@ -206,3 +206,14 @@ def test_copies_have_settings_masks_and_textures_of_their_own(director, duplicat
     assert np.count_nonzero(drawn(director)[:7, :, 0], axis=1).tolist() == [3, 3, 0, 0, 0, 5, 5]
     assert (target.read() == (*RED, 255)).all()
     assert (twin_target.read() == (*GREEN, 255)).all()
+
+
+def test_rows_that_once_showed_a_target_make_no_cycle_in_it(director):
+    target = RenderTexture((8, 8))
+    director.scene.add(t2d.SpriteBatch(target.texture, 700))
+    drawn(director)
+    director.scene.children[0].detach()
+    drawn(director)
+    target.add(t2d.CircleBatch(700, 20))
+    director.step()
+    assert (target.read() == 255).all()

@@ -174,3 +174,8 @@ def test_a_colour_matrix_works_on_straight_colour(director):
     assert np.abs(corner(director) - 255 * mapped[..., :3] * mapped[..., 3:]).max() <= 1.5
     sprite.material = ColorMatrix.saturation(0)
     assert np.abs(corner(director) - 0.8 * (noise(5) @ [0.2126, 0.7152, 0.0722])[..., None]).max() <= 1.5
+
+
+def test_a_clip_cuts_a_blur_and_does_not_dim_its_edge(director):
+    director.scene.add(t2d.Clip((8, 8, 20, 20))).add(Group(material=Blur(3))).add(covering(None))
+    assert np.array_equal(drawn(director)[..., 0], np.pad(np.full((20, 20), 255), (8, 36)))

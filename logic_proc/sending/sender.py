@@ -36,6 +36,7 @@ class Sender:
     def wait_for_turn(self) -> None:
         """Block for as long as the renderer may hold logic back, which by default is never."""
         self.pump()
+        self.send()  # Ctrl-C may have left a frame unsent, with no reply to come that would send it
         if not self._skip_frames:
             while self._waiting or self._queue or self.frame_sent - self._remote.frame_drawn >= FRAMES_AHEAD:
                 self.pump(None)

@@ -155,7 +155,7 @@ def _mark_used(queue: Ints, nodes: Nodes, frames: Ids, used: Bytes) -> None:
     for slot in queue:
         node = nodes[slot]
         used[node.content & INDEX_MASK] = used[node.material & INDEX_MASK] = 1
-        if node.kind == BATCH:
+        if node.kind == BATCH and (node.form == rows.PICTURE or node.form == rows.MESH):
             for element in range(node.first, np.int64(node.first) + node.count):
                 used[frames[element] & INDEX_MASK] = 1
 

@@ -66,10 +66,12 @@ class Planner:
         self._cull, self._batch = Culler(mirror, culling), Batcher(mirror, batching, reorder)
         self.counts: Counter[str] = Counter()
         self.too_deep = False
+        self._whole_surface = (0, 0, 0, 0)
 
     def plan(self, slot: int, viewport: Viewport, before: Plan | None) -> Plan | None:
         """Plan the screen's or a target's group, reusing what still holds of its last plan."""
         self._tree.relink()
+        self._whole_surface = viewport.scissor
         return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
 
     def settings_of(self, slot: int) -> dict[str, Any]:
@@ -148,6 +150,8 @@ class Planner:
             if settings["clip"] and not settings["inverted"]:
                 x, y, width, height = settings["clip"]
                 scissor = pixels_within(scissor, box_through(matrix, (x, y, x + width, y + height)))
+            if settings["materials"]:  # they may read past an outer clip, which the painter applies afterwards
+                scissor = self._whole_surface
             red, green, blue, alpha = WHITE if is_mask else map(float.__mul__, color, tint)
             # What applies to the content as one picture must not also apply to each node in it.
             blend = int(self._mirror.nodes["blend"][slot])
