@@ -215,6 +215,12 @@ def test_an_untagged_sprite_is_one_animation(director, write):
     assert played(director, Atlas.load(write(aseprite())), "all", 6) == "abccde"
 
 
+def test_tags_survive_a_formatter_that_sorts_keys(write):
+    names = [f"hero {index}.ase" for index in range(12)]
+    atlas = Atlas.load(write(aseprite({}) | {"frames": {name: json_frame(duration=50) for name in sorted(names)}}))
+    assert atlas.animations["tag"].textures == tuple(atlas[name] for name in names[1:4])
+
+
 def test_names_count_in_order_and_a_slip_gets_a_suggestion(write):
     atlas = Atlas.load(write({"frames": {name: json_frame() for name in ("run10.png", "jump.png", "run2.png")}}))
     assert atlas.sequence("run") == [atlas["run2.png"], atlas["run10.png"]]

@@ -19,7 +19,7 @@ def read_tags(tags: list[dict[str, Any]], names: list[str], seconds: list[float]
             room -= len(order)
             reel = Reel([names[index] for index in order], [seconds[index] for index in order])
             if reels.setdefault(name, reel) != reel:
-                raise ValueError("two tags have this name")
+                raise ValueError("two tags have this name; rename one")
     return reels
 
 

@@ -3,7 +3,6 @@
 import difflib
 import math
 import os
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +11,7 @@ import numpy as np
 
 from logic_proc import actions, files
 from logic_proc.atlases import cocos_plist, packer_json
-from logic_proc.atlases.sheet import Frame, Sheet, within
+from logic_proc.atlases.sheet import Frame, Sheet, counting_order, within
 from logic_proc.geometry import Vec2
 from logic_proc.texture import Filter, Texture, resolved_filter
 from shm import image_files
@@ -91,11 +90,7 @@ class Atlas(_Named[Texture]):
     def sequence(self, prefix: str = "") -> list[Texture]:
         """The frames whose names start with `prefix`, in counting order: "run2" comes before "run10"."""
         names = [name for name in self if name.startswith(prefix)]
-        return [self[name] for name in sorted(names, key=_counting_order) or [prefix]]
-
-
-def _counting_order(name: str) -> list[str | int]:
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
+        return [self[name] for name in sorted(names, key=counting_order) or [prefix]]
 
 
 def _read_pack(path: Path) -> list[tuple[Path, Sheet]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from logic_proc import files
 from logic_proc.atlases.aseprite_tags import read_tags
-from logic_proc.atlases.sheet import POLYGONS, Frame, Reel, Sheet, within
+from logic_proc.atlases.sheet import POLYGONS, Frame, Reel, Sheet, counting_order, within
 from logic_proc.geometry import Vec2
 from shm.errors import AssetError
 
@@ -32,9 +32,17 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
+def _in_order(frames: dict[str, Any]) -> list[tuple[str, Any]]:
+    """Tags count frames in the file's order. A formatter that sorts keys puts "hero 10" before "hero 2"."""
+    names = list(frames)
+    if names == sorted(names) and len({tuple(counting_order(name)[::2]) for name in names}) == 1:
+        names.sort(key=counting_order)
+    return [(name, frames[name]) for name in names]
+
+
 def _sheet(document: dict[str, Any], meta: dict[str, Any]) -> Sheet:
     listed = document["frames"]
-    entries = list(listed.items()) if isinstance(listed, dict) else [(str(each["filename"]), each) for each in listed]
+    entries = _in_order(listed) if isinstance(listed, dict) else [(str(each["filename"]), each) for each in listed]
     frames, seconds = [], []
     for name, entry in entries:
         with within("frame", name):

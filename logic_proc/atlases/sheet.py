@@ -1,6 +1,7 @@
 """What an atlas file says, whichever tool wrote it."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -36,6 +37,10 @@ class Sheet:
     scale: float = 1.0
     reels: dict[str, Reel] = field(default_factory=dict)
     related_files: list[str] = field(default_factory=list)
+
+
+def counting_order(name: str) -> list[str | int]:
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
 @contextlib.contextmanager

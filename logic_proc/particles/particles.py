@@ -169,7 +169,7 @@ class Particles(Emitter):
         due, self._owed = divmod(self._owed + self.rate * span + _ROUNDING, 1.0)
         self._owed -= _ROUNDING
         born: Columns = {}
-        if (count := min(int(due), self.max_particles - self.count + len(dead))) > 0:
+        if span and (count := min(int(due), self.max_particles - self.count + len(dead))) > 0:
             period = 1 / self.rate if count == due else span / count
             newest = dt - span + max(self._owed, 0.0) * period
             seconds = newest + np.arange(count - 1, -1, -1, dtype=np.float32) * period
