@@ -29,9 +29,12 @@ def pixel_size(value: Any, name: str) -> tuple[int, int]:
 
 
 def length(value: float, name: str) -> float:
-    if not 0 <= value < math.inf:
-        raise ValueError(f"{name} must be zero or more, and finite, not {value!r}")
-    return value
+    try:
+        if 0 <= value < math.inf:
+            return value
+    except TypeError:
+        raise TypeError(f"{name} takes a number, not {value!r}") from None
+    raise ValueError(f"{name} must be zero or more, and finite, not {value!r}")
 
 
 def count(value: int, name: str, limit: int) -> int:

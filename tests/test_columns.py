@@ -68,6 +68,15 @@ def test_assignments_broadcast():
     assert (batch.colors == 7).all()
 
 
+@pytest.mark.parametrize("count", range(4))
+def test_scales_mean_the_same_at_every_count(count):
+    batch = dots(count)
+    batch.scales = np.arange(count)
+    assert batch.scales.tolist() == [[index, index] for index in range(count)]
+    batch.scales, batch.positions = (2, 3), [(index, 1) for index in range(count)]
+    assert batch.scales.tolist() == [[2, 3]] * count
+
+
 @pytest.mark.parametrize(
     "keep", [lambda column: column[:, 0], lambda column: column.T[0], lambda column: column.reshape(-1)[::2]]
 )

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from logic_proc.sending.node_table import table
-from tandem2d import Node, Sprite, Texture
+from tandem2d import Circle, Node, Sprite, Texture
 
 
 @pytest.fixture
@@ -62,6 +62,43 @@ def test_class_attributes_are_starting_values(texture):
         y = 2
 
     assert pose_of(DefinedLater(texture)) == (3, 2, 0)
+
+
+def test_a_class_attribute_stands_in_for_an_argument_and_yields_to_one(texture):
+    class Ball(Circle):
+        radius = 5
+
+    class BigBall(Ball):
+        def __init__(self):
+            super().__init__(2 * self.radius)
+
+    class Hero(Sprite):
+        pass
+
+    Hero.texture, other = texture, texture.region(0, 0, 1, 1)
+    assert [ball.radius for ball in (Ball(), Ball(7), Ball(radius=8), BigBall(), Circle(9), Ball)] == [
+        5,
+        7,
+        8,
+        10,
+        9,
+        5,
+    ]
+    assert (Hero().texture, Hero(other).texture) == (texture, other)
+
+
+def test_a_class_attribute_can_be_set_after_the_first_instance():
+    class Enemy(Node):
+        opacity = 10
+
+    class Boss(Enemy):
+        pass
+
+    first, _ = Enemy(), Boss()
+    Enemy.x = 5
+    Enemy.opacity += 1
+    first.x = 3
+    assert [(pose_of(each)[0], each.opacity) for each in (first, Enemy(), Boss())] == [(3, 10), (5, 11), (5, 11)]
 
 
 def test_a_class_attribute_does_not_undo_an_earlier_write():

@@ -1,5 +1,7 @@
 """`x = 0.0` in a user's subclass would hide the node's field. It becomes the field's starting value instead."""
 
+import functools
+import inspect
 from collections.abc import Iterable
 from types import MemberDescriptorType
 from typing import Any, NamedTuple
@@ -24,6 +26,20 @@ class Absent:
         raise AttributeError(f"{owner.__name__!r} object has no attribute {self._name!r}")
 
 
+class _Preset(property):
+    """A property with a starting value, which is what the class shows, and an instance until it is built."""
+
+    def __init__(self, field: property, value: Any) -> None:
+        super().__init__(field.fget, field.fset)
+        self.value = value
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        try:
+            return self.value if instance is None else super().__get__(instance, owner)
+        except AttributeError:
+            return self.value
+
+
 def _survey(bases: Iterable[type]) -> tuple[dict[str, Field], dict[str, Any]]:
     """The public fields of these classes, most basic first, and the plain values that were laid over them."""
     fields: dict[str, Field] = {}
@@ -35,7 +51,9 @@ def _survey(bases: Iterable[type]) -> tuple[dict[str, Field], dict[str, Any]]:
                     fields[name] = Field(value, base)
             elif not hasattr(value, "__get__"):
                 defaults[name] = value
-            elif not isinstance(value, Absent | MemberDescriptorType) and value is not fields[name].descriptor:
+            elif (
+                not isinstance(value, Absent | _Preset | MemberDescriptorType) and value is not fields[name].descriptor
+            ):
                 fields[name] = Field(value, base)
                 if not _is_settable(value):
                     del fields[name]
@@ -52,10 +70,30 @@ def hide_bare_annotations(cls: type, bases: Iterable[type]) -> None:
 def uncover_fields(cls: Any, bases: Iterable[type]) -> tuple[dict[str, Field], dict[str, Any]]:
     """Make every field reachable. Returns them, and the starting values that no dataclass sets itself."""
     fields, defaults = _survey(bases)
-    cls._covering = {name: value for name, value in vars(cls).items() if name in fields}
+    cls._covering = {name: value for name, value in vars(cls).items() if name in fields} | vars(cls).get(
+        "_covering", {}
+    )
     for name, field in fields.items():
-        # Also where a base covers it, as that base may have no instance yet.
-        if next(vars(base)[name] for base in cls.__mro__ if name in vars(base)) is not field.descriptor:
+        if name in defaults and isinstance(field.descriptor, property):
+            setattr(cls, name, _Preset(field.descriptor, defaults[name]))
+        elif next(vars(base)[name] for base in cls.__mro__ if name in vars(base)) is not field.descriptor:
             setattr(cls, name, field.descriptor)
     set_by_dataclass = getattr(cls, "__dataclass_fields__", {})
     return fields, {name: value for name, value in defaults.items() if name not in set_by_dataclass}
+
+
+def pass_as_arguments(base: Any, defaults: dict[str, Any]) -> dict[str, Any]:
+    """Take out the starting values that `base.__init__` has parameters for. It gets them unless a caller has others."""
+    constructor = base.__init__
+    parameters = list(inspect.signature(constructor).parameters)[1:]
+    taken = {name: defaults.pop(name) for name in parameters if name in defaults}
+    if taken and not hasattr(constructor, "takes_presets"):  # only now, as it slows the making of every such node
+
+        @functools.wraps(constructor)
+        def __init__(self: Any, *args: Any, **keywords: Any) -> None:
+            presets = {name: self._presets[name] for name in parameters[len(args) :] if name in self._presets}
+            constructor(self, *args, **presets | keywords)
+
+        __init__.takes_presets = True  # type: ignore[attr-defined]
+        base.__init__ = __init__
+    return taken

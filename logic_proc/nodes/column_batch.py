@@ -30,6 +30,11 @@ def column(name: str, doc: str) -> "Field[NDArray[Any], ArrayLike]":
     return Field(lambda batch: batch._hand_out(name), lambda batch, value: batch._assign(name, value), doc)
 
 
+def _is_pair(value: Any) -> bool:
+    """With two elements, two numbers could be (x, y) or one for each. A tuple is (x, y)."""
+    return isinstance(value, tuple) and len(value) == 2
+
+
 class ColumnBatch(Drawable):
     """A column is compared with the last step's only while the user holds it, or any view of it."""
 
@@ -114,8 +119,8 @@ class ColumnBatch(Drawable):
             raise TypeError(f"{name} takes real numbers, not {given.dtype}")
         if name == "colors" and given.shape[-1:] == (3,):
             target = target[:, :3]
-        elif name == "scales" and given.shape == (self._count,) and self._count != 2:
-            given = given[:, None]
+        elif given.shape == (self._count,) and (not self._count or (name == "scales" and not _is_pair(value))):
+            target = target.T
         try:
             target[...] = given
         except ValueError as error:

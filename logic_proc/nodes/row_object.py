@@ -11,7 +11,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Protocol, Self
 
-from logic_proc.nodes.class_defaults import Absent, hide_bare_annotations, uncover_fields
+from logic_proc.nodes.class_defaults import Absent, hide_bare_annotations, pass_as_arguments, uncover_fields
 from logic_proc.sending.node_table import table
 from shm.rows import POSE
 
@@ -53,6 +53,21 @@ class _Meta(*_MetaBases):  # type: ignore[misc]
         if cls.__del__ is not RowObject.__del__:
             cls.__del__: Any = _then_release(cls.__del__)
 
+    def __setattr__(cls, name: str, value: Any) -> None:
+        """`Enemy.opacity = 99`, later on, is a new starting value too."""
+        if (
+            vars(cls).get("_starting_values") is None
+            or name not in cls._keywords - {"name"}
+            or hasattr(value, "__get__")
+        ):
+            super().__setattr__(name, value)
+            return
+        cls._covering[name] = value
+        settled = [cls]
+        for each in settled:
+            _settle(each)
+            settled += each.__subclasses__()
+
 
 def _own_bases(cls: Any) -> list[type]:
     return [base for base in reversed(cls.__mro__) if base not in _CTYPES_BASES]
@@ -61,10 +76,14 @@ def _own_bases(cls: Any) -> list[type]:
 def _settle(cls: Any) -> None:
     """For a user's class this waits for the first instance, so that decorators see the class as it was written."""
     fields, defaults = uncover_fields(cls, _own_bases(cls))
+    cls._defaults, cls._keywords, cls._presets = defaults, frozenset([*fields, "name"]), {}
+    if not cls._is_users:
+        return
+    built_in = next(base for base in cls.__mro__ if not vars(base).get("_is_users", True) and "__init__" in vars(base))
+    cls._presets = pass_as_arguments(built_in, defaults)
+    roots = RowObject, *RowObject.__subclasses__()
     # Node's own fields work on a blank row, so they start out set, whenever `__init__` is called, if ever.
-    early = [name for name in defaults if fields[name].owner in (RowObject, *RowObject.__subclasses__())]
-    cls._starting_values = [(name, defaults.pop(name)) for name in early]
-    cls._defaults, cls._keywords = defaults, frozenset([*fields, "name"])
+    cls._starting_values = [(name, defaults.pop(name)) for name in list(defaults) if fields[name].owner in roots]
 
 
 def _unhide_later_mixins(cls: Any) -> None:

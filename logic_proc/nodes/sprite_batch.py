@@ -30,7 +30,7 @@ class SpriteBatch(ColumnBatch, Anchored):
 
     positions = column("positions", "float32 (n, 2).")
     rotations = column("rotations", "float32 (n,), clockwise degrees.")
-    scales = column("scales", "float32 (n, 2). Assigning (n,) scales both axes.")
+    scales = column("scales", "float32 (n, 2). Assigning (n,) scales both axes; a tuple (x, y) is for every sprite.")
     frames = column("frames", "int32 (n,): which of `textures` each sprite shows.")
 
     def __init__(
