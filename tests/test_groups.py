@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import itertools
 import os
 import signal
 
@@ -26,7 +27,7 @@ def shown(target, **attributes):
 
 def test_nested_targets_show_a_change_in_the_same_frame(director):
     targets = [RenderTexture((16, 16)) for _ in range(4)]
-    for outer, inner in zip(targets, targets[1:], strict=False):
+    for outer, inner in itertools.pairwise(targets):
         outer.add(shown(inner, x=1))
         outer.add(inner)
     director.scene.add(shown(targets[0]))

@@ -1,6 +1,7 @@
 """Shapes against their true coverage, found by testing 64 points in each pixel; and the textured meshes."""
 
 import copy
+import itertools
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ def near_path(x, y, points, width):
     at, points = x + 1j * y, np.array(points) @ [1, 1j]
     distances = [
         np.abs(at - start - (end - start) * ((at - start) / (end - start or 1)).real.clip(0, 1))
-        for start, end in zip(points, points[1:], strict=False)
+        for start, end in itertools.pairwise(points)
     ]
     return np.min(distances, axis=0) <= width / 2
 

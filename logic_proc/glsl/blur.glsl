@@ -3,7 +3,7 @@ uniform float radius;
 vec4 effect(vec2 uv) {
     vec2 texels = texture_size(picture);
     vec2 axis = pass_index == 0 ? vec2(1, 0) : vec2(0, 1);
-    float sigma = max(radius * pixel_ratio, 1e-3);
+    float sigma = clamp(radius * pixel_ratio, 1e-3, 1e4);
     // A tap between two texels reads both. Past 64 taps a side they spread out, to bound the cost.
     float stride = max(1.0, 3.0 * sigma / 128.0);
     vec4 sum = sample_texture(picture, uv);
