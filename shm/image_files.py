@@ -69,9 +69,10 @@ def decode(source: str | IO[bytes], name: str | None = None) -> NDArray[np.uint8
     from PIL import ImageOps
 
     with _opened(source, name or str(source)) as image:
-        # Pillow scales 2- and 4-bit grey up to 8 bits, but not the value that stands for transparent.
+        # Pillow scales 2- and 4-bit grey up to 8 bits. Older versions leave out the value that means transparent.
         if image.format == "PNG" and image.mode == "L" and "transparency" in image.info:
-            image.info["transparency"] *= {"L;2": 85, "L;4": 17}.get(str(image.tile[0].args), 1)
+            step = {"L;2": 85, "L;4": 17}.get(str(image.tile[0].args), 1)
+            image.info["transparency"] *= step if image.info["transparency"] < step else 1
         if _is_oriented(image):
             ImageOps.exif_transpose(image, in_place=True)
         if not image.mode.startswith("I"):

@@ -13,6 +13,8 @@ from tandem2d import Director, Node, RendererError, Sprite, Texture
 
 
 class FakeTime:
+    refresh_rate = 0
+
     def __init__(self, oversleep=0.0):
         self.now, self.oversleep, self.sleeps = 100.0, oversleep, 0
 
@@ -31,16 +33,16 @@ def test_the_rate_holds_although_every_sleep_runs_over(fake):
     fake.oversleep, pace = 0.003, clock.Clock(50, 0.1, None)
     for _ in range(101):
         fake.now += 0.005
-        pace.tick(fake.sleep_until)
+        pace.tick(fake)
     assert fake.now == pytest.approx(100.005 + 2 + 0.003)
 
 
 def test_a_late_frame_is_capped_and_neither_waits_nor_is_made_up_for(fake):
     pace = clock.Clock(50, 0.1, None)
-    pace.tick(fake.sleep_until)
+    pace.tick(fake)
     fake.now += 5
-    assert (pace.tick(fake.sleep_until), fake.sleeps) == (0.1, 0)
-    assert [pace.tick(fake.sleep_until) for _ in range(3)] == pytest.approx([0.02] * 3)
+    assert (pace.tick(fake), fake.sleeps) == (0.1, 0)
+    assert [pace.tick(fake) for _ in range(3)] == pytest.approx([0.02] * 3)
 
 
 def test_an_uncapped_director_measures_dt_and_never_sleeps(fake, open_director):

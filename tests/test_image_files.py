@@ -21,10 +21,15 @@ def encoded(kind, pixels=NOISE, **options):
     return saved.getvalue()
 
 
-def png_that_claims(width, height):
-    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    whole = encoded("png")
-    return whole[:12] + header + struct.pack(">I", zlib.crc32(header)) + whole[33:]
+def grey_png(width, height, bits=8, row=b"", transparent=0):
+    chunks = [
+        b"IHDR" + struct.pack(">IIB4x", width, height, bits),
+        b"tRNS" + struct.pack(">H", transparent),
+        b"IDAT" + zlib.compress(b"\0" + row),
+        b"IEND",
+    ]
+    framed = [struct.pack(f">I{len(chunk)}sI", len(chunk) - 4, chunk, zlib.crc32(chunk)) for chunk in chunks]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 
 def show(director, source):
@@ -52,9 +57,9 @@ def test_a_folder_or_a_pipe_is_refused(tmp_path, make):
         (b"", "not an image"),
         (b"version https://git-lfs.github.com/spec/v1\n", "not an image"),
         (encoded("png")[:20], "[Tt]runcated"),
-        (png_that_claims(20_000, 1), "too large"),
-        (png_that_claims(12_000, 12_000), "too large"),
-        (png_that_claims(1 << 20, 1 << 20), "too large"),
+        (grey_png(20_000, 1), "too large"),
+        (grey_png(12_000, 12_000), "too large"),
+        (grey_png(1 << 20, 1 << 20), "too large"),
     ],
     ids=["empty", "text", "cut header", "wide", "large", "vast"],
 )
@@ -109,10 +114,15 @@ def test_damaged_metadata_is_skipped_quietly(director, tmp_path, recwarn):
     assert not recwarn.list
 
 
+@pytest.mark.parametrize(("bits", "row"), [(2, b"\x70"), (4, b"\x1f"), (8, b"\1\xff"), (16, b"\0\1\xff\xff")])
+def test_a_transparent_grey_at_every_depth(bits, row):
+    pixels = image_files.decode(io.BytesIO(grey_png(2, 1, bits, row, transparent=1)))
+    assert (pixels[0, 0, 3], pixels[0, 1].tolist()) == (0, [255] * 4)
+
+
 def test_every_kind_of_png_decodes_to_its_reference_pixels(samples):
     with np.load(samples / "images" / "pngsuite-rgba.npz") as references:
         assert references.files
         for name in references.files:
             pixels = image_files.decode(str(samples / "images" / "pngsuite" / f"{name}.png"))
-            # 16 bits can be rounded or cut to 8.
-            np.testing.assert_allclose(pixels, references[name], atol=name.endswith("16"), err_msg=name)
+            assert np.array_equal(pixels, references[name]), name
