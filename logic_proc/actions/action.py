@@ -4,17 +4,18 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from logic_proc import arguments
 from logic_proc.scheduling import channels
 from logic_proc.scheduling.player import player
-from logic_proc.scheduling.strands import Strand
+from logic_proc.scheduling.strands import Part, Strand
 from logic_proc.scheduling.tracks import Segment, Track
 
 SHORTEST_LAP = 1e-4  # an endless loop of anything shorter goes round once a step
 _LONGEST_UNROLLED = 256
+_INSTANT_LAPS_A_STEP = 1000
 
 
 class Action:
@@ -33,11 +34,14 @@ class Action:
         """This action `times` times in a row."""
         if operator.index(times) < 0:
             raise ValueError(f"times must be zero or more, not {times}")
-        return _Repeat(self, int(times)) if times else Sequence()
+        return self._looped(int(times)) if times else Sequence()
 
     def forever(self) -> "Action":
         """This action again and again, until it is cancelled."""
-        return _Repeat(self, math.inf)
+        return self._looped(math.inf)
+
+    def _looped(self, times: float) -> "Action":
+        return _Repeat(self, times)
 
     def reversed(self) -> "Action":
         """This action played backwards, easing included."""
@@ -136,7 +140,16 @@ class Parallel(_Several):
     def reversed(self) -> "Parallel":
         if self._duration == math.inf:
             return Parallel(*(action.reversed() for action in self._actions))
-        return Parallel(*(Delay(self._duration - action._duration) + action.reversed() for action in self._actions))
+        return Parallel(*(self._slack(action) + action.reversed() for action in self._actions))
+
+    def _looped(self, times: float) -> Action:
+        if self._duration < SHORTEST_LAP or not all(action._segments for action in self._actions):
+            return _Repeat(self, times)
+        # Branches of one length stay together by themselves, so they need not meet in Python after each lap.
+        return Parallel(*(_Repeat(action + self._slack(action), times) for action in self._actions))
+
+    def _slack(self, action: Action) -> Action:
+        return Delay(self._duration - action._duration) if action._duration < self._duration else Sequence()
 
     def _start(self, strand: Strand) -> bool:
         return strand.fork(self._actions)
@@ -159,8 +172,16 @@ class _Repeat(Action):
         action = self._action
         if self._times == math.inf and action._duration < SHORTEST_LAP:
             return strand.push(itertools.cycle((action, NEXT_STEP)))
+        if self._times > _INSTANT_LAPS_A_STEP and action._duration * _INSTANT_LAPS_A_STEP < SHORTEST_LAP:
+            return strand.push(self._spread_over_steps())
         if action._segments:
             return strand.play(action._track, self._times)
         if self._times == math.inf:
             return strand.push(itertools.repeat(action))
         return strand.push(itertools.repeat(action, int(self._times)))
+
+    def _spread_over_steps(self) -> Iterator[Part]:
+        for lap in range(int(self._times)):
+            if lap and not lap % _INSTANT_LAPS_A_STEP:
+                yield NEXT_STEP
+            yield self._action

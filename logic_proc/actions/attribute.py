@@ -16,6 +16,10 @@ from logic_proc.scheduling.strands import Strand
 from logic_proc.scheduling.tracks import Segment, Track
 
 
+class _Tween(To):
+    """A Tween of one of the fields that the node table holds."""
+
+
 class Tween(Action):
     """Takes an attribute that holds a number, or several, to `to`.
 
@@ -63,8 +67,16 @@ class Tween(Action):
         return target[self._attribute]
 
     def _check(self, node: Any) -> None:
-        if self._origin is None:
+        if self._is_on_table(node):
+            self._on_table._check(node)
+        elif self._origin is None or not isinstance(self._target, MutableMapping):
             self._read(node)
+
+    def _is_on_table(self, node: Any) -> bool:
+        from logic_proc.nodes.node import Node  # which imports this module
+
+        name = self._attribute
+        return self._target is None and name in channels.TO and getattr(type(node), name) is getattr(Node, name)
 
     @functools.cached_property
     def _track(self) -> Track:
@@ -72,15 +84,13 @@ class Tween(Action):
 
     @functools.cached_property
     def _on_table(self) -> To:
-        action = To()
+        action = _Tween()
         action._aim(channels.TO[self._attribute], self._goal, self._origin, self._duration, self._ease)
         return action
 
     def _start(self, strand: Strand) -> bool:
-        from logic_proc.nodes.node import Node  # which imports this module
-
         node, name = strand.node(), self._attribute
-        if self._target is None and name in channels.TO and getattr(type(node), name) is getattr(Node, name):
+        if self._is_on_table(node):
             return self._on_table._start(strand)
         origin = self._checked(self._read(node)) if self._origin is None else self._origin
         if name == "color" and isinstance(origin, tuple) and isinstance(self._goal, tuple):
@@ -93,7 +103,7 @@ class Tween(Action):
 
     def _write(self, origin: Any, goal: Any, node: Any, progress: float) -> None:
         if not isinstance(goal, list):
-            value = _between(origin, goal, progress)
+            value: Any = _between(origin, goal, progress)
         else:
             value = tuple(_between(*ends, progress) for ends in zip(origin, goal, strict=True))
             if len(value) == 2:

@@ -58,9 +58,10 @@ class To(Gradual):
         self._define(channel, duration, ease, self._numbers(goal, channel), origin)
 
     def _numbers(self, value: Any, channel: Channel) -> Numbers:
+        name = type(self).__name__.lstrip("_")
         if channel is channels.TO["scale"]:
-            return _both_axes(value, type(self).__name__)
-        return finite(value, type(self).__name__, len(channel.fields))
+            return _both_axes(value, name)
+        return finite(value, name, len(channel.fields))
 
     def reversed(self) -> Action:
         segment = self._segments[0]

@@ -54,7 +54,9 @@ class StepCallbacks:
         def call_all(dt: float) -> None:
             for reference in due:
                 task = reference()
-                if task is not None and not task.done and (table.tree_version == version or running.has(task.slot)):
+                if task is None or task.done or task.node() is None:  # a traceback can keep a task past its node
+                    continue
+                if table.tree_version == version or running.has(task.slot):
                     task.callback(dt)
 
         return call_all

@@ -54,6 +54,8 @@ class Channel:
     def _mark(self, slots: Indices) -> None:
         if self.fields[0] not in _POSE:
             table.dirty_slots[slots] = True
+        if "alpha" in self.fields:
+            table.rows["channels"][slots] = 4
 
 
 class To(Channel):
@@ -74,6 +76,13 @@ class NearestTurnTo(To):
     def begin(self, cursors: Cursors, at: Indices) -> None:
         super().begin(cursors, at)
         cursors.origin[0][at] += 360 * np.round((cursors.goal[0][at] - cursors.origin[0][at]) / 360)
+
+
+class RgbTo(To):
+    def finish(self, cursors: Cursors, at: Indices) -> None:
+        """An opaque node then reads back the three numbers that were asked for."""
+        slots = cursors.slot[at]
+        table.rows["channels"][slots[_column("alpha")[slots] == 255]] = 3
 
 
 class CurveTo(To):
@@ -153,7 +162,7 @@ TO = {
     "scale": To("scale_x", "scale_y"),
     **{field: To(field) for field in (*_POSE, "scale_x", "scale_y", "opacity")},
 }
-RGB_TO, RGBA_TO = To(*_COLOR[:3]), To(*_COLOR)
+RGB_TO, RGBA_TO = RgbTo(*_COLOR[:3]), To(*_COLOR)
 NEAREST_TURN_TO, CURVE_TO = NearestTurnTo("rotation"), CurveTo("x", "y")
 MOVE_BY, CURVE_BY, ROTATE_BY, FADE_BY = By("x", "y"), CurveBy("x", "y"), By("rotation"), By("opacity")
 SCALE_BY = Times("scale_x", "scale_y")

@@ -129,8 +129,9 @@ class Player:
                 self._apply_until_settled(first + self._cursors.running[first : self._cursors.count].nonzero()[0])
 
     def _resume(self, task: Waiter | None, late: float) -> None:
-        if task is not None and not task.done:
-            if running.has(task.slot):
+        # `node` keeps it alive through its turn, even if that drops the last reference to it.
+        if task is not None and not task.done and (node := task.node()) is not None:
+            if running.has(node._slot):
                 task.resume(late)
             else:
                 self.wait(task, 0.0, late)  # stopped by something earlier in this step
@@ -188,10 +189,10 @@ class Player:
         cursors = self._cursors
         with np.errstate(divide="ignore", invalid="ignore"):
             progress: Floats = cursors.elapsed[at] / cursors.duration[at]
+        np.maximum(progress, 0.0, out=progress)  # a segment can begin early by as much as ROUNDING
         progress[ended] = 1.0
         eases = cursors.ease[at]
         if eases.any():
-            np.maximum(progress, 0.0, out=progress)
             for ease in np.bincount(eases).nonzero()[0].tolist():
                 which = ((eases == ease) & ~ended).nonzero()[0]
                 if ease != easing.CUSTOM:

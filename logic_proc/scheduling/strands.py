@@ -1,6 +1,7 @@
 """Strands: a strand works through an action part by part, and hands each part that takes time to the player."""
 
 import math
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
@@ -20,7 +21,7 @@ class Strand(Waiter):
         super().__init__(node)
         self.late = 0.0
         self._stack: list[Iterator[Part]] = [iter((part,))]
-        self._trunk = trunk
+        self._trunk = None if trunk is None else weakref.ref(trunk)
         self._branches: set[Strand] | None = None
         self._joined_at = 0
         self._track: Track | None = None
@@ -69,8 +70,8 @@ class Strand(Waiter):
             raise
         if not self.done:
             self.cancel()
-            if self._trunk is not None:
-                self._trunk._join(self)
+            if self._trunk is not None and (trunk := self._trunk()):
+                trunk._join(self)
 
     def ease(self, segment: int, time: float) -> float:
         assert self._track is not None
@@ -108,10 +109,10 @@ class Strand(Waiter):
         self._track = self._writer = None
 
     def _fail(self) -> None:
-        if self._trunk is None:
-            self.cancel()
-        else:
-            self._trunk._fail()
+        """An exception ends the whole action, with all its branches."""
+        self.cancel()
+        if self._trunk is not None and (trunk := self._trunk()):
+            trunk._fail()
 
     def cancel(self) -> None:
         super().cancel()

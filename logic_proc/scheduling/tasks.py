@@ -38,17 +38,17 @@ class Handle:
     __slots__ = ("_task",)
 
     def __init__(self, task: Task | None) -> None:
-        self._task = task and weakref.ref(task)
+        self._task = (lambda: None) if task is None else weakref.ref(task)
 
     @property
     def done(self) -> bool:
         """Whether it has finished, was cancelled, or has gone with its node."""
-        task = self._task and self._task()
+        task = self._task()
         return task is None or task.done
 
     def cancel(self) -> None:
         """Stop it where it is. Safe at any time, and twice."""
-        if task := self._task and self._task():
+        if task := self._task():
             task.cancel()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Handle":

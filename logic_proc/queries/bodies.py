@@ -1,0 +1,122 @@
+"""Bodies: the areas that a query looks at, in world space, taken from nodes or from a batch's rows."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.geometry import Affine
+from logic_proc.nodes.area import Area, is_circle, line_frame, own_area
+from logic_proc.nodes.node import Node
+from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
+from logic_proc.nodes.sprite_batch import SpriteBatch
+from logic_proc.queries.placing import pick, world_frames
+from logic_proc.sending.node_table import table
+from logic_proc.sending.resources import registry
+from shm import rows
+
+Batch: TypeAlias = SpriteBatch | CircleBatch | LineBatch
+Nodes: TypeAlias = Node | Iterable[Node]
+Indices: TypeAlias = NDArray[np.intp]
+
+_LARGEST = 1e37  # as far as the renderer draws
+
+
+class Bodies(NamedTuple):
+    """Only areas that are finite and not flat."""
+
+    frames: Affine
+    is_round: NDArray[np.bool_]
+    owners: Indices  # each one's place in the user's list or batch
+    boxes: NDArray[np.float64]  # (4, n): left, bottom, right, top
+
+    def areas(self, which: Any) -> Area:
+        return Area(pick(self.frames, which), self.is_round[which])
+
+
+def bodies(frames: Affine, is_round: Any, owners: Indices) -> Bodies:
+    *columns, is_round, _ = np.broadcast_arrays(*frames, is_round, owners)
+    a, b, c, d, x, y = frames = Affine(*columns)
+    wide, high = abs(a) + abs(c), abs(b) + abs(d)
+    boxes = np.array([x - wide, y - high, x + wide, y + high])
+    if is_round.any():
+        wide, high = np.hypot(a, c), np.hypot(b, d)
+        boxes = np.where(is_round, [x - wide, y - high, x + wide, y + high], boxes)
+    real = (a * d != b * c) & (abs(x) + abs(y) + wide + high < _LARGEST)
+    if real.all():
+        return Bodies(frames, is_round, owners, boxes)
+    return Bodies(pick(frames, real), is_round[real], owners[real], boxes[:, real])
+
+
+def of_rows(batch: Batch) -> Bodies:
+    def column(name: str) -> NDArray[np.float64]:
+        return batch._wire_values(name).astype(float).T
+
+    if isinstance(batch, SpriteBatch):
+        frames = batch._element_frames() @ Affine(0.5, 0.0, 0.0, 0.5, 0.5, 0.5)
+    elif isinstance(batch, CircleBatch):
+        radii = np.maximum(column("radii") + batch.stroke / 2, 0)
+        frames = Affine(radii, 0.0, 0.0, radii, *column("positions"))
+    elif isinstance(batch, LineBatch):
+        (x1, y1), (x2, y2) = column("starts"), column("ends")
+        frames = line_frame(x1, y1, x2, y2, column("widths"), batch.cap == "round")
+    else:
+        raise TypeError(f"only a SpriteBatch, CircleBatch or LineBatch has rows to query, not {batch!r}")
+    return bodies(batch._world_transform() @ frames, isinstance(batch, CircleBatch), np.arange(batch.count))
+
+
+def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
+    """One node stands for every picture in its subtree. In a list, one without a picture answers for those below."""
+    if isinstance(nodes, Node):
+        listed = [nodes, *_visible_below(nodes)]
+        return listed, bodies(*_world_areas(listed)[0], np.arange(len(listed)))
+    listed = list(nodes)
+    (frames, is_round), pictureless = _world_areas(listed)
+    owners = np.arange(len(listed))
+    parts = [(owner, part) for owner in pictureless for part in _visible_below(listed[owner])]
+    if parts:
+        (more_frames, more_round), _ = _world_areas([part for _, part in parts])
+        frames = Affine(*np.hstack([frames, more_frames]))
+        is_round, owners = np.append(is_round, more_round), np.append(owners, [owner for owner, _ in parts])
+    return listed, bodies(frames, is_round, owners)
+
+
+def _visible_below(top: Node) -> list[Node]:
+    """Each parent before its children."""
+    found, waiting = [], list(top.children[::-1])
+    while waiting:
+        node = waiting.pop()
+        if node.visible and not node._is_own_world:
+            found.append(node)
+            if node._children:
+                waiting += node.children[::-1]
+    return found
+
+
+def _world_areas(nodes: list[Node]) -> tuple[Area, list[int]]:
+    """A node that has no picture gets a flat area, and is listed."""
+    try:
+        slots = np.array([node._slot for node in nodes], np.intp)
+    except AttributeError:
+        stray = next(node for node in nodes if not isinstance(node, Node))
+        raise TypeError(f"a query takes nodes, not {stray!r}") from None
+    node_rows = table.rows.take(slots)
+    is_quad = node_rows["kind"] == rows.QUAD
+    is_sprite, is_box = (is_quad & (node_rows["form"] == form) for form in (rows.PICTURE, rows.BOX))
+    size = np.array([node_rows["extent_x"], node_rows["extent_y"]], float) * is_box
+    is_round = is_box & is_circle(size[0], size[1], node_rows["corner"])
+    if is_sprite.any():
+        ids, which = np.unique(node_rows["content"][is_sprite], return_inverse=True)
+        sizes = np.array([registry.get(each).size for each in ids.tolist()], float)  # type: ignore[union-attr]
+        size[0][is_sprite], size[1][is_sprite] = sizes[:, 0][which], sizes[:, 1][which]
+    local = np.zeros((6, len(nodes)))
+    local[[0, 3]] = (size + node_rows["stroke"] * is_box) / 2
+    local[4:] = (0.5 - np.array([node_rows["anchor_x"], node_rows["anchor_y"]], float)) * size
+    pictureless = []
+    for index in (~(is_sprite | is_box)).nonzero()[0].tolist():
+        if (area := own_area(nodes[index])) is None:
+            pictureless.append(index)
+        else:
+            local[:, index] = area.frame
+    return Area(world_frames(nodes, slots, node_rows) @ Affine(*local), is_round), pictureless

@@ -1,0 +1,61 @@
+"""Which members of two sets overlap."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar, overload
+
+import numpy as np
+
+from logic_proc.nodes.column_batch import ColumnBatch
+from logic_proc.nodes.node import Node
+from logic_proc.queries.bodies import Batch, Bodies, Indices, Nodes, of_nodes, of_rows
+from logic_proc.queries.box_tree import overlapping_boxes
+from logic_proc.queries.contact import in_contact
+
+First = TypeVar("First", bound=Node)
+Second = TypeVar("Second", bound=Node)
+
+
+@overload
+def overlapping_pairs(first: Batch, second: Nodes | None = None) -> tuple[Indices, Indices]: ...  # type: ignore[overload-overlap]
+@overload
+def overlapping_pairs(first: Nodes, second: Batch) -> tuple[Indices, Indices]: ...  # type: ignore[overload-overlap]
+@overload
+def overlapping_pairs(first: Iterable[First], second: Iterable[Second]) -> list[tuple[First, Second]]: ...
+@overload
+def overlapping_pairs(first: Nodes, second: Nodes | None = None) -> list[tuple[Any, Any]]: ...
+
+
+def overlapping_pairs(first: Any, second: Any = None) -> Any:
+    """For nodes, a list of (a, b). If either set is a batch, two arrays of indices into the two sets.
+
+    Pairs come in the order of the first set, then of the second. A set against itself gives each pair once.
+    """
+    is_one_set = second is None or second is first
+    with np.errstate(all="ignore"):
+        firsts, first_bodies = _members(first, isinstance(second, ColumnBatch))
+        seconds, second_bodies = (firsts, first_bodies) if is_one_set else _members(second, firsts is None)
+        left, right = _owners_in_contact(first_bodies, second_bodies, is_one_set)
+    if firsts is None or seconds is None:
+        return left, right
+    pairs = zip(map(firsts.__getitem__, left.tolist()), map(seconds.__getitem__, right.tolist()), strict=True)
+    return [pair for pair in pairs if pair[0] is not pair[1]]
+
+
+def _members(members: Any, needs_indices: bool) -> tuple[list[Node] | None, Bodies]:
+    if isinstance(members, ColumnBatch):
+        return None, of_rows(members)  # type: ignore[arg-type]
+    # Indices into a subtree would mean nothing to the caller.
+    return of_nodes([members] if needs_indices and isinstance(members, Node) else members)
+
+
+def _owners_in_contact(first: Bodies, second: Bodies, is_one_set: bool) -> tuple[Indices, Indices]:
+    found = [np.zeros(0, np.int64)]
+    for left, right in overlapping_boxes(first.boxes, second.boxes):
+        if is_one_set:
+            once = first.owners[left] < second.owners[right]
+            left, right = left[once], right[once]
+        hits = in_contact(first.areas(left), second.areas(right))
+        found.append(first.owners[left[hits]] << 32 | second.owners[right[hits]])
+    pairs = np.sort(np.concatenate(found))
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # a node may have several bodies
+    return pairs >> 32, pairs & 0xFFFFFFFF

@@ -1,0 +1,47 @@
+"""The world transforms of many nodes at once, read from the node table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.geometry import Affine, placement
+from logic_proc.nodes.node import Node
+from logic_proc.sending.node_table import table
+
+
+def pick(frames: Affine, which: Any) -> Affine:
+    return Affine(*(column[which] for column in frames))
+
+
+def world_frames(nodes: Sequence[Node], slots: NDArray[np.intp], node_rows: NDArray[Any]) -> Affine:
+    """As `Node.to_world`. Python visits each distinct ancestor once, and no other node."""
+    _, one_child_each, family = np.unique(node_rows["parent"], return_index=True, return_inverse=True)
+    ancestors: list[Node] = []
+    numbers: dict[int, int] = {}
+
+    def number_of(node: Node | None) -> int:
+        """From 1; 0 is the world."""
+        if node is None or node._is_own_world:
+            return 0
+        if node._slot not in numbers:
+            ancestors.append(node)
+            numbers[node._slot] = len(ancestors)
+        return numbers[node._slot]
+
+    parents = np.array([number_of(nodes[child]._parent) for child in one_child_each.tolist()], np.intp)
+    above = np.array([0, *(number_of(ancestor._parent) for ancestor in ancestors)])  # the list grows on the way
+    ancestor_slots = np.array([0, *numbers])
+    frames = _local_frames(ancestor_slots, table.rows.take(ancestor_slots))
+    for column, identity in zip(frames, Affine(), strict=True):
+        column[0] = identity
+    while above.any():  # each pass doubles the length of the chains that are multiplied out
+        frames, above = pick(frames, above) @ frames, above[above]
+    return pick(frames, parents[family]) @ _local_frames(slots, node_rows)
+
+
+def _local_frames(slots: NDArray[np.intp], node_rows: NDArray[Any]) -> Affine:
+    poses = table.poses.take(slots)
+    skews = [node_rows[name].astype(float) if node_rows[name].any() else 0.0 for name in ("skew_x", "skew_y")]
+    return placement(poses["x"], poses["y"], poses["rotation"], node_rows["scale_x"], node_rows["scale_y"], *skews)

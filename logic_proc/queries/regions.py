@@ -1,0 +1,82 @@
+"""Which nodes, or which rows of a batch, are at a point, in a rectangle or within a radius. All in world space."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from logic_proc import arguments
+from logic_proc.geometry import Affine, Point, Rect
+from logic_proc.nodes.area import Area, rect_frame
+from logic_proc.nodes.node import Node
+from logic_proc.queries.bodies import Batch, Bodies, Indices, Nodes, bodies, of_nodes, of_rows
+from logic_proc.queries.box_tree import overlap
+from logic_proc.queries.contact import in_contact
+
+_THIN = 1e-6  # stands in for a rectangle's side of zero, so that a line can be asked about
+
+
+class _Region(NamedTuple):
+    area: Area
+    is_point: bool = False
+
+    def owners(self, found: Bodies) -> Indices:
+        if self.is_point:
+            hits = Area(found.frames, found.is_round).contains(self.area.frame.tx, self.area.frame.ty)
+            return np.unique(found.owners[hits])
+        region = bodies(*self.area, np.zeros(1, np.intp))
+        if not len(region.owners):
+            return region.owners
+        near = overlap(region.boxes, found.boxes).nonzero()[0]
+        return np.unique(found.owners[near[in_contact(region.areas(np.zeros_like(near)), found.areas(near))]])
+
+    @np.errstate(all="ignore")
+    def nodes(self, nodes: Nodes) -> list[Node]:
+        listed, found = of_nodes(nodes)
+        return [listed[index] for index in self.owners(found).tolist()]
+
+    @np.errstate(all="ignore")
+    def rows(self, batch: Batch) -> Indices:
+        return self.owners(of_rows(batch))
+
+
+def _disc(point: Point, radius: float) -> _Region:
+    frame = Affine(arguments.length(radius, "radius"), 0.0, 0.0, radius, *arguments.pair(point, "point"))
+    return _Region(Area(frame, True), is_point=not radius)
+
+
+def _rect(rect: Sequence[float]) -> _Region:
+    if len(rect) != 4 or np.isinf(rect).any():
+        raise ValueError(f"rect is a finite (x, y, width, height), not {rect!r}")
+    x, y, width, height = map(float, rect)
+    return _Region(Area(rect_frame(Rect(x, y, width or _THIN, height or _THIN))))
+
+
+def nodes_at(nodes: Nodes, point: Point) -> list[Node]:
+    """Those of a list, or of one node's subtree, whose picture covers `point`."""
+    return _disc(point, 0).nodes(nodes)
+
+
+def nodes_in_rect(nodes: Nodes, rect: Sequence[float]) -> list[Node]:
+    """Those whose picture reaches into (x, y, width, height)."""
+    return _rect(rect).nodes(nodes)
+
+
+def nodes_within(nodes: Nodes, point: Point, radius: float) -> list[Node]:
+    """Those whose picture comes nearer to `point` than `radius`."""
+    return _disc(point, radius).nodes(nodes)
+
+
+def rows_at(batch: Batch, point: Point) -> Indices:
+    """The rising indices of the batch's elements that cover `point`."""
+    return _disc(point, 0).rows(batch)
+
+
+def rows_in_rect(batch: Batch, rect: Sequence[float]) -> Indices:
+    """The rising indices of the elements that reach into (x, y, width, height)."""
+    return _rect(rect).rows(batch)
+
+
+def rows_within(batch: Batch, point: Point, radius: float) -> Indices:
+    """The rising indices of the elements that come nearer to `point` than `radius`."""
+    return _disc(point, radius).rows(batch)
