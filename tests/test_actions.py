@@ -11,6 +11,8 @@ import weakref
 import numpy as np
 import pytest
 from stepping import World
+
+from tandem2d import Circle, Material, Node, Rectangle, Sprite, Texture
 from tandem2d.actions import (
     EASINGS,
     Animate,
@@ -34,8 +36,6 @@ from tandem2d.actions import (
     TintTo,
     Tween,
 )
-
-from tandem2d import Circle, Material, Node, Rectangle, Sprite, Texture
 
 START = {"position": (0.1, 20), "rotation": 30, "scale": 2, "opacity": 100, "color": (100, 100, 100, 200)}
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -129,7 +129,7 @@ def random_action(rng, depth, log):
     duration, amount = rng.choice([0, 0.1, rng.uniform(0.01, 0.4)]), rng.uniform(-9, 9)
     if kind == 0:
         action = MoveBy((amount, 0), duration, ease="in_quad")
-        return action, lambda t: amount * (1 if t >= duration else (t / duration) ** 2 * (t > 0))
+        return action, lambda t: amount * (1 if t >= duration else (t / duration) ** 2 if t > 0 else 0)
     if kind < 3:
         return Delay(duration) if kind == 1 else Call(log.append, 1), lambda t: 0
     parts = [random_action(rng, depth - 1, log) for _ in range(rng.integers(1, 4))]

@@ -97,7 +97,9 @@ def assert_found(found, gaps):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_pairs_of_nodes_match_their_outlines(seed):
+def test_pairs_of_nodes_match_their_outlines(monkeypatch, seed):
+    if seed:
+        monkeypatch.setattr(box_tree, "_WORTH_A_TREE", 0)
     _, nodes = random_nodes(seed)
     outlines = {node: outline(node) for node in nodes}
     gaps = {(a, b): gap(outlines[a], outlines[b]) for a, b in itertools.combinations(nodes, 2)}

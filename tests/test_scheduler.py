@@ -9,11 +9,11 @@ import weakref
 import numpy as np
 import pytest
 from stepping import World
-from tandem2d.actions import Call, Delay, MoveBy, RotateBy, Tween
 
 from logic_proc.scheduling.player import player
 from logic_proc.scheduling.tracks import segments
 from tandem2d import Node, Scene
+from tandem2d.actions import Call, Delay, MoveBy, RotateBy, Tween
 
 
 @pytest.fixture

@@ -108,7 +108,7 @@ def _world_areas(nodes: list[Node]) -> tuple[Area, list[int]]:
     is_round = is_box & is_circle(size[0], size[1], node_rows["corner"])
     if is_sprite.any():
         ids, which = np.unique(node_rows["content"][is_sprite], return_inverse=True)
-        sizes = np.array([registry.get(each).size for each in ids.tolist()], float)  # type: ignore[union-attr]
+        sizes = np.array([registry.get(each).size for each in ids.tolist()], np.float64)  # type: ignore[union-attr]
         size[0][is_sprite], size[1][is_sprite] = sizes[:, 0][which], sizes[:, 1][which]
     local = np.zeros((6, len(nodes)))
     local[[0, 3]] = (size + node_rows["stroke"] * is_box) / 2

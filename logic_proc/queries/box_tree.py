@@ -10,15 +10,19 @@ Boxes: TypeAlias = NDArray[np.float64]  # (4, n): left, bottom, right, top
 Pairs: TypeAlias = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 _BRANCHES = 4
+_WORTH_A_TREE = 50_000  # pairs
 _AT_ONCE = 1 << 14  # pairs that go down a level together, which bounds the memory
 _NOTHING = np.array([[np.inf], [np.inf], [-np.inf], [-np.inf]])
 
 
 def overlapping_boxes(first: Boxes, second: Boxes) -> Iterator[Pairs]:
     """Yields the pairs in lots, in no order."""
-    if first.shape[1] > second.shape[1]:
+    if first.shape[1] * second.shape[1] <= _WORTH_A_TREE:
+        left, right = overlap(first[:, :, None], second).nonzero()
+        yield left, right
+    elif first.shape[1] > second.shape[1]:
         yield from (pairs[::-1] for pairs in overlapping_boxes(second, first))
-    elif first.shape[1]:
+    else:
         order = _neighbours_together(second)
         levels = _levels(second.take(order, axis=1))
         waiting = [(len(levels), np.arange(first.shape[1]), np.zeros(first.shape[1], np.intp))]

@@ -54,8 +54,9 @@ def _owners_in_contact(first: Bodies, second: Bodies, is_one_set: bool) -> tuple
         if is_one_set:
             once = first.owners[left] < second.owners[right]
             left, right = left[once], right[once]
-        hits = in_contact(first.areas(left), second.areas(right))
-        found.append(first.owners[left[hits]] << 32 | second.owners[right[hits]])
+        if len(left):
+            hits = in_contact(first.areas(left), second.areas(right))
+            found.append(first.owners[left[hits]] << 32 | second.owners[right[hits]])
     pairs = np.sort(np.concatenate(found))
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # a node may have several bodies
     return pairs >> 32, pairs & 0xFFFFFFFF
