@@ -22,10 +22,13 @@ class Grid:
 
     def __init__(self, columns: range, rows: range, tile_size: tuple[int, int]) -> None:
         self.columns, self.rows, self.tile_size = columns, rows, tile_size
-        outer = [(column, row) for column in (*columns[:2], *columns[-2:]) for row in (*rows[:2], *rows[-2:])]
-        xs, ys = zip(*(self._top_left(*cell) for cell in outer), strict=True)
-        self._left, self._bottom = math.floor(min(xs)), math.floor(max(ys) + tile_size[1])
-        self.size = Vec2(math.floor(max(xs) + tile_size[0]) - self._left, self._bottom - math.floor(min(ys)))
+        self._left, top, width, height = self._bounds()
+        self._bottom, self.size = top + height, Vec2(width, height)
+
+    def _bounds(self) -> tuple[int, int, int, int]:
+        columns, rows = ((*numbers[:2], *numbers[-2:]) for numbers in (self.columns, self.rows))
+        xs, ys = zip(*(self._top_left(column, row) for column in columns for row in rows), strict=True)
+        return min(xs), min(ys), max(xs) - min(xs) + self.tile_size[0], max(ys) - min(ys) + self.tile_size[1]
 
     def _top_left(self, column: Any, row: Any) -> tuple[Any, Any]:
         raise NotImplementedError
@@ -113,15 +116,21 @@ class Isometric(Grid):
 
     def __init__(self, columns: range, rows: range, tile_size: tuple[int, int], stated_rows: int) -> None:
         self._apex = stated_rows * tile_size[0] // 2  # the x of the top corner of cell (0, 0)
-        self.pitch, self.wobble, self._flat = tile_size[0], tile_size[0] / 2, (0, 0)
+        self.pitch, self.wobble, self._flat = tile_size[0], (tile_size[0] + 1) // 2, (0, 0)
         super().__init__(columns, rows, tile_size)
 
     def _top_left(self, column: Any, row: Any) -> tuple[Any, Any]:
         width, height = self.tile_size
-        return self._apex + (column - row) * width // 2 - width // 2, (column + row) * height / 2
+        # Cells of odd sizes are rounded as Tiled rounds them.
+        return self._apex + (column - row) * width // 2 - width // 2, (column + row) * height // 2 + height % 2
+
+    def _bounds(self) -> tuple[int, int, int, int]:
+        (width, height), side = self.tile_size, len(self.columns) + len(self.rows)
+        left, _ = self._top_left(self.columns[0], self.rows[-1])
+        return left, (self.columns[0] + self.rows[0]) * height // 2, side * width // 2, side * height // 2
 
     def _cell_at(self, x: float, y: float) -> Cell:
-        across, down = (x - self._apex) / self.tile_size[0], y / self.tile_size[1]
+        across, down = (x - self._apex) / self.tile_size[0], (y - self.tile_size[1] % 2) / self.tile_size[1]
         return math.floor(down + across), math.floor(down - across)
 
     def to_order(self, column: Any, row: Any) -> tuple[Any, Any]:
