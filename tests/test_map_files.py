@@ -76,7 +76,7 @@ def test_objects_are_in_the_maps_space(tmp_path):
         element("object", element("ellipse"), id=2, x=10, y=20, width=6, height=4, rotation=90),
         element("object", element("point"), id=3, x=1, y=2),
         element("object", element("polyline", points="0,0 5,5"), id=4, x=10, y=10),
-        element("object", id=5, gid=1 | Tile.FLIP_X, x=8, y=80),
+        element("object", id=5, gid=1 | Tile.FLIP_X, x=8, y=80, opacity=0.2),
         element("object", element("text", "Hi", halign="right", fontfamily="Absent"), id=6, x=0, y=0, width=40),
     ]
     sheet = tileset(tmp_path, (8, 8), element("tile", properties(value=5), id=0, type="coin"))
@@ -93,15 +93,20 @@ def test_objects_are_in_the_maps_space(tmp_path):
     assert (ellipse.shape, ellipse.rect) == ("ellipse", pytest.approx((106, 74, 4, 6)))
     assert (point.position, line.points) == ((101, 98), ((110, 90), (115, 85)))
     assert (coin.type, coin.properties, coin.rect) == ("coin", {"value": 5}, (108, 20, 8, 8))
-    assert coin.node.world_bounds == coin.rect
+    assert (coin.node.world_bounds, coin.node.opacity) == (coin.rect, 51)
     assert isinstance(text.node, Label)
     assert (text.text, text.node.world_bounds.right, text.node.world_bounds.top) == ("Hi", 140, 100)
 
 
 def test_isometric_objects_are_projected_onto_their_cells(tmp_path):
     square = element("objectgroup", element("object", id=1, x=16, y=8, width=8, height=8))
-    tile_map = TileMap.load(save_map(tmp_path, (4, 3), square, cell=(16, 8), orientation="isometric"))
-    assert tile_map.objects[0].rect == tile_map.cell_rect((2, 1))
+    floor = element("tile", element("objectgroup", element("object", id=1, x=0, y=0, width=8, height=8)), id=0)
+    sheet = tileset(tmp_path, (16, 20), element("grid", orientation="isometric", width=16, height=8), floor)
+    path = save_map(tmp_path, (4, 3), sheet, layer(np.ones((3, 4), int)), square, cell=(16, 8), orientation="isometric")
+    tile_map = TileMap.load(path)
+    square = tile_map.objects[0]
+    assert square.rect == tile_map.cell_rect((2, 1))
+    assert tile_map.tile_at(square.rect.center).outlines == [list(square.points)]
 
 
 @pytest.mark.parametrize("template_format", ["xml", "json"])
@@ -189,7 +194,8 @@ FAULTS = {
     "missing template": ("<layer", '<objectgroup><object template="a.tx"/></objectgroup><layer', "a.tx: no such"),
     "unknown tile": ("1,2", "1,7", "layer 'tiles': no tileset has a tile with id 7"),
     "unknown object tile": ("<layer", '<objectgroup><object gid="8"/></objectgroup><layer', "id 8"),
-    "unknown frame": ("</tileset>", '<tile id="0"><animation><frame tileid="6" duration="1"/></animation></tile></tileset>', "frame"),
+    "frame": ("<image", '<tile id="0"><animation><frame tileid="6" duration="1"/></animation></tile><image',
+              "a frame that is not in the tileset"),
     "too few": ("1,2", "1", "1 cells where 2x1"),
     "negative": ("1,2", "1,-1", "-1 is not a tile id"),
     "too large": ("1,2", f"1,{2**32 + 1}", "not a tile id"),

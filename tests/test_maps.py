@@ -170,7 +170,7 @@ def test_points_and_rectangles_find_their_cells(shape, tmp_path):
     tile_map, rng = TileMap.load(path), np.random.default_rng(0)
     side = {"orthogonal": (16, 12), "hexagonal x": (6, 0), "hexagonal y": (0, 4)}.get(shape, (0, 0))
     cells = list(itertools.product(range(4), range(5)))
-    for point in rng.uniform(-5, tile_map.size + np.array(5), (100, 2)):
+    for point in rng.uniform(-5, np.add(tile_map.size, 5), (100, 2)):
         expected = next((cell for cell in cells if outline_holds(tile_map, side, cell, point)), None)
         assert tile_map.cell_at(point) == expected
         assert getattr(tile_map.tile_at(point), "cell", None) == expected

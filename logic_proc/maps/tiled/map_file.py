@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from logic_proc import arguments
-from logic_proc.geometry import Affine, Rect, Vec2
+from logic_proc.geometry import Rect, Vec2
 from logic_proc.maps.grids import Grid, Isometric, Orthogonal, Staggered
 from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.looks import Palette
@@ -20,7 +20,7 @@ from logic_proc.texture import Filter
 MAX_DEPTH = 100
 # Positions are float32, which holds half pixels exactly up to here.
 MAX_PIXELS = 1 << 23
-_MAX_CELL_NUMBER = 1 << 30
+_MAX_CELL_NUMBER = 1 << 24
 
 
 class MapFile:
@@ -104,10 +104,8 @@ class MapFile:
             raise ValueError(f"layer {name!r}: {error}") from error
 
     def _object_layer(self, part: Part, offset: Vec2) -> ObjectLayer:
-        layer, to_ours = ObjectLayer(), Affine(1.0, 0.0, 0.0, -1.0, *self._grid.from_tiled(0, 0))
-        layer.objects = [
-            self._tilesets.objects.read(each, to_ours, self._grid, offset) for each in part.children("object")
-        ]
+        layer = ObjectLayer()
+        layer.objects = [self._tilesets.objects.read(each, self._grid, offset) for each in part.children("object")]
         drawn = [each for each in layer.objects if each.node is not None]
         if part.attributes.get("draworder", "topdown") == "topdown":
             # Tiled sorts by the point that it saves, which for a text is the top left.

@@ -10,7 +10,7 @@ from typing import Any
 from pytiled_parser import Size, tiled_object
 
 from logic_proc import files
-from logic_proc.geometry import Affine, Point, Vec2, placement
+from logic_proc.geometry import Point, Vec2, placement
 from logic_proc.maps.grids import Grid
 from logic_proc.maps.looks import look_in
 from logic_proc.maps.objects import MapObject
@@ -62,21 +62,18 @@ class ObjectReader:
             raise ValueError(f"object {parsed.id} has a position, size or rotation that is not finite")
         return parsed, properties
 
-    def read(self, part: Part, to_ours: Affine, grid: Grid | None = None, offset: Point = (0, 0)) -> MapObject:
-        """`to_ours` takes Tiled's pixels to those of the layer, which lies at `offset` in the map.
-
-        With no grid, it is a tile's collision shape.
-        """
+    def read(self, part: Part, grid: Grid, offset: Point = (0, 0)) -> MapObject:
+        """An object on a layer that lies at `offset` in the map. Its node is placed within that layer."""
         parsed, properties = self._whole(part)
 
         def placed(x: float, y: float) -> Vec2:
             point = parsed.coordinates.x + x, parsed.coordinates.y + y
-            return Vec2(*to_ours.apply(*(grid.project(*point) if grid else point)))
+            return Vec2(*grid.from_tiled(*grid.project(*point)))
 
         origin, shape, size = placed(0, 0), type(parsed).__name__.lower(), Vec2(*parsed.size)
         tile, kind = None, parsed.class_
         node: Node | None = None
-        if shape == "tile" and grid:
+        if shape == "tile":
             tile = self._tiles.require(parsed.gid)
             size = Vec2(size.x or tile.texture.size[0], size.y or tile.texture.size[1])
             anchor = ALIGNMENTS[tile.tileset.alignment or grid.default_alignment]
@@ -91,6 +88,7 @@ class ObjectReader:
             outline = [placed(*point) - origin for point in getattr(parsed, "points", [(0, 0)])]
         if node is not None:
             node.name, node.visible = parsed.name or None, parsed.visible
+            node.opacity = 255 * float(part.attributes.get("opacity", 1))
         turn = placement(*(origin + offset), float(parsed.rotation), 1, 1)
         points = tuple(Vec2(*turn.apply(*point)) for point in outline)
         position = points[0] if shape in ("rectangle", "ellipse", "text") else origin + offset

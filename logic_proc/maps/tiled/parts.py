@@ -172,7 +172,7 @@ class XmlPart(Part):
         return xml_object.parse(self._with_only(shapes, _OBJECT_DEFAULTS), "utf-8")
 
     def as_tileset(self) -> Tileset:
-        element = self._with_only(("tileoffset",), _TILESET_DEFAULTS)
+        element = self._with_only(("tileoffset", "grid"), _TILESET_DEFAULTS)
         element.extend(tile._with_only(("animation",), {}) for tile in self.children("tile"))
         return xml_tileset.parse(element, 1, "utf-8")
 

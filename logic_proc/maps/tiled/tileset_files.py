@@ -4,10 +4,11 @@ import functools
 from pathlib import Path
 
 import numpy as np
-from pytiled_parser import Color
+import pytiled_parser
 
 from logic_proc import arguments, files
-from logic_proc.geometry import Affine, Vec2
+from logic_proc.geometry import Vec2
+from logic_proc.maps.grids import Grid, Isometric, Orthogonal
 from logic_proc.maps.tiled.object_reader import ALIGNMENTS, ObjectReader
 from logic_proc.maps.tiled.parts import Part
 from logic_proc.maps.tilesets import ID_MASK, SheetLayout, Tile, Tiles, Tileset
@@ -18,7 +19,7 @@ from shm import image_files
 class ImageFile:
     """Checked at once, but sent to the renderer only when some of it is used."""
 
-    def __init__(self, path: Path, key: Color | None, filter: Filter) -> None:
+    def __init__(self, path: Path, key: pytiled_parser.Color | None, filter: Filter) -> None:
         self._path, self._key, self._filter = str(path.resolve()), key, filter
         self.size = image_files.read_size(self._path)
 
@@ -98,18 +99,24 @@ class TilesetReader:
         )
         self.tiles.add(tileset)
         for each, tile in described:
-            height = own_pictures[tile.id][1][3] if tile.id in own_pictures else size[1]
-            shapes = [
-                self.objects.read(shape, Affine(d=-1.0, ty=height))
-                for group in each.children("objectgroup")
-                for shape in group.children("object")
-            ]
-            animation = [(frame.tile_id, frame.duration) for frame in tile.animation or ()]
-            if not all(tileset.has(index) for index, _ in animation):
-                raise ValueError(f"tile {tile.id} of {parsed.name!r} has a frame that is not in the tileset")
-            properties = each.properties()
-            solid = is_solid(properties, bool(shapes))
-            tileset.tiles[tile.id] = Tile(tileset, tile.id, tile.class_ or "", properties, shapes, solid, animation)
+            tile_size = own_pictures[tile.id][1][2:] if tile.id in own_pictures else size
+            tileset.tiles[tile.id] = self._tile(each, tile, tileset, _canvas(parsed.grid, tile_size))
+
+    def _tile(self, part: Part, parsed: pytiled_parser.tileset.Tile, tileset: Tileset, canvas: Grid) -> Tile:
+        groups, properties = part.children("objectgroup"), part.properties()
+        shapes = [self.objects.read(shape, canvas) for group in groups for shape in group.children("object")]
+        animation = [(frame.tile_id, frame.duration) for frame in parsed.animation or ()]
+        if not all(tileset.has(index) for index, _ in animation):
+            raise ValueError(f"tile {parsed.id} of {tileset.name!r} has a frame that is not in the tileset")
+        solid = is_solid(properties, bool(shapes))
+        return Tile(tileset, parsed.id, parsed.class_ or "", properties, shapes, solid, animation)
+
+
+def _canvas(stated: pytiled_parser.tileset.Grid | None, tile_size: tuple[int, int]) -> Grid:
+    """The map of one cell on which Tiled has a tile's collision shapes drawn."""
+    if stated is not None and stated.orientation == "isometric":
+        return Isometric(range(1), range(1), (stated.width, stated.height), 1)
+    return Orthogonal(range(1), range(1), tile_size)
 
 
 def is_solid(properties: dict[str, object], default: bool) -> bool:
