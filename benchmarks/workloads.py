@@ -22,6 +22,7 @@ from benchmarks.scenarios.base import Scenario
 from benchmarks.scenarios.maps import MapLoad, MapPan
 from benchmarks.scenarios.objects import Churn, Collisions, Drift, Shapes, Tree
 from benchmarks.scenarios.particles import Fountain
+from benchmarks.scenarios.text import Labels
 from benchmarks.scenarios.views import Pan, Sway
 
 ENGINE, PIXELS = Mode.ENGINE, Mode.PIXELS
@@ -151,6 +152,7 @@ WORKLOADS: dict[str, list[Row]] = {
         )
     ],
     "particles": [race("100,000 live particles", ENGINE, Fountain(100_000), {LOVE: 2})],
+    "labels": [race("change the text of 500 labels", ENGINE, Labels(500), {PYGLET: 15, PYGAME: 1})],
     "shapes": [race("move 10,000 circles and lines", ENGINE, Shapes(10_000), {PYGLET: 5})],
     "tile_map": [
         Row(

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import pyglet
 
-from benchmarks.scenarios import arrays, objects
+from benchmarks.scenarios import arrays, objects, text
 from benchmarks.scenarios.base import CENTRE, SIZE, sprite_image
 from benchmarks.sides.pyglet_window import PygletWindow, centred_texture
 
@@ -75,3 +75,21 @@ class Video(Batched):
 
     def update(self, index: int) -> None:
         self.texture.blit_into(next(self.images), 0, 0, 0)
+
+
+class Labels(Batched):
+    def __init__(self, scenario: text.Labels) -> None:
+        super().__init__()
+        self.scenario = scenario
+        pyglet.font.add_file(str(text.FONT))
+        self.labels = [
+            pyglet.text.Label("", x, y, font_name=text.FAMILY, font_size=size, dpi=72, batch=self.batch)
+            for x, y, size in scenario.places()
+        ]
+
+    def update(self, index: int) -> None:
+        for label, words in zip(self.labels, self.scenario.texts(index), strict=True):
+            label.text = words
+
+    def counters(self) -> dict[str, float]:
+        return self.scenario.count_shown(self.picture())
