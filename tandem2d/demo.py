@@ -1,11 +1,9 @@
 """`tandem2d demo`: a galaxy of fireflies, moved by numpy in this process and drawn by the other."""
 
-import time
-
 import numpy as np
 from numpy.typing import NDArray
 
-from tandem2d import Director, Sprite, SpriteBatch, Texture
+from tandem2d import Director, Label, Sprite, SpriteBatch, StatsOverlay, Texture
 
 SIZE = 1280, 720
 PALETTE = np.array([(255, 236, 190), (255, 160, 70), (240, 70, 140), (120, 90, 255), (40, 190, 255)])
@@ -47,22 +45,14 @@ class Swarm(SpriteBatch):
         self.rotations = -np.degrees(np.arctan2(0.62 * headings.imag, headings.real))
 
 
-class TitleStats:
-    def __init__(self, director: Director) -> None:
-        self._director, self._since, self._frames = director, time.perf_counter(), 0
-
-    def __call__(self, dt: float) -> None:
-        stats, now = self._director.stats, time.perf_counter()
-        rate = (stats.frames_drawn - self._frames) / (now - self._since)
-        self._since, self._frames = now, stats.frames_drawn
-        self._director.title = f"tandem2d: {rate:.0f} fps, {stats.quads_drawn:,} sprites, {stats.draw_calls} draw calls"
-
-
 def main(sprites: int) -> None:
     with Director(SIZE, title="tandem2d", background=(6, 5, 18)) as director:
         scene = director.scene
         scene.camera.position, scene.camera.rotation = (0, 0), 12
         scene.add(Sprite(glow(128, 80, 2.5), scale=4, color=(255, 170, 110), opacity=170, blend="add"))
         scene.add(Swarm(sprites))
-        scene.schedule(TitleStats(director), interval=0.5)
+        heading = scene.overlay.add(Label("tandem2d", font_size=36, anchor=(0, 1), position=(24, SIZE[1] - 12)))
+        caption = f"{sprites:,} sprites, moved in one process and drawn by another"
+        heading.add(Label(caption, anchor=(0, 1), y=-heading.size.y, opacity=190))
+        scene.overlay.add(StatsOverlay(position=(16, 16)))
         director.run()

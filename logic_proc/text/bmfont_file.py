@@ -29,7 +29,7 @@ def records(data: bytes) -> defaultdict[str, list[Record]]:
     if len(data) > MAX_BYTES:
         raise AssetError(f"larger than the limit of {MAX_BYTES >> 20} MB")
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
-    spelling = _binary if data.startswith(b"BMF") else _xml if data.startswith(b"<") else _text
+    spelling = _binary if data.startswith(b"BMF") else _xml if b"<" in data[:4] else _text
     found = defaultdict(list)
     for tag, record in spelling(data):
         found[tag].append(record)

@@ -1,6 +1,8 @@
 """What layout asks of one typeface, whether it holds outlines or bitmaps."""
 
+import struct
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -23,6 +25,10 @@ def to_text(codes: Codes) -> str:
     return codes.tobytes().decode("utf-32-le")
 
 
+def column(values: list[int]) -> Indices:
+    return np.frombuffer(struct.pack(f"{len(values)}n", *values), np.intp)  # quicker than np.array
+
+
 class Shaped(NamedTuple):
     """A column for each property of some glyphs. Lengths are in ems, so they serve every size."""
 
@@ -33,7 +39,12 @@ class Shaped(NamedTuple):
     y_offsets: Floats
 
     def take(self, indices: Indices) -> "Shaped":
-        return Shaped(*(column.take(indices) for column in self))  # type: ignore[arg-type]
+        return Shaped(*(each.take(indices) for each in self))  # type: ignore[arg-type]
+
+
+def joined(parts: Iterable[Shaped]) -> Shaped:
+    nothing = (*np.zeros((2, 0), np.intp), *np.zeros((3, 0)))
+    return Shaped(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
 class Picture(NamedTuple):
@@ -58,7 +69,7 @@ class Face(ABC):
 
     @abstractmethod
     def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
-        """The glyphs of runs that each end in a newline, which has none. A cluster's go from left to right."""
+        """The glyphs, in reading order, of runs that each end in a newline, which has none."""
 
     @abstractmethod
     def picture(self, glyph: int, size: float, outline: float) -> Picture | None:

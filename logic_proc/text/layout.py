@@ -65,7 +65,7 @@ def lay_out(style: Style, texts: list[str]) -> Layout:
     codes, levels = to_codes(whole), levels_of(whole)
     shaped = shape(font, codes, levels)
     line_ends = line_origins = (codes == NEWLINE).nonzero()[0]
-    if style.max_width is not None and (wrapped := wrap(codes, shaped, style.max_width / size)):
+    if style.max_width is not None and (wrapped := wrap(font, codes, levels, shaped, style.max_width / size)):
         codes, origins = wrapped
         levels, line_ends = levels.take(origins), (codes == NEWLINE).nonzero()[0]
         shaped, line_origins = shape(font, codes, levels), origins.take(line_ends)

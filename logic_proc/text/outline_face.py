@@ -3,6 +3,7 @@
 import ctypes
 import io
 import struct
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ import numpy as np
 import uharfbuzz as hb
 
 from logic_proc import files
-from logic_proc.text.face import NEWLINE, Codes, Face, Indices, Picture, Shaped, to_text
+from logic_proc.text.face import Codes, Face, Picture, Shaped, column
+from logic_proc.text.repeats import RepeatShaper
 from logic_proc.texture import Texture
 from shm.errors import AssetError
 
@@ -21,7 +23,8 @@ _LOAD_FLAGS = freetype.FT_LOAD_TARGET_LIGHT | freetype.FT_LOAD_NO_BITMAP
 
 def can_draw(face: hb.Face) -> bool:
     """Colour fonts without outlines, or with empty ones, would come out blank."""
-    return not face.has_color_paint and not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)
+    is_colored = face.has_color_paint or face.has_color_png
+    return not is_colored and not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)
 
 
 def _check_whole(data: bytes, index: int) -> None:
@@ -31,19 +34,6 @@ def _check_whole(data: bytes, index: int) -> None:
     for entry in range(start + 12, start + 12 + 16 * count, 16):
         if entry + 16 > len(data) or sum(struct.unpack_from(">II", data, entry + 8)) > len(data):
             raise AssetError("the font is cut short")
-
-
-def _column(values: list[int]) -> Indices:
-    return np.frombuffer(struct.pack(f"{len(values)}n", *values), np.intp)  # quicker than np.array
-
-
-def _pieces(codes: Codes) -> tuple[Indices, Indices]:
-    """Where the runs start and end. They are also cut before a number, which parts "Score: " from what changes."""
-    is_newline = codes == NEWLINE
-    is_last = is_newline.copy()
-    is_last[:-1] |= (codes[:-1] == ord(" ")) & (codes[1:] - np.uint32(ord("0")) < 10)
-    lasts = is_last.nonzero()[0]
-    return np.concatenate(([0], lasts[:-1] + 1)), lasts + ~is_newline.take(lasts)
 
 
 class OutlineFace(Face):
@@ -66,42 +56,35 @@ class OutlineFace(Face):
         ascender, descender, line_gap = self._shaper.get_font_extents("ltr")
         self.ascent, self.descent, self.line_gap = ascender * self._em, -descender * self._em, line_gap * self._em
         self._size = 0.0
+        self._shapers: dict[tuple[str, bool], RepeatShaper] = {}
 
     def covers(self, code: int) -> bool:
         return bool(self._shaper.get_nominal_glyph(code))
 
     def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
-        """Reading a glyph out of HarfBuzz costs more than all else in layout, so equal pieces are shaped once."""
-        text, (starts, ends) = to_text(codes), _pieces(codes)
-        numbers: dict[str, int] = {}
-        spans = zip(starts.tolist(), ends.tolist(), strict=True)
-        which = _column([numbers.setdefault(text[start:end], len(numbers)) for start, end in spans])
-        shaped = self._shape("\n".join(numbers), script, right_to_left)
-        step = -1 if right_to_left else 1  # HarfBuzz gives glyphs from the left, whichever way they are read
-        shaped = Shaped(*(column[::step] for column in shaped))  # type: ignore[arg-type]
-        shaped_starts = _column([0, *map(len, numbers)]).cumsum().take(which) + which
-        firsts = shaped.clusters.searchsorted(shaped_starts)
-        counts = shaped.clusters.searchsorted(shaped_starts + ends - starts) - firsts
-        shaped = shaped.take((np.arange(counts.sum()) + (firsts - counts.cumsum() + counts).repeat(counts))[::step])
-        return shaped._replace(clusters=shaped.clusters + (starts - shaped_starts).repeat(counts)[::step])
+        if (script, right_to_left) not in self._shapers:
+            self._shapers[script, right_to_left] = RepeatShaper(partial(self._shape_text, script, right_to_left))
+        return self._shapers[script, right_to_left](codes)
 
-    def _shape(self, text: str, script: str, right_to_left: bool) -> Shaped:
+    def _shape_text(self, script: str, right_to_left: bool, text: str) -> Shaped:
         buffer = hb.Buffer()
         buffer.add_str(text)
         buffer.script, buffer.direction = script, "rtl" if right_to_left else "ltr"
         # Or a mark at the start of a run would join the cluster of the newline before it.
         buffer.cluster_level = hb.BufferClusterLevel.MONOTONE_CHARACTERS
         hb.shape(self._shaper, buffer)
-        infos, places = buffer.glyph_infos, buffer.glyph_positions
-        glyphs = _column([info.codepoint for info in infos])
+        infos, places = buffer.glyph_infos, buffer.glyph_positions or []
+        if right_to_left:
+            infos, places = infos[::-1], places[::-1]
+        glyphs = column([info.codepoint for info in infos])
         if glyphs.max(initial=0) >= self.glyph_count:
             raise AssetError(f"{self._path}: the font refers to a glyph that it does not have")
         x_offsets = y_offsets = np.zeros(len(glyphs))
         if [place for place in places if place.x_offset or place.y_offset]:
-            x_offsets = _column([place.x_offset for place in places]) * self._em
-            y_offsets = _column([place.y_offset for place in places]) * self._em
-        advances = _column([place.x_advance for place in places]) * self._em
-        return Shaped(glyphs, _column([info.cluster for info in infos]), advances, x_offsets, y_offsets)
+            x_offsets = column([place.x_offset for place in places]) * self._em
+            y_offsets = column([place.y_offset for place in places]) * self._em
+        advances = column([place.x_advance for place in places]) * self._em
+        return Shaped(glyphs, column([info.cluster for info in infos]), advances, x_offsets, y_offsets)
 
     def picture(self, glyph: int, size: float, outline: float) -> Picture | None:
         with files.loading(self._path):

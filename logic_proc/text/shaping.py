@@ -3,10 +3,8 @@
 import numpy as np
 
 from logic_proc.text.directions import places_from_left
-from logic_proc.text.face import NEWLINE, Codes, Indices, Shaped
+from logic_proc.text.face import NEWLINE, Codes, Indices, Shaped, joined
 from logic_proc.text.font import Font, scripts
-
-_NO_GLYPHS = Shaped(*np.zeros((2, 0), np.intp), *np.zeros((3, 0)))
 
 
 def shape(font: Font, codes: Codes, levels: Indices) -> Shaped:
@@ -22,7 +20,7 @@ def shape(font: Font, codes: Codes, levels: Indices) -> Shaped:
         parts.append(_shape_runs(font, kind >> 9, scripts[kind >> 1 & 255] or "", bool(kind & 1), codes, chosen))
     if len(parts) == 1 and not levels.any():
         return parts[0]
-    shaped = Shaped(*map(np.concatenate, zip(_NO_GLYPHS, *parts, strict=True)))
+    shaped = joined(parts)
     places = places_from_left(levels, is_newline.nonzero()[0])
     return shaped.take(places.take(shaped.clusters).argsort(kind="stable"))
 
@@ -33,4 +31,6 @@ def _shape_runs(font: Font, face: int, script: str, right_to_left: bool, codes: 
     kept[1:] |= chosen[:-1]
     sources = kept.nonzero()[0]
     shaped = font.faces[face].shape(np.where(chosen, codes, NEWLINE).take(sources), script, right_to_left)
+    if right_to_left:  # the stable sort that follows does not turn the glyphs within a cluster
+        shaped = shaped.take(np.arange(len(shaped.glyphs))[::-1])
     return shaped._replace(glyphs=shaped.glyphs + font.first_glyphs[face], clusters=sources.take(shaped.clusters))

@@ -40,10 +40,11 @@ class StatsOverlay(Node):
     def _sample(self, dt: float) -> None:
         stats, now = stage.open_director("StatsOverlay").stats, time.perf_counter()
         self._samples.append(stats)
-        if self._since and now - self._since < self._interval:
+        has_first_figures = stats.frames_drawn and not self._frames
+        if self._since and now - self._since < self._interval and not has_first_figures:
             return
         samples, frames = self._samples, stats.frames_drawn - self._frames
-        rate = f"{frames / (now - self._since):,.0f} fps" if self._since and frames >= 0 else "-"
+        rate = f"{frames / (now - self._since):,.0f} fps" if self._frames and frames >= 0 else "-"
         self._values.text = "\n".join(
             [
                 rate,

@@ -1,60 +1,79 @@
 """Breaking paragraphs into lines where Unicode allows: at spaces, between Chinese characters, within Thai."""
 
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from logic_proc.text.face import NEWLINE, Codes, Indices, Shaped, to_text
+from logic_proc.text.face import NEWLINE, Codes, Floats, Indices, Shaped, to_text
+from logic_proc.text.font import Font
+from logic_proc.text.shaping import shape
 
-_SOFT_HYPHEN = "\xad"
+_SOFT_HYPHEN = 0xAD
 _ROUNDING = 1e-6
 
 
-def wrap(codes: Codes, shaped: Shaped, limit: float) -> tuple[Codes, Indices] | None:
+def wrap(font: Font, codes: Codes, levels: Indices, shaped: Shaped, limit: float) -> tuple[Codes, Indices] | None:
     """The text with lines of at most `limit` ems, and where each of its characters comes from. None if all fit.
 
     A new newline comes from the one that ends its paragraph.
     """
-    edges = np.append(0, np.bincount(shaped.clusters, shaped.advances, len(codes)).cumsum())
-    ends = (codes == NEWLINE).nonzero()[0]
-    starts = np.append(0, ends[:-1] + 1)
-    too_long = edges[ends] - edges[starts] > limit + _ROUNDING
+    limit += _ROUNDING
+    pens, (starts, ends) = _pens(shaped, len(codes)), _paragraphs(codes)
+    too_long = pens[ends] - pens[starts] > limit
     if not too_long.any():
         return None
-    text, codes = to_text(codes), codes.copy()
-    sources: list[int] = []
-    done = 0
-    for start, end in zip(starts[too_long].tolist(), ends[too_long].tolist(), strict=True):
-        sources += range(done, start)
-        paragraph = text[start:end]
-        for first, last in _lines(paragraph, edges[start : end + 1].tolist(), limit + _ROUNDING):
-            if last < len(paragraph) and paragraph.endswith(_SOFT_HYPHEN, first, last):
-                codes[start + last - 1] = ord("-")
-            sources += [*range(start + first, start + last), end]
-        done = end + 1
-    origins = np.array([*sources, *range(done, len(codes))], np.intp)
-    return codes.take(origins), origins
+    text, edges = to_text(codes), pens.tolist()
+    spans = []  # first, last and the paragraph's end: of each piece that stays together, and then of each line
+    for start, end, is_long in zip(starts.tolist(), ends.tolist(), too_long.tolist(), strict=True):
+        pieces = _pieces(text, start, end, edges, limit) if is_long else [(start, end)]
+        spans += [(first, last, end) for first, last in pieces]
+
+    # At the end of a line a piece has another width: nothing kerns with it, and a soft hyphen shows.
+    apart, origins = _as_lines(codes, spans)
+    pens, (starts, ends) = _pens(shape(font, apart, levels.take(origins)), len(apart)), _paragraphs(apart)
+    lines: list[tuple[int, int, int]] = []
+    for (first, last, end), width in zip(spans, (pens[ends] - pens[starts]).tolist(), strict=True):
+        line_first, line_last, line_end = lines[-1] if lines else (0, 0, -1)
+        if line_end == end and edges[first] - edges[line_first] + width <= limit:
+            lines[-1] = line_first, last, end
+        elif line_end == end and line_first == line_last:
+            lines[-1] = first, last, end  # an indent gives way
+        else:
+            lines.append((first, last, end))
+    return _as_lines(codes, lines)
 
 
-def _lines(paragraph: str, edges: list[float], limit: float) -> Iterator[tuple[int, int]]:
-    """The range of each line, without the spaces at its end. `edges` is the pen before each character."""
-    first = last = 0
-    for start, end in _pieces(paragraph, edges, limit):
-        hyphen = 0.4 if paragraph.endswith(_SOFT_HYPHEN, start, end) else 0  # about its width, should it show
-        if last > first and end > start and edges[end] - edges[first] + hyphen > limit:
-            yield first, last
-            first = start
-        last = end if end > start else last
-    yield first, last
+def _pens(shaped: Shaped, length: int) -> Floats:
+    """How far the pen has come before each character."""
+    return np.append(0, np.bincount(shaped.clusters, shaped.advances, length).cumsum())
 
 
-def _pieces(paragraph: str, edges: list[float], limit: float) -> Iterator[tuple[int, int]]:
-    """What must stay together: words, or the letters of a word that is longer than a line."""
+def _paragraphs(codes: Codes) -> tuple[Indices, Indices]:
+    ends = (codes == NEWLINE).nonzero()[0]
+    return np.append(0, ends[:-1] + 1), ends
+
+
+def _as_lines(codes: Codes, spans: list[tuple[int, int, int]]) -> tuple[Codes, Indices]:
+    firsts, lasts, ends = np.array(spans, np.intp).T
+    lengths = lasts - firsts + 1
+    newlines = lengths.cumsum() - 1
+    origins = np.arange(lengths.sum()) + (lasts - newlines).repeat(lengths)
+    origins[newlines] = ends
+    lines, broken_at = codes.take(origins), newlines[lasts < ends] - 1
+    lines[broken_at[lines[broken_at] == _SOFT_HYPHEN]] = ord("-")
+    return lines, origins
+
+
+def _pieces(text: str, start: int, end: int, edges: list[float], limit: float) -> Iterator[tuple[int, int]]:
+    """Words without the spaces after them, or the letters of a word that is longer than a line."""
     from icu4py.breakers import CharacterBreaker, LineBreaker
 
-    for start, end in LineBreaker(paragraph, "en").segments():
-        word = paragraph[start:end].rstrip(" \u3000")
-        if edges[start + len(word)] - edges[start] <= limit:
-            yield start, start + len(word)
-        else:
-            yield from ((start + first, start + last) for first, last in CharacterBreaker(word, "en").segments())
+    first = start
+    for segment in LineBreaker(text[start:end], "en"):  # not `segments`, which counts in UTF-16
+        word = segment.rstrip(" \u3000")
+        if edges[first + len(word)] - edges[first] > limit:
+            yield from pairwise(accumulate(map(len, CharacterBreaker(word, "en")), initial=first))
+        elif word or first == start:  # an indent is a piece without a word
+            yield first, first + len(word)
+        first += len(segment)

@@ -1,0 +1,38 @@
+"""Labels: sizes, an outline and a shadow, wrapping, other scripts, and a text that changes every frame."""
+
+from tandem2d import Director, Label, Rectangle, StatsOverlay
+
+STORY = (
+    "A label wraps where its language allows, and knows its size at once. "
+    "So a panel can be cut to fit it before anything is drawn."
+)
+GREETINGS = [
+    "Grüß dich!",
+    "Καλημέρα!",
+    "Привет!",
+    "你好，世界！",
+    "こんにちは",
+    "안녕하세요",
+    "مرحبا بالعالم",
+    "שלום עולם",
+]
+
+with Director(size=(960, 540), title="Text", background=(32, 40, 72)) as director:
+    scene = director.scene
+    scene.add(Label("Hello, text", font_size=80, text_color=(255, 205, 70), outline=4, shadow=(4, -6), x=480, y=450))
+
+    story = scene.add(Label(STORY, font_size=20, max_width=340, align="center", position=(280, 290)))
+    width, height = story.size
+    story.add(Rectangle((width + 48, height + 36), corner_radius=14, color=(58, 72, 124), z=-1))
+
+    for row, greeting in enumerate(GREETINGS):
+        scene.add(Label(greeting, font_size=26, color=(150 + 14 * row, 225 - 8 * row, 255), x=720, y=350 - 42 * row))
+
+    score = scene.add(Label(font_size=32, anchor=(0, 0.5), position=(240, 110)))
+    scene.overlay.add(StatsOverlay(position=(12, 12)))
+
+    points = 0
+    while director.running:
+        points += 7
+        score.text = f"Score: {points:,}"
+        director.step()
