@@ -30,11 +30,6 @@ def tick(root: int, dt: float) -> None:
     player.catch_up()
 
 
-def is_running(slot: int, root: int) -> bool:
-    running.set_root(root)
-    return running.has(slot)
-
-
 def _begin_new_tasks() -> None:
     if _starting:
         tasks = list(_starting.values())

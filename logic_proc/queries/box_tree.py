@@ -54,15 +54,15 @@ def _levels(boxes: Boxes) -> list[Boxes]:
 
 
 def _neighbours_together(boxes: Boxes) -> NDArray[np.intp]:
-    """A Z-order over all four sides, so that boxes of unlike size part company as those far apart do.
-
-    It counts only the cells that are in use, so a far outlier does not crowd the others into one.
-    """
+    """A Z-order over all four sides, so that boxes of unlike size part company as those far apart do."""
     sizes = boxes[2:] - boxes[:2]
     cell = np.partition(sizes, sizes.shape[1] // 8, axis=1)[:, sizes.shape[1] // 8].clip(min=1e-30)
-    ranks = [np.unique(np.floor(side / cell[axis % 2]), return_inverse=True)[1] for axis, side in enumerate(boxes)]
-    spare_bits = max(0, int(np.max(ranks)).bit_length() - 16)
-    code = np.array(ranks, np.uint64) >> spare_bits
+    cells = np.floor(boxes / np.tile(cell, 2)[:, None])
+    cells -= cells.min(axis=1, keepdims=True) * (abs(cells).max() < 1 << 50)  # unless that would round them
+    if not 0 <= cells.min() <= cells.max() < 1 << 16:
+        # Count only the cells that are in use, so that a far outlier does not crowd the others into one.
+        cells = np.array([np.unique(side, return_inverse=True)[1] for side in cells])
+    code = cells.astype(np.uint64) >> max(0, int(cells.max()).bit_length() - 16)
     for shift, mask in ((24, 0xFF000000FF), (12, 0xF000F000F000F), (6, 0x303030303030303), (3, 0x1111111111111111)):
         code = (code | code << shift) & mask
     return np.argsort(code[0] | code[1] << 1 | code[2] << 2 | code[3] << 3)
