@@ -1,5 +1,6 @@
 """Label: text as a batch of glyphs."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias, Unpack
 
@@ -35,6 +36,12 @@ class LabelKeywords(AnchoredKeywords, total=False):
     outline_color: Color
     shadow: Point | None
     shadow_color: Color
+
+
+@functools.lru_cache(maxsize=256)
+def _shared(style: Style) -> Style:
+    """Labels are grouped by style, which is quicker when equal styles are one object."""
+    return style
 
 
 def _length(value: float, name: str) -> float:
@@ -99,10 +106,7 @@ class Label(Anchored):
     shadow_color = setting("shadow_color", _color, "RGB or RGBA.")
 
     def __init__(self, text: str = "", **attributes: Unpack[LabelKeywords]) -> None:
-        self._text, self._style = "", Style(font_for(None))
-        # The row's anchor would apply to each glyph, so the label's own is worked into their places.
-        store(self, "anchor_x", 0)
-        store(self, "anchor_y", 0)
+        self._text, self._style = "", _shared(Style(font_for(None)))
         self._changed()
         typesetter.enrol(self)
         super().__init__(**attributes if text == "" else {"text": text, **attributes})
@@ -132,16 +136,6 @@ class Label(Anchored):
         self._font = value
 
     @property
-    def anchor(self) -> Vec2:
-        """The point of the text's box that lies at the position, as a fraction from its bottom left."""
-        return self._anchor
-
-    @anchor.setter
-    def anchor(self, value: Point) -> None:
-        self._anchor = arguments.pair(value, "anchor")
-        self._changed()
-
-    @property
     def size(self) -> Vec2:
         """The box of the lines in whole pixels, without outline or shadow: unscaled, and known at once."""
         if self._measured is None or self._measured[:2] != (self._text, self._style):
@@ -153,7 +147,7 @@ class Label(Anchored):
         return self._anchored(*self.size)
 
     def _restyle(self, **changes: Any) -> None:
-        style = self._style._replace(**changes)
+        style = _shared(self._style._replace(**changes))
         if style.outline and any(isinstance(face, BitmapFont) for face in style.font.chosen):
             raise ValueError("a BitmapFont cannot take an outline; add it in the tool that made the font")
         if style != self._style:
@@ -161,6 +155,9 @@ class Label(Anchored):
             _mark_stale(self._slot)
 
     def _changed(self) -> None:
+        # The row's anchor would apply to each glyph, so the label's own is worked into their places.
+        store(self, "anchor_x", 0)
+        store(self, "anchor_y", 0)
         colors = (bytes(each).ljust(4, b"\xff") for each in (self._text_color, self._outline_color, self._shadow_color))
         self._paint = np.array(self._anchor, PAINT["anchor"].base).tobytes() + b"".join(colors)
         _mark_stale(self._slot)

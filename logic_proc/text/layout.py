@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logic_proc.text.directions import levels_of
-from logic_proc.text.face import NEWLINE, Floats, Indices, to_codes
+from logic_proc.text.face import NEWLINE, Floats, Indices, column, to_codes
 from logic_proc.text.font import Font
 from logic_proc.text.shaping import shape
 from logic_proc.text.wrapping import wrap
@@ -51,6 +51,10 @@ class Layout(NamedTuple):
     y: Floats
 
 
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable()
+
+
 def _cleaned(text: str) -> str:
     text = _CONTROL.sub("", _LINE_BREAK.sub("\n", text)).expandtabs(4)
     return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
@@ -59,9 +63,10 @@ def _cleaned(text: str) -> str:
 def lay_out(style: Style, texts: list[str]) -> Layout:
     """All the texts go through as one, a line after a line, so a numpy call serves them all."""
     font, size = style.font, style.size
-    texts = [text if text.isascii() and text.isprintable() else _cleaned(text) for text in texts]
+    if not _is_plain("".join(texts)):
+        texts = [text if _is_plain(text) else _cleaned(text) for text in texts]
     whole = "\n".join(texts) + "\n"
-    text_ends = np.fromiter(map(len, texts), np.intp, len(texts)).cumsum() + np.arange(len(texts))
+    text_ends = column([*map(len, texts)]).cumsum() + np.arange(len(texts))
     codes, levels = to_codes(whole), levels_of(whole)
     shaped = shape(font, codes, levels)
     line_ends = line_origins = (codes == NEWLINE).nonzero()[0]

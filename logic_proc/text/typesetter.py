@@ -11,6 +11,7 @@ from logic_proc import stage
 from logic_proc.sending import changes
 from logic_proc.sending.element_pool import pool
 from logic_proc.text import glyph_sheets
+from logic_proc.text.face import column
 from logic_proc.text.layout import Layout, Style, lay_out
 from shm import rows
 from shm.errors import AssetError
@@ -55,7 +56,7 @@ class Typesetter:
     def _refresh(self, style: Style, labels: list["Label"]) -> None:
         slots = [label._slot for label in labels]
         try:
-            _typeset(style, labels, np.array(slots, np.intp), self._pixel_ratio)
+            _typeset(style, labels, column(slots), self._pixel_ratio)
         except AssetError:
             # A damaged glyph is reported once, and holds back only the label that needs it.
             if len(labels) == 1:
@@ -92,17 +93,19 @@ def _typeset(style: Style, labels: list["Label"], slots: NDArray[np.intp], pixel
 
     entries = fill.entries(layout.glyphs)
     inked = fill.regions.take(entries).nonzero()[0]
-    glyphs, owners = layout.glyphs.take(inked), layout.line_texts.take(layout.lines.take(inked))
+    by_sheet = {fill: entries.take(inked)}
+    if border is not fill:  # before the pool is touched, as it can fail
+        by_sheet[border] = border.entries(layout.glyphs.take(inked))
+    owners = layout.line_texts.take(layout.lines.take(inked))
     pens = _pens(layout, paints["anchor"], density).take(inked, axis=0)
-    by_sheet = {sheet: sheet.entries(glyphs) for sheet in dict.fromkeys(sheets)}  # all that can fail comes first
     counts = np.bincount(owners, minlength=len(labels))
     firsts = pool.resize_to_rewrite(slots, counts * len(layers))
-    elements = np.arange(len(glyphs)) + (firsts - counts.cumsum() + counts).take(owners)
+    elements = np.arange(len(inked)) + (firsts - counts.cumsum() + counts).take(owners)
     for depth, (sheet, shift, color) in enumerate(layers):
         entries = by_sheet[sheet]
         columns = {
             rows.POSITIONS: (pens + sheet.corners.take(entries, axis=0) + shift) / np.float32(density),
-            rows.ROTATIONS: np.zeros(len(glyphs), np.float32),
+            rows.ROTATIONS: np.zeros(len(inked), np.float32),
             rows.SCALES: (sheet.scales / np.float32(density)).take(entries, axis=0),
             rows.COLORS: paints[color].take(owners),
             rows.FRAMES: sheet.regions.take(entries),
