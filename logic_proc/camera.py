@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from logic_proc import arguments
 from logic_proc.geometry import Affine, Point, Rect, Vec2, rect_around
 from logic_proc.input.event import Event
 from logic_proc.nodes.node import Node
+from shm.events import zoom_by
 
 _ZERO = Vec2(0.0, 0.0)
-_ZOOM_PER_NOTCH = 1.15
 
 
 def _checked_bounds(value: Sequence[float]) -> Rect:
@@ -124,6 +125,22 @@ class Camera:
             raise ValueError(f"zoom_range is a least and a greatest zoom, not {zoom_range!r}")
         self._pan_button, self._zoom_range = (button, limits) if enabled else (None, None)
 
+    def teleport(self, position: Point) -> None:
+        """Set `position` as a cut, which `interpolate=True` does not smooth."""
+        self.position = position
+        self._view.teleport(self._view.position)
+
+    def _steering(self) -> dict[str, Any]:
+        """What the renderer needs in order to pan and zoom while logic is busy."""
+        if self._zoom_range is None:
+            return {"group": 0, "button": "", "zoom": 1, "zoom_range": (1, 1)}
+        return {
+            "group": self._view._slot,
+            "button": self._pan_button,
+            "zoom": self.zoom,
+            "zoom_range": self._zoom_range,
+        }
+
     def _fit(self, screen_size: Point) -> None:
         self._lens.position = self._centre = Vec2(*screen_size) / 2
         self._aim()
@@ -167,8 +184,8 @@ class Camera:
         if event.type == "drag" and event.key == self._pan_button:
             held = self.screen_to_world(event.position - event.delta)
         elif event.type == "wheel" and self._zoom_range is not None:
-            held, (low, high) = self.screen_to_world(event.position), self._zoom_range
-            self.zoom = min(max(self.zoom * _ZOOM_PER_NOTCH ** min(event.delta.y, 100), low), high)
+            held = self.screen_to_world(event.position)
+            self.zoom = zoom_by(self.zoom, event.delta.y, *self._zoom_range)
         else:
             return
         self.position += held - self.screen_to_world(event.position)

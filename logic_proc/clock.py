@@ -29,6 +29,7 @@ class Clock:
         self._period = 1 / fps if fps else 0.0
         self._max_dt = arguments.length(max_dt, "max_dt")
         self._fixed_dt = None if fixed_dt is None else arguments.length(fixed_dt, "fixed_dt")
+        self.interval = 0.0  # real seconds between the last two frames
         self._last: float | None = None  # when the last frame was due, so that oversleeping does not add up
 
     @property
@@ -47,6 +48,6 @@ class Clock:
             waiter.sleep_until(due)
             # After a long oversleep, such as a suspended process, the frame is simply late.
             start = due if time.perf_counter() < due + self._period else time.perf_counter()
-        elapsed = self._period if self._last is None else start - self._last
+        self.interval = self._period if self._last is None else start - self._last
         self._last = start
-        return min(elapsed, self._max_dt) if self._fixed_dt is None else self._fixed_dt
+        return min(self.interval, self._max_dt) if self._fixed_dt is None else self._fixed_dt

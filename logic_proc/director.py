@@ -7,7 +7,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,15 +21,17 @@ from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
 from logic_proc.run_options import imposed
 from logic_proc.scene_stack import SceneStack
-from logic_proc.sending.remote import RemoteRenderer
 from logic_proc.sending.resources import registry
 from logic_proc.sending.sender import Sender
+from logic_proc.sending.stream import Stream, WindowClosedError
 from logic_proc.stats import Stats
 from logic_proc.texture import Image
 from logic_proc.transitions import Transition
 from logic_proc.window import FitPolicy, Picture, WindowSettings
 from shm import image_files, ring
 from shm.errors import RendererError
+
+Result = TypeVar("Result")
 
 # Timers of an event loop fire up to this late, so the last of a wait is left to `step`.
 _ASYNCIO_LATENESS = 0.0015
@@ -42,6 +44,7 @@ class Director(WindowSettings):
     """
 
     _any_before = False
+    _owner: int  # a forked child inherits this object, but not the renderer
 
     def __init__(
         self,
@@ -56,6 +59,7 @@ class Director(WindowSettings):
         culling: bool = True,
         batching: bool = True,
         reorder: bool = True,
+        interpolate: bool = False,
         max_dt: float = 0.1,
         fixed_dt: float | None = None,
         ring_size: int = 32 << 20,
@@ -97,11 +101,11 @@ class Director(WindowSettings):
             "culling": bool(culling),
             "batching": bool(batching),
             "reorder": bool(reorder),
+            "interpolate": bool(interpolate),
             "window": self._window,
         }
         name = connect or os.environ.get("TANDEM2D_CONNECT") or None
-        self._remote = RemoteRenderer(settings, headless or imposed.headless, name)
-        self._sender = Sender(self._remote, skip_frames)
+        self._stream = Stream(settings, headless or imposed.headless, name)
         stage.director = self
         atexit.register(self.close)
         self._scenes, self._input = SceneStack(self._size), Input()
@@ -165,19 +169,12 @@ class Director(WindowSettings):
 
     @property
     def render_pid(self) -> int:
-        return self._remote.pid
+        return self._stream.remote.pid
 
     @property
     def stats(self) -> Stats:
         """A snapshot. The renderer's figures are as last heard; after `sync` they are the last step's."""
-        sender = self._sender
-        return Stats(
-            frames_sent=sender.frame_sent,
-            bytes_sent=sender.bytes_sent,
-            ring_use=sender.bytes_sent / self._remote.ring.size,
-            logic_ms=self._logic_ms,
-            **self._remote.stats,
-        )
+        return self._stream.stats(self._logic_ms)
 
     def call_soon(self, function: Callable[[], object]) -> None:
         """Have the next step call `function()`. This is the one call that other threads may make."""
@@ -228,12 +225,16 @@ class Director(WindowSettings):
             arguments.length(dt, "dt")
         if self._stepping:
             raise RuntimeError("step() was called from inside a step")
-        if imposed.frames is not None and self._sender.frame_collected >= imposed.frames:
+        if imposed.frames is not None and self._stream.frame_collected >= imposed.frames:
             raise SystemExit  # a loop that does not look at `running`
+        with contextlib.suppress(WindowClosedError):
+            return self._step(dt)
+        return 0.0
+
+    def _step(self, dt: float | None) -> float:
         start = time.perf_counter()
-        with self._talking():
-            measured = self._clock.tick(self._sender)
-            self._sender.wait_for_turn()
+        measured = self._talk(self._clock.tick)
+        self._talk(Sender.wait_for_turn)
         dt = measured if dt is None else dt
         scaled = dt * self._time_scale
         waited = time.perf_counter()
@@ -243,12 +244,11 @@ class Director(WindowSettings):
         finally:
             self._stepping = False
         if self._why_closed is None:
-            self._send_frame(start, waited)
+            self._send_frame(dt, start, waited)
         return scaled
 
     def _update(self, dt: float, scaled: float) -> None:
-        events, self._remote.events = self._remote.events, []
-        self._input._begin_step(events)
+        self._input._begin_step(self._stream.take_events())
         for event in self._input.events:
             if event.type == "resize":
                 self._size, stage.pixel_ratio = event.size, event.value
@@ -263,27 +263,26 @@ class Director(WindowSettings):
         scheduler.tick(self._scenes.root._slot, scaled)
         self.scene.camera._update(scaled)
 
-    def _send_frame(self, start: float, waited: float) -> None:
+    def _send_frame(self, dt: float, start: float, waited: float) -> None:
         updated = time.perf_counter()
         self._scenes.root._configure(background=arguments.premultiplied(self._background))
-        self._sender.collect(self._scenes.root._slot, self._window)
+        settings = {"window": self._window, "steering": self.scene.camera._steering()}
+        self._stream.collect(self._scenes.root._slot, settings, dt, self._clock.interval)
         collected = time.perf_counter()
-        with self._talking():
-            self._sender.send()
+        self._talk(Sender.send)
         self._logic_ms = {
             "wait": (waited - start) * 1e3,
             "update": (updated - waited) * 1e3,
             "collect": (collected - updated) * 1e3,
             "send": (time.perf_counter() - collected) * 1e3,
         }
-        if self._sender.frame_collected == imposed.frames:
+        if self._stream.frame_collected == imposed.frames:
             self._running = False
             self.sync()
 
     def sync(self) -> None:
         """Wait until the last stepped frame is drawn, with all its textures."""
-        with self._talking():
-            self._sender.sync()
+        self._talk(Sender.sync)
 
     def screenshot(self) -> NDArray[np.uint8]:
         """The last stepped frame at `size`: (height, width, 4), top row first, straight alpha."""
@@ -291,23 +290,22 @@ class Director(WindowSettings):
 
     def _capture(self, target: Image | None) -> NDArray[np.uint8]:
         self.sync()
-        if not (registry.is_defined(target) if target else self._sender.frame_sent):
+        if not (registry.is_defined(target) if target else self._stream.frame_collected):
             raise RuntimeError("nothing has been drawn there yet: call step() first")
-        with self._talking():
-            return self._remote.capture(target._id if target else 0)
+        return self._talk(lambda sender: sender.capture(target._id if target else 0))
 
-    @contextlib.contextmanager
-    def _talking(self) -> Iterator[None]:
-        """Around all use of the link: a dead renderer closes this Director, and its reports are raised."""
+    def _talk(self, action: Callable[[Sender], Result]) -> Result:
+        """Around all use of the link: losing the renderer closes this Director, and its reports are raised."""
         if self._why_closed is not None:
             raise RendererError(f"the Director is closed: {self._why_closed}")
         try:
-            yield
+            result = self._stream.talk(action)
         except RendererError as error:
             self._release(str(error))
             raise
-        if self._remote.errors:
-            raise self._remote.errors.popleft()
+        if self._stream.remote.errors:
+            raise self._stream.remote.errors.popleft()
+        return result
 
     def close(self) -> None:
         """End the render process, or leave a listening one. Safe to call twice."""
@@ -316,13 +314,14 @@ class Director(WindowSettings):
     def _close(self, why: str, ends_renderer: bool = False) -> None:
         if self._why_closed is None and self._owner == os.getpid():
             try:
-                if imposed.screenshot and self._sender.frame_collected:
+                if imposed.screenshot and self._stream.frame_collected:
                     from PIL import Image as Pillow
 
                     picture = Pillow.fromarray(self.screenshot())
                     picture.convert("RGB" if len(self._background) == 3 else "RGBA").save(imposed.screenshot)
                 if ends_renderer:  # even one that listens
-                    self._remote.send("quit")
+                    with contextlib.suppress(RendererError):
+                        self._stream.remote.send("quit")
             finally:
                 self._release(why)
 
@@ -331,4 +330,4 @@ class Director(WindowSettings):
             self._why_closed, self._running = why, False
             stage.director, stage.pixel_ratio = None, 1.0
             atexit.unregister(self.close)
-            self._remote.close()
+            self._stream.close()

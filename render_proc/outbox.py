@@ -17,21 +17,22 @@ class Outbox:
         self._link = link
         self._wake = threading.Condition()
         self._events: list[list[Any]] = []
-        self._messages: deque[tuple[Any, ...] | memoryview] = deque()
+        self._messages: deque[tuple[Any, ...]] = deque()
         self._status: tuple[Any, ...] | None = None
         self._closing = False
+        self.events_posted = 0
         self._thread = threading.Thread(target=self._work, name="outbox", daemon=True)
         self._thread.start()
 
-    def post(self, *messages: tuple[Any, ...] | memoryview) -> None:
+    def post(self, *message: Any) -> None:
         """A reply. There are only as many as logic has asked for."""
         with self._wake:
-            self._messages += messages
+            self._messages.append(message)
             self._wake.notify()
 
     def post_error(self, error: Tandem2dError, resource: int = 0) -> None:
         if len(self._messages) < _MOST_ERRORS or not resource:
-            self.post(("error", type(error).__name__, str(error), resource))
+            self.post("error", type(error).__name__, str(error), resource)
 
     def post_status(self, *status: Any) -> None:
         """Replaces any that has not gone yet. It goes after the errors of the frames that it counts."""
@@ -41,6 +42,7 @@ class Outbox:
 
     def post_events(self, events: list[list[Any]]) -> None:
         with self._wake:
+            self.events_posted += len(events)
             for event in events:
                 if not _merged(self._events, event) and len(self._events) < _MOST_EVENTS:
                     self._events.append(event)
@@ -57,16 +59,13 @@ class Outbox:
         with contextlib.suppress(LinkClosedError):
             while messages := self._next():
                 for message in messages:
-                    if isinstance(message, memoryview):
-                        self._link.send_raw(message)
-                    else:
-                        self._link.send(*message)
+                    self._link.send(*message)
 
     def _next(self) -> list[Any]:
         with self._wake:
             while not (self._messages or self._events or self._status or self._closing):
                 self._wake.wait()
-            messages = [*self._messages, self._events and ("events", self._events), self._status]
+            messages = [*self._messages, self._events and ("events", self._events, self.events_posted), self._status]
             self._messages, self._events, self._status = deque(), [], None
         return [message for message in messages if message]
 

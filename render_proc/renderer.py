@@ -14,6 +14,7 @@ from render_proc.gl.painter import Painter
 from render_proc.gl.surface import Surface
 from render_proc.pipeline import catalog as kinds
 from render_proc.pipeline import pixels
+from render_proc.pipeline.blend import Blender
 from render_proc.pipeline.catalog import Catalog
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
@@ -21,22 +22,23 @@ from render_proc.pipeline.viewport import WHITE, Viewport
 from render_proc.stopwatch import Stopwatch
 from render_proc.targets import Targets
 from shm.errors import DrawError, ProtocolError, Tandem2dError
-from shm.wire import Command, Frame
+from shm.wire import SETTINGS_COMMANDS, Command, Frame
 
 
 class Renderer:
-    def __init__(self, stopwatch: Stopwatch, culling: bool, batching: bool, reorder: bool) -> None:
+    def __init__(self, stopwatch: Stopwatch, culling: bool, batching: bool, reorder: bool, interpolate: bool) -> None:
         self._stopwatch = stopwatch
         # By resource index, or 0. A fault is reported once a node uses its resource, and not before.
         self._failures: dict[int, Tandem2dError] = {}
         self._catalog = Catalog()
         self._mirror = Mirror(self._catalog)
-        self._planner = Planner(self._mirror, stopwatch, culling, batching, reorder)
+        self.planner = Planner(self._mirror, stopwatch, culling, batching, reorder)
+        self.blender, self._interpolates = Blender(self._mirror), interpolate
         self.images = Images(self._catalog, self._failures)
         self._materials = Materials(self._catalog, self.images, self._failures)
         self._customs = Customs(self._catalog, self._failures)
         self._painter = Painter(self._mirror, self.images, self._materials, self._customs)
-        self._targets = Targets(self._mirror, self._planner, self.images, self._painter, self._failures)
+        self._targets = Targets(self._mirror, self.planner, self.images, self._painter, self._failures)
         self._screen_plan: Plan | None = None
         self._was_too_deep = False
 
@@ -44,9 +46,13 @@ class Renderer:
         for command in frame.commands:
             if command.name == "release":
                 self._release(self._catalog.index_of(command.resource))
-            elif command.name != "window":
+            elif command.name not in SETTINGS_COMMANDS:
                 self._define(command)
-        self._mirror.apply(frame)
+        if self._interpolates:
+            canvases = [top for top in self._targets.plans if top.settings["keep"]]
+            self.blender.apply(frame, [plan.slot for top in canvases for plan in top.with_nested()])
+        else:
+            self._mirror.apply(frame)
         self._stopwatch.lap("apply")
 
     def _define(self, command: Command) -> None:
@@ -83,7 +89,7 @@ class Renderer:
         if screen is not None:
             wide, high = screen.size[0] / size[0], screen.size[1] / size[1]
             viewport = Viewport((wide, 0.0, 0.0, high, 0.0, 0.0), (0, 0, *screen.size), WHITE, high, snap)
-            self._screen_plan = self._planner.plan(self._mirror.root, viewport, self._screen_plan)
+            self._screen_plan = self.planner.plan(self._mirror.root, viewport, self._screen_plan)
         if self._catalog.changed and self._screen_plan is not None:
             for plan in self._screen_plan.with_nested():
                 plan.resources = None
@@ -99,7 +105,7 @@ class Renderer:
 
     def end_frame(self) -> dict[str, Any]:
         """The statistics of the work since the last call."""
-        painter, counts = self._painter, self._planner.counts
+        painter, counts = self._painter, self.planner.counts
         stats = {
             "draw_calls": painter.draw_calls,
             "quads_drawn": painter.quads_drawn,
@@ -113,12 +119,12 @@ class Renderer:
 
     def take_errors(self) -> list[tuple[Tandem2dError, int]]:
         """The faults that spoil the picture, each once, with the id of its resource."""
-        if self._planner.too_deep and not self._was_too_deep:
+        if self.planner.too_deep and not self._was_too_deep:
             self._failures[0] = DrawError(f"groups and clips are nested more than {MAX_GROUP_DEPTH} deep")
-        self._was_too_deep, self._planner.too_deep = self._planner.too_deep, False
+        self._was_too_deep, self.planner.too_deep = self.planner.too_deep, False
         if not self._failures:
             return []
-        used = {0}.union(*map(self._planner.resources_of, self._top_plans()))
+        used = {0}.union(*map(self.planner.resources_of, self._top_plans()))
         return [
             (self._failures.pop(index), int(self._catalog.ids[index])) for index in sorted(used & self._failures.keys())
         ]

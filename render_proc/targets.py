@@ -6,7 +6,7 @@ from render_proc.gl.images import Image, Images
 from render_proc.gl.painter import Painter
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan, Planner
-from render_proc.pipeline.viewport import WHITE, Viewport
+from render_proc.pipeline.viewport import IDENTITY, WHITE, Viewport
 from shm.errors import DrawError, Tandem2dError
 from shm.rows import HIDDEN
 
@@ -44,7 +44,7 @@ class Targets:
         self._targets = {image: self._targets.get(image) or _Target() for image in images}
         for image, target in self._targets.items():
             slot, before = image.target, target.plan
-            viewport = Viewport((1.0, 0.0, 0.0, 1.0, 0.0, 0.0), (0, 0, *image.size), WHITE)
+            viewport = Viewport(IDENTITY, (0, 0, *image.size), WHITE)
             is_hidden = self._mirror.nodes["flags"][slot] & HIDDEN
             target.plan = None if is_hidden else self._planner.plan(slot, viewport, before)
             settings, target.settings = target.settings, self._planner.settings_of(slot)

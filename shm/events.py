@@ -1,5 +1,6 @@
 """Input events as they cross the link, and the names of keys, buttons and axes."""
 
+import math
 import string
 
 from shm import packing
@@ -48,6 +49,12 @@ EVENT_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "drop": {"paths": [bytes]},
     "close": {},
 }
+
+
+def zoom_by(zoom: float, notches: float, least: float, greatest: float) -> float:
+    """Both processes turn the wheel into zoom, and must agree."""
+    return min(max(zoom * math.pow(1.15, min(notches, 100)), least), greatest)
+
 
 FITS = ("letterbox", "integer", "expand")
 CURSORS = ("arrow", "hand", "ibeam", "crosshair", "hresize", "vresize", "hidden", "captured")

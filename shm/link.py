@@ -33,21 +33,23 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
             "culling": bool,
             "batching": bool,
             "reorder": bool,
+            "interpolate": bool,
             "window": COMMAND_FIELDS["window"],
         },
     ),
     "span": (int, int, bool),  # start, size, and whether it ends a frame
     "sync": (int,),  # report once this frame is complete
-    "capture": (int,),  # a target's image id, or 0 for the screen
+    # A target's image id, or 0 for the screen; and the first byte wanted. It lends the whole ring, as one span.
+    "capture": (int, int),
     "quit": (),  # the user closed the window
 }
 TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "welcome": (int, int),  # version, process id
     # All cumulative: spans read, last frame drawn, last frame complete (on screen, with all its images), statistics.
     "status": (int, int, int, dict),
-    "events": ([list],),  # see shm.events
+    "events": ([list], int),  # see shm.events; then how many there have been, merged ones included
     "error": (str, str, int),  # a class of shm.errors, its message, and the resource at fault or 0
-    "pixels": (int, int),  # width and height; the next message is the raw RGBA rows
+    "pixels": (int, int),  # width and height; the ring starts with as much of the picture as fits
 }
 
 MAX_MESSAGE_BYTES = 1 << 26
@@ -66,11 +68,8 @@ class Link:
         close_in_forks(connection)
 
     def send(self, *message: object) -> None:
-        self.send_raw(packing.pack(message))
-
-    def send_raw(self, data: bytes | memoryview) -> None:
         try:
-            self.connection.send_bytes(data)
+            self.connection.send_bytes(packing.pack(message))
         except OSError as error:
             raise LinkClosedError from error
 
@@ -82,7 +81,10 @@ class Link:
             return True
 
     def receive(self) -> list[Any]:
-        message = packing.unpack(self.receive_raw(MAX_MESSAGE_BYTES))
+        try:
+            message = packing.unpack(self.connection.recv_bytes(MAX_MESSAGE_BYTES))
+        except (EOFError, OSError) as error:
+            raise LinkClosedError from error
         match message:
             case ["hello" | "welcome", version, *_] if version != VERSION:
                 raise ProtocolError(
@@ -97,12 +99,6 @@ class Link:
                     packing.require(event, (str, *fields.values()), "event")
                 return [name, *items]
         raise ProtocolError(f"malformed message: {message!r:.300}")
-
-    def receive_raw(self, limit: int) -> bytes:
-        try:
-            return self.connection.recv_bytes(limit)
-        except (EOFError, OSError) as error:
-            raise LinkClosedError from error
 
     def close(self) -> None:
         self.connection.close()

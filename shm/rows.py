@@ -1,7 +1,7 @@
 """The tables that logic writes and the renderer mirrors, and the ids that their rows hold.
 
 A node is one row of POSES and one of NODES, at its *slot*. Slot 0 means "no node".
-A batch node owns rows `first` to `first + count` of the five element tables, read by its form:
+A batch node owns rows `first` to `first + count` of the element tables, read by its form:
 
 | form    | one element is      | positions | rotations      | scales               | frames    |
 | ------- | ------------------- | --------- | -------------- | -------------------- | --------- |
@@ -12,6 +12,7 @@ A batch node owns rows `first` to `first + count` of the five element tables, re
 | MESH    | a triangle's corner | point     |                | uv                   | region id |
 | FILL    | a triangle's corner | point     | -1 in, +1 out  | angles of both edges |           |
 
+`colors` is straight RGBA. `jumps` changes whenever an element appears somewhere rather than moves there.
 A PATH starts and ends with an extra point: the neighbour of its first and of its last segment.
 A FILL's corners move half a pixel in or out on the screen, which is what smooths its outline.
 """
@@ -32,10 +33,11 @@ INDEX_MASK = (1 << INDEX_BITS) - 1
 PLAIN, QUAD, BATCH, GROUP, CUSTOM = range(5)
 # NODE.form: what a quad or a batch draws. A quad takes the first three.
 PICTURE, BOX, LINE, PATH, MESH, FILL = range(6)
-# NODE.flags
-HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED = (1 << bit for bit in range(6))
-# NODE.touched: which of a batch's elements changed along with this row.
-PLACES, SIZES, LOOKS = 1, 2, 4
+# NODE.flags. SMOOTH: a batch's elements keep their identity, and so can be blended from frame to frame.
+HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED, SMOOTH = (1 << bit for bit in range(7))
+# NODE.touched: which of a batch's elements changed along with this row; and that the node did not
+# move to where it is, but appeared there.
+PLACES, SIZES, LOOKS, JUMPED = 1, 2, 4, 8
 # NODE.blend indexes this.
 BLENDS = ("normal", "add", "multiply", "screen")
 
@@ -75,8 +77,8 @@ NODE = np.dtype(
     align=True,
 )
 
-POSES, NODES, POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES = range(7)
-ELEMENT_TABLES = (POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES)
+POSES, NODES, POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES, JUMPS = range(8)
+ELEMENT_TABLES = (POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES, JUMPS)
 ROW_TYPES: tuple[np.dtype[Any], ...] = (
     POSE,
     NODE,
@@ -85,6 +87,7 @@ ROW_TYPES: tuple[np.dtype[Any], ...] = (
     np.dtype(("<f4", 2)),
     np.dtype(("u1", 4)),
     np.dtype("<u4"),
+    np.dtype("u1"),
 )
 
 

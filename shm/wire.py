@@ -6,7 +6,7 @@ each padded to 16 bytes:
 
 | type        | header fields                         | payload                                           |
 | ----------- | ------------------------------------- | ------------------------------------------------- |
-| BEGIN       | first: node slots, count: elements    | frame number u64, root slot u32, paints u32       |
+| BEGIN       | first: node slots, count: elements    | see below                                         |
 | COMMAND     | first: msgpack bytes, count: blob     | msgpack `[name, resource id, fields]`, the blob   |
 | ROW_RANGE   | table, first, count                   | `count` rows, for `first` onwards                 |
 | ROW_LIST    | table, count                          | `count` u32 indices, then `count` rows            |
@@ -14,7 +14,9 @@ each padded to 16 bytes:
 
 `shm.rows` defines the tables. Commands come in the order that they apply: releases, then definitions,
 each after what it names. Defining an id again replaces it. COMMAND_FIELDS lists the commands.
-`paints` marks a frame that draws into an uncleared target, which must happen even if the frame is skipped.
+
+BEGIN holds the frame's number (u64), its root slot (u32), flags (u32), `dt` and `interval` (f32) and
+`events_seen` (u64), as Frame describes them. Flag 1 is `paints`, and 2 is `fresh`.
 
 Any change here, in `shm.rows` or in `shm.link` needs a new VERSION.
 """
@@ -37,13 +39,15 @@ MAX_FRAME_BYTES = 1 << 32
 
 BEGIN, COMMAND, ROW_RANGE, ROW_LIST, END = range(1, 6)
 HEADER = struct.Struct("<HHIII")
-BEGIN_PAYLOAD = struct.Struct("<QII")
+BEGIN_PAYLOAD = struct.Struct("<QIIffQ")
 
 PAIR, QUAD = (float, float), (float, float, float, float)
 PICTURE = int, int, bytes  # width, height, and straight RGBA from the top row
 COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "release": {},
-    # Belongs to no resource. `shm.events` lists the fits, and the cursors that have names.
+    # These two belong to no resource. The pointer may move the group at this slot while logic is busy.
+    "steering": {"group": int, "button": str, "zoom": float, "zoom_range": PAIR},
+    # `shm.events` lists the fits, and the cursors that have names.
     "window": {
         "title": str,
         "window_size": (int, int),
@@ -85,6 +89,7 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     # `params` is packed on its own, so that logic can see changes made in place.
     "custom": {"name": str, "search_path": [bytes], "params": bytes},
 }
+SETTINGS_COMMANDS = ("steering", "window")
 GROUP_DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("inverted", "whole", "backdrop", "keep"), False),
     "shown": True,
@@ -122,9 +127,13 @@ class Frame:
     node_slots: int
     elements: int
     root: int
-    paints: bool = False
+    paints: bool = False  # it draws into an uncleared target, which must happen even if the frame is skipped
     commands: list[Command] = field(default_factory=list)
     rows: list[Rows] = field(default_factory=list)
+    fresh: bool = False  # it holds everything, and the renderer forgets all that came before
+    dt: float = 0.0  # seconds of the game's time, before its time scale
+    interval: float = 0.0  # real seconds since the frame before
+    events_seen: int = 0  # how many of the renderer's events logic had taken in
 
 
 def _padded(size: int) -> int:
@@ -137,7 +146,14 @@ class EncodedFrame:
     def __init__(self, frame: Frame) -> None:
         self._parts: list[memoryview] = []
         self.size = 0
-        begin = BEGIN_PAYLOAD.pack(frame.number, frame.root, frame.paints)
+        begin = BEGIN_PAYLOAD.pack(
+            frame.number,
+            frame.root,
+            frame.paints | frame.fresh << 1,
+            min(frame.dt, 1e9),
+            frame.interval,
+            frame.events_seen,
+        )
         self._add(BEGIN, 0, frame.node_slots, frame.elements, begin)
         for name, resource, fields, blob in frame.commands:
             packed = packing.pack([name, resource, fields])
@@ -174,10 +190,14 @@ def decode(data: memoryview) -> Frame:
     kind, _, node_slots, elements, payload = next(records)
     if kind != BEGIN or len(payload) != BEGIN_PAYLOAD.size:
         raise ProtocolError("malformed frame: it does not start with BEGIN")
-    number, root, paints = BEGIN_PAYLOAD.unpack(payload)
+    number, root, flags, dt, interval, events_seen = BEGIN_PAYLOAD.unpack(payload)
+    if not (0 <= dt <= 1e9 and 0 <= interval <= 1e9):
+        raise ProtocolError(f"malformed frame: it lasts {dt} and {interval} seconds")
     if node_slots > MAX_NODES or elements > MAX_ELEMENTS or not 0 < root < node_slots:
         raise ProtocolError(f"malformed frame: {node_slots} nodes, {elements} elements and root {root}")
-    frame = Frame(number, node_slots, elements, root, bool(paints))
+    frame = Frame(
+        number, node_slots, elements, root, bool(flags & 1), [], [], bool(flags & 2), dt, interval, events_seen
+    )
     for kind, table, first, count, payload in records:
         if kind == COMMAND:
             frame.commands.append(_command(first, count, payload))

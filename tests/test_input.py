@@ -1,3 +1,4 @@
+import functools
 import gc
 import random
 import weakref
@@ -170,7 +171,7 @@ def test_a_click_reaches_the_node_whose_colour_is_under_the_pointer(director, se
             "y_sort": chance.random() < 0.3,
         }
         holder = chance.choice(
-            [Node, Node, Group, lambda **place: Clip((-12, -9, 24, 18), inverted=number % 3 == 0, **place)]
+            [Node, Node, Group, functools.partial(Clip, (-12, -9, 24, 18), inverted=number % 3 == 0)]
         )
         parents.append(chance.choice(parents).add(holder(**place)))
         look = {

@@ -112,17 +112,6 @@ def test_a_frozen_program_does_not_start_itself(monkeypatch):
         Director(headless=True)
 
 
-@pytest.mark.parametrize("call", ["run", "screenshot"])
-def test_a_killed_renderer_is_named(open_director, call, capfd):
-    director = open_director(own_process=True, skip_frames=True)
-    with stopped(director.render_pid):
-        director.step()
-        os.kill(director.render_pid, signal.SIGKILL)
-    with pytest.raises(RendererError, match="killed by SIGKILL"):
-        getattr(director, call)()
-    assert (director.running, capfd.readouterr().err) == (False, "")
-
-
 def test_close_ends_a_stopped_renderer(open_director):
     director = open_director(own_process=True)
     with stopped(director.render_pid):

@@ -37,9 +37,12 @@ class Desk:
         self.step_until(lambda: sizes)
         listener.cancel()
 
-    def shows(self, expected):
+    def is_showing(self, expected):
         height, width, _ = expected.shape
-        self.step_until(lambda: np.array_equal(ImageGrab.grab((0, 0, width, height), xdisplay=self._display), expected))
+        return np.array_equal(ImageGrab.grab((0, 0, width, height), xdisplay=self._display), expected)
+
+    def shows(self, expected):
+        self.step_until(lambda: self.is_showing(expected))
 
 
 @pytest.fixture
@@ -195,3 +198,21 @@ def test_bad_window_settings_raise(director):
     for name, value in ("fit", "stretch"), ("cursor", "finger"), ("icon", np.zeros((2000, 2, 4))):
         with pytest.raises(ValueError, match=name):
             setattr(director, name, value)
+
+
+def test_the_window_resizes_pans_and_zooms_while_logic_is_away_and_logic_then_agrees(open_desk):
+    desk = open_desk()
+    scene = desk.director.scene
+    scene.add(red_sprite(position=(20, 20)))
+    scene.camera.pan_and_zoom(zoom_range=(1, 2))
+    desk.director.step()
+    desk.director.sync()
+    xdotool("mousemove", 100, 50, "mousedown", 1, "mousemove", 130, 30, "mouseup", 1)
+    assert eventually(lambda: desk.is_showing(filled(200, 100, (GREY, 0, 0, 200, 100), (RED, 45, 55, 55, 65))))
+    xdotool("mousemove", 49, 59, "click", "--repeat", 6, "--delay", 1, 4, "windowsize", "--sync", desk.window, 400, 200)
+    zoomed = filled(400, 200, (GREY, 0, 0, 400, 200), (RED, 81, 101, 121, 141))
+    assert eventually(lambda: desk.is_showing(zoomed))
+    desk.step_until(lambda: scene.camera.zoom == 2)
+    assert scene.camera.world_to_screen((20, 20)) == pytest.approx((50.5, 39.5))
+    desk.director.sync()
+    assert desk.is_showing(zoomed)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logic_proc import arguments
 from logic_proc.nodes.drawable import Drawable
-from logic_proc.nodes.fields import Field
+from logic_proc.nodes.fields import Field, fields, store
 from logic_proc.sending import changes
 from logic_proc.sending.element_pool import pool
 from shm import rows
@@ -44,6 +44,8 @@ class ColumnBatch(Drawable):
     colors = column("colors", "uint8 (n, 4). Assigning RGB leaves alpha as it is.")
 
     def _allocate(self, count: int, capacity: int | None) -> None:
+        self._layout = {**self._layout, "jumps": Column(rows.JUMPS, np.uint8, (), 0)}
+        store(self, "flags", fields["flags"][self._slot] | rows.SMOOTH)
         self._count = arguments.count(count, "count", MAX_COUNT)
         self._arrays: dict[str, NDArray[Any]] = {}
         self._handed_out: dict[str, list[weakref.ref[NDArray[Any]]]] = {name: [] for name in self._layout}
@@ -89,6 +91,11 @@ class ColumnBatch(Drawable):
         if count != self._count:
             self._count = count
             self._mark_written(*self._layout)
+
+    def teleport_rows(self, which: Any = slice(None)) -> None:
+        """Have `interpolate=True` show these rows (indices, a slice or a mask) at once where this step puts them."""
+        self._arrays["jumps"][: self._count][which] += 1
+        self._mark_written("jumps")
 
     def _mark_written(self, *names: str) -> None:
         if not self._written:

@@ -80,6 +80,11 @@ class Node(Copyable):
         except (TypeError, ValueError):
             raise TypeError(f"position takes two numbers, not {value!r}") from None
 
+    def teleport(self, position: Point) -> None:
+        """Set `position` as a jump, which `interpolate=True` does not smooth."""
+        self.position = position
+        store(self, "touched", fields["touched"][self._slot] | rows.JUMPED)
+
     @property
     def scale(self) -> Any:
         """One number while both axes agree, else a Vec2. Takes either."""
@@ -178,6 +183,7 @@ class Node(Copyable):
     def _hang_from(self, parent_slot: int) -> None:
         slot = self._slot
         fields["parent"][slot] = parent_slot
+        fields["touched"][slot] |= rows.JUMPED
         table.arrivals = fields["arrival"][slot] = table.arrivals + 1
         table.tree_version += 1
         table.dirty[slot] = True

@@ -1,4 +1,4 @@
-"""The elements of every batch, in five shared tables, so that small batches can share a draw call."""
+"""The elements of every batch, in shared tables, so that small batches can share a draw call."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,6 +19,7 @@ _TOUCHES = {
     rows.SCALES: rows.SIZES,
     rows.COLORS: rows.LOOKS,
     rows.FRAMES: rows.SIZES,
+    rows.JUMPS: rows.LOOKS,
 }
 
 
@@ -64,7 +65,7 @@ class ElementPool:
         resized = table.rows["count"][slots] != counts
         for slot, count in zip(slots[resized].tolist(), counts[resized].tolist(), strict=True):
             self.resize(slot, count)
-        table.rows["touched"][slots] = rows.PLACES | rows.SIZES | rows.LOOKS
+        table.rows["touched"][slots] |= rows.PLACES | rows.SIZES | rows.LOOKS
         table.dirty_slots[slots] = True
         return table.rows["first"][slots].astype(np.intp)
 

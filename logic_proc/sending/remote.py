@@ -20,15 +20,18 @@ from shm.link import TO_LOGIC, Link, LinkClosedError
 _EXIT_PATIENCE = 2.0
 
 
+class RendererDiedError(RendererError):
+    """A render process that we started has ended without saying why."""
+
+
 class RemoteRenderer:
     def __init__(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
-        self.pid = self.frame_drawn = self.frame_complete = 0
+        self.pid = self.events_posted = self.frame_drawn = self.frame_complete = 0
         self.stats: dict[str, Any] = {}
         self.events: list[list[Any]] = []
         self.errors: deque[Tandem2dError] = deque()
         self.space = ring.RingSpace(settings["ring_size"])
-        self._pixels: NDArray[np.uint8] | None = None
-        self._captures_awaited = 0
+        self._captured_size = 0, 0
         self._process: subprocess.Popen[bytes] | None = None
         self._closing = contextlib.ExitStack()
         try:
@@ -54,6 +57,7 @@ class RemoteRenderer:
         try:
             self.ring = ring.Ring.attach(ring_name, settings["ring_size"])
         except OSError as error:
+            self.receive()  # raises if that is because the renderer is gone
             raise RendererError(f"cannot open the renderer's shared memory: {error}") from None
         self._closing.callback(self.ring.close)
 
@@ -74,7 +78,8 @@ class RemoteRenderer:
                 while self._link.poll():
                     self._handle(self._link.receive())
         except LinkClosedError:
-            raise RendererError(f"the render process {self._fate()}") from None
+            kind = RendererError if self._process is None else RendererDiedError
+            raise kind(f"the render process {self._fate()}") from None
         return True
 
     def _handle(self, message: list[Any]) -> None:
@@ -82,8 +87,9 @@ class RemoteRenderer:
             case ["status", spans_read, drawn, complete, stats]:
                 self.space.free(spans_read)
                 self.frame_drawn, self.frame_complete, self.stats = drawn, complete, stats
-            case ["events", events]:
+            case ["events", events, posted]:
                 self.events += events
+                self.events_posted = posted
             case ["error", kind, text, resource]:
                 error = error_named(kind, text)
                 if isinstance(error, RendererError):
@@ -91,22 +97,28 @@ class RemoteRenderer:
                 texture.forget_file(registry.get(resource))
                 self.errors.append(error)
             case ["pixels", width, height]:
-                data = bytearray(self._link.receive_raw(4 * width * height))
-                self._pixels = np.frombuffer(data, np.uint8).reshape(height, width, 4)
-                self._captures_awaited -= 1
+                self._captured_size = width, height
             case ["welcome", _, pid]:
                 self.pid = pid
 
     def capture(self, image_id: int) -> NDArray[np.uint8]:
-        # Counted, because the answer to a capture that Ctrl-C cut short still arrives.
-        with Uninterrupted():
-            self.send("capture", image_id)
-            self._captures_awaited += 1
-        while self._captures_awaited:
-            self.receive(None)
-        pixels, self._pixels = self._pixels, None
-        assert pixels is not None
-        return pixels
+        """The pixels come back through the ring, in as many turns as they need."""
+        picture, done = np.empty(0, np.uint8), 0
+        while done < picture.size or not done:
+            while self.space.in_flight:  # such as the turn of a capture that Ctrl-C cut short
+                self.receive(None)
+            with Uninterrupted():
+                self.space.claim(self.ring.size)
+                self.send("capture", image_id, done)
+            while self.space.in_flight:
+                self.receive(None)
+            if not done:
+                picture = np.empty((*self._captured_size[::-1], 4), np.uint8)
+            part = picture.reshape(-1)[done : done + self.ring.size]
+            with self.ring.span(0, len(part)) as span:
+                part.data[:] = span
+            done += len(part)
+        return picture
 
     def _fate(self) -> str:
         if self._process is not None:

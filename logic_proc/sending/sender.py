@@ -2,13 +2,15 @@
 
 import time
 from collections import deque
-from typing import Any
+from collections.abc import Callable
 
-from logic_proc.sending import changes
+import numpy as np
+from numpy.typing import NDArray
+
 from logic_proc.sending.interrupts import Uninterrupted
 from logic_proc.sending.remote import RemoteRenderer
 from shm import wire
-from shm.wire import Command, EncodedFrame, Frame
+from shm.wire import EncodedFrame, Frame
 
 FRAMES_AHEAD = 2  # when every frame is drawn
 SPANS_AHEAD = 3  # when frames may be skipped: further ones would only add delay
@@ -22,23 +24,23 @@ SILENCE = 0.25
 
 
 class Sender:
-    def __init__(self, remote: RemoteRenderer, skip_frames: bool) -> None:
-        self._remote, self._skip_frames = remote, skip_frames
-        self.frame_collected = self.frame_sent = self.bytes_sent = self._frame_awaited = 0
+    def __init__(self, remote: RemoteRenderer, skip_frames: bool, queues: bool = False) -> None:
+        """With `queues`, a frame that has to wait is kept as it is, like one that paints."""
+        self._remote, self._skip_frames, self._queues = remote, skip_frames, queues
+        self.frame_sent = self.bytes_sent = self._frame_awaited = 0
         self._waiting: Frame | None = None  # the next step's frame replaces it
         self._queue: deque[memoryview] = deque()  # what is left of frames that go out in fragments or in turn
         self._queued_bytes = 0
-        self._window: dict[str, Any] = {}
-        self._window_sent = self._window
+        self._latest_sent: deque[int] = deque(maxlen=FRAMES_AHEAD)
+        self._on_sent: Callable[[], None] = lambda: None
         self._last_heard = time.monotonic()
-        changes.resend_all()
 
     def wait_for_turn(self) -> None:
         """Block for as long as the renderer may hold logic back, which by default is never."""
         self.pump()
         self.send()  # Ctrl-C may have left a frame unsent, with no reply to come that would send it
         if not self._skip_frames:
-            while self._waiting or self._queue or self.frame_sent - self._remote.frame_drawn >= FRAMES_AHEAD:
+            while self._waiting or self._queue or self._is_ahead():
                 self.pump(None)
         while len(self._queue) > QUEUED_FRAMES_IN_STEP:
             is_full = len(self._queue) >= MAX_QUEUED_FRAMES or self._queued_bytes > MAX_QUEUED_BYTES
@@ -47,14 +49,15 @@ class Sender:
                 break
             self.pump(None if is_full else patience)
 
-    def collect(self, root: int, window: dict[str, Any]) -> None:
-        with Uninterrupted():
-            self._waiting = None
-            frame = changes.collect(self.frame_collected + 1, root)
-            if window != self._window_sent:
-                frame.commands.append(Command("window", 0, window))
-            self._window = window
-            self.frame_collected, self._waiting = frame.number, frame
+    def _is_ahead(self) -> bool:
+        return len(self._latest_sent) == FRAMES_AHEAD and self._remote.frame_drawn < self._latest_sent[0]
+
+    def offer(self, frame: Frame, on_sent: Callable[[], None] = lambda: None) -> None:
+        """Make this the waiting frame. `on_sent` runs once its bytes are copied, unless another replaces it."""
+        self._waiting, self._on_sent = frame, on_sent
+
+    def withdraw(self) -> None:
+        self._waiting = None
 
     def send(self) -> None:
         """Put out whatever the ring has room for."""
@@ -99,9 +102,14 @@ class Sender:
         while self._remote.frame_complete < self.frame_sent:
             self.pump(None)
 
+    def capture(self, image_id: int) -> NDArray[np.uint8]:
+        """The last frame's screen, or with an id, that target."""
+        self.sync()
+        return self._remote.capture(image_id)
+
     def _send_waiting(self, frame: Frame) -> None:
-        must_go = frame.paints or not self._skip_frames
-        if not must_go and (self._queue or self._remote.space.in_flight >= SPANS_AHEAD):
+        must_queue = frame.paints or self._queues
+        if self._skip_frames and not must_queue and (self._queue or self._remote.space.in_flight >= SPANS_AHEAD):
             return
         encoded = EncodedFrame(frame)
         if encoded.size > wire.MAX_FRAME_BYTES:
@@ -112,14 +120,14 @@ class Sender:
             with self._remote.ring.span(start, encoded.size) as span:
                 encoded.write_into(span)
             self._remote.send("span", start, encoded.size, True)
-        elif fits and not frame.paints:
+        elif fits and not must_queue:
             return
         else:
             self._queue.append(encoded.to_bytes())
             self._queued_bytes += encoded.size
-        changes.mark_sent()
-        self._window_sent = self._window
         self._waiting, self.frame_sent, self.bytes_sent = None, frame.number, encoded.size
+        self._latest_sent.append(frame.number)
+        self._on_sent()
 
     def _send_queued(self) -> None:
         while self._queue:

@@ -26,8 +26,8 @@ from shm.rows import (
 )
 from shm.wire import Frame, Rows
 
-# `dirty` holds this beside the wire's PLACES, SIZES and LOOKS.
-MOVED = 8
+# `dirty` holds this beside the wire's bits of `touched`.
+MOVED = 16
 # `traits`: all that ordering needs of a node, in one byte.
 DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS = 1, 2, 4, 8, 16
 # `stale`, at a group's slot: a member changed; the members or their order changed.
@@ -194,14 +194,14 @@ class Mirror:
         self.changed_elements: dict[int, NDArray[np.uint8]] = {}
 
     def apply(self, frame: Frame) -> None:
-        self._reserve(frame.node_slots, frame.elements)
+        self.reserve(frame)
         self.root = frame.root
         for record in frame.rows:
             if record.table == rows.NODES:
-                self._apply_nodes(_slots_of(record), record.values)
+                self._apply_nodes(slots_of(record), record.values)
             elif record.table == rows.POSES:
                 _store_poses(
-                    _slots_of(record),
+                    slots_of(record),
                     _words(record.values),
                     _words(self.poses),
                     self.dirty,
@@ -221,7 +221,8 @@ class Mirror:
         _mark_used(queue, self.nodes, self.elements[rows.FRAMES], used)
         return self.catalog.with_all_they_need(used.nonzero()[0].tolist())
 
-    def _reserve(self, slots: int, elements: int) -> None:
+    def reserve(self, frame: Frame) -> None:
+        slots, elements = frame.node_slots, frame.elements
         if slots > self.slots:
             self.slots = slots
             for name in _BY_SLOT:
@@ -241,19 +242,22 @@ class Mirror:
         )  # fmt: skip
 
     def _apply_elements(self, record: Rows) -> None:
-        name, first, indices, values = record
+        name, _, _, values = record
         if name == rows.FRAMES and (bad := _first_bad_region(values, self.catalog.ids, self.catalog.kinds)) >= 0:
             raise ProtocolError(f"malformed frame: there is no such region as {values[bad]}")
         opaque(self.elements[name])[record.where] = opaque(values)
+        self.mark_elements(name, record.where)
+
+    def mark_elements(self, name: int, where: slice | NDArray[np.uint32]) -> None:
         blocks = self.changed_elements.get(name, np.zeros(0, np.uint8))
         blocks = self.changed_elements[name] = grown(blocks, (self.element_count >> BLOCK_BITS) + 1)
-        if indices is None:
-            blocks[first >> BLOCK_BITS : (first + len(values) - 1 >> BLOCK_BITS) + 1] = 1
+        if isinstance(where, slice):
+            blocks[where.start >> BLOCK_BITS : (where.stop - 1 >> BLOCK_BITS) + 1] = 1
         else:
-            blocks[indices >> BLOCK_BITS] = 1
+            blocks[where >> BLOCK_BITS] = 1
 
 
-def _slots_of(record: Rows) -> NDArray[np.uint32]:
+def slots_of(record: Rows) -> NDArray[np.uint32]:
     if record.indices is not None:
         return record.indices
     return np.arange(record.first, record.first + len(record.values), dtype=np.uint32)

@@ -14,7 +14,7 @@ from render_proc.pipeline.cull import Culler, View
 from render_proc.pipeline.mirror import RESHAPED, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.transform import Transformer
-from render_proc.pipeline.viewport import WHITE, Viewport, box_through, compose, is_upright, pixels_within
+from render_proc.pipeline.viewport import WHITE, Matrix, Viewport, box_through, compose, is_upright, pixels_within
 from render_proc.stopwatch import Stopwatch
 from shm.rows import INDEX_MASK
 from shm.wire import GROUP_DEFAULTS
@@ -66,6 +66,7 @@ class Planner:
         self._cull, self._batch = Culler(mirror, culling), Batcher(mirror, batching, reorder)
         self.counts: Counter[str] = Counter()
         self.too_deep = False
+        self.correction: tuple[int, Matrix] | None = None  # see render_proc.steering
         self._whole_surface = (0, 0, 0, 0)
 
     def plan(self, slot: int, viewport: Viewport, before: Plan | None) -> Plan | None:
@@ -147,6 +148,9 @@ class Planner:
             a, b, c, d, x, y, *color = self._mirror.world[slot].item()
             matrix, scissor, tint, pixel_ratio, snap = plan.viewport
             matrix = compose(matrix, (a, b, c, d, x, y))
+            if self.correction is not None and slot == self.correction[0]:
+                zoom, _, _, _, x, y = self.correction[1]
+                matrix = compose((zoom, 0.0, 0.0, zoom, x * pixel_ratio, y * pixel_ratio), matrix)
             if settings["clip"] and not settings["inverted"]:
                 x, y, width, height = settings["clip"]
                 scissor = pixels_within(scissor, box_through(matrix, (x, y, x + width, y + height)))

@@ -286,7 +286,7 @@ class Transformer:
             placed, batches,
         )  # fmt: skip
         if batch_count:
-            positions, scalars, scales, _, frames = mirror.elements.values()
+            positions, scalars, scales, _, frames, _ = mirror.elements.values()
             _measure_batches(
                 batches[:batch_count], mirror.nodes, mirror.dirty, positions.view(np.int32).ravel(),
                 scales.view(np.int32).ravel(), scalars, scales, frames, catalog.regions, catalog.region_pages,

@@ -10,6 +10,7 @@ Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
 Pixels: TypeAlias = tuple[int, int, int, int]
 Tint: TypeAlias = tuple[float, float, float, float]
 
+IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 WHITE = (1.0, 1.0, 1.0, 1.0)
 
 # float32 resolves 1/256 of a pixel, which is all that a rasteriser does, out to this many pixels.

@@ -1,0 +1,127 @@
+"""The stream of frames to a renderer, and to a new one if that dies. Logic holds all that it needs."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from logic_proc.sending import changes
+from logic_proc.sending.interrupts import Uninterrupted
+from logic_proc.sending.remote import RemoteRenderer, RendererDiedError
+from logic_proc.sending.sender import Sender
+from logic_proc.stats import Stats
+from shm.errors import RendererError
+from shm.wire import Command, Frame
+
+Result = TypeVar("Result")
+
+# Renderers in a row that may die without drawing a frame, before logic gives up.
+MOST_FALSE_STARTS = 3
+
+
+class Stream:
+    def __init__(
+        self, options: dict[str, Any], headless: bool, name: str | None, record: Callable[[Frame], None] | None = None
+    ) -> None:
+        """`record` is given every frame as it is sent. Frames then queue rather than coalesce."""
+        self._options, self._headless, self._name, self._record = options, headless, name, record
+        self.frame_collected = self.restarts = 0
+        self._false_starts = self._drawn_by_others = self._last_drawn_by_others = 0
+        self._root = self._events_seen = 0
+        self._settings: dict[str, dict[str, Any]] = {}
+        self._death: RendererDiedError | None = None
+        self._open()
+
+    def _open(self) -> None:
+        self.remote = RemoteRenderer(
+            self._options | {"window": self._settings.get("window", self._options["window"])},
+            self._headless,
+            self._name,
+        )
+        self.sender = Sender(self.remote, self._options["skip_frames"], queues=self._record is not None)
+        self._settings_sent: dict[str, dict[str, Any]] = {}
+        self._events_seen = 0
+        changes.resend_all()
+
+    def talk(self, action: Callable[[Sender], Result]) -> Result:
+        """All use of the link goes through here. If the renderer dies, `action` starts over with the next."""
+        while True:
+            try:
+                if self._death is not None:
+                    self._restart()
+                return action(self.sender)
+            except RendererDiedError as death:
+                self._note(death)
+
+    def _note(self, death: RendererDiedError) -> None:
+        has_drawn = self._death is None and self.remote.frame_drawn > 0
+        self._false_starts = 0 if has_drawn else self._false_starts + 1
+        if ["close"] in self.remote.events:
+            raise WindowClosedError("its window was closed")
+        if self._false_starts >= MOST_FALSE_STARTS:
+            raise RendererError(f"{death}, {self._false_starts} times in a row before it had drawn a frame") from None
+        logging.getLogger("tandem2d").warning("tandem2d: %s; starting another", death)
+        self._death = death
+
+    def _restart(self) -> None:
+        old = self.remote
+        old.close()
+        self.restarts += 1
+        self._open()
+        self._death = None
+        self._drawn_by_others += old.stats.get("frames_drawn", 0)
+        self._last_drawn_by_others = max(self._last_drawn_by_others, old.frame_drawn)
+        self.remote.errors += old.errors
+        self.remote.events[:0] = [*old.events, ["blur"], ["focus"]]  # the old window's keys will never come up
+        if self.frame_collected:
+            self._collect(self.frame_collected, 0.0, 0.0)
+
+    def take_events(self) -> list[list[Any]]:
+        events, self.remote.events = self.remote.events, []
+        self._events_seen = self.remote.events_posted
+        return events
+
+    def collect(self, root: int, settings: dict[str, dict[str, Any]], dt: float, interval: float) -> None:
+        """Make the next frame. `settings` holds the fields of the commands that belong to no resource."""
+        self._root, self._settings = root, settings
+        self._collect(self.frame_collected + 1, dt, interval)
+
+    def _collect(self, number: int, dt: float, interval: float) -> None:
+        with Uninterrupted():
+            self.sender.withdraw()
+            frame, settings = changes.collect(number, self._root), self._settings
+            frame.dt, frame.interval, frame.events_seen = dt, interval, self._events_seen
+            frame.fresh = not self._settings_sent
+            frame.commands += [
+                Command(name, 0, fields) for name, fields in settings.items() if fields != self._settings_sent.get(name)
+            ]
+
+            def on_sent() -> None:
+                self._settings_sent = settings
+                changes.mark_sent()
+                if self._record is not None:
+                    self._record(frame)
+
+            self.frame_collected = number
+            self.sender.offer(frame, on_sent)
+
+    def stats(self, logic_ms: dict[str, float]) -> Stats:
+        drawn = self._drawn_by_others + self.remote.stats.get("frames_drawn", 0)
+        last_drawn = max(self.remote.frame_drawn, self._last_drawn_by_others)
+        drawn = min(drawn, last_drawn)  # a new renderer draws the last frame of the old one again
+        reported: dict[str, Any] = self.remote.stats | {"frames_drawn": drawn}
+        return Stats(
+            frames_sent=self.sender.frame_sent or self.frame_collected * bool(self.restarts),
+            frames_skipped=last_drawn - drawn,
+            restarts=self.restarts,
+            bytes_sent=self.sender.bytes_sent,
+            ring_use=self.sender.bytes_sent / self._options["ring_size"],
+            logic_ms=logic_ms,
+            **reported,
+        )
+
+    def close(self) -> None:
+        self.remote.close()
+
+
+class WindowClosedError(RendererError):
+    """The renderer is gone after the user asked to close its window. That is no crash to recover from."""

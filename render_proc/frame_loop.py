@@ -1,0 +1,184 @@
+"""The renderer's loop: it applies every frame that has come, draws the newest, and answers logic."""
+
+import math
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from render_proc.display import Display
+from render_proc.outbox import Outbox
+from render_proc.pipeline import pixels
+from render_proc.renderer import Renderer
+from render_proc.steering import Steering
+from render_proc.stopwatch import Stopwatch
+from shm import ring, wire
+from shm.errors import ProtocolError
+from shm.link import Link
+
+_LOADING_POLL = 0.001
+_UNSYNCED_BLEND_POLL = 0.008  # with vsync, the swap paces the frames in between
+_LONGEST_BLEND = 1.0
+
+
+class FrameLoop:
+    def __init__(
+        self, link: Link, outbox: Outbox, memory: ring.Ring, display: Display, options: dict[str, Any]
+    ) -> None:
+        self._link, self._outbox, self._ring, self._display = link, outbox, memory, display
+        self._options, self._skip_frames = options, options["skip_frames"]
+        self._stopwatch, self._steering = Stopwatch(), Steering()
+        self._renderer = self._new_renderer()
+        self._fragments = bytearray()
+        self._spans_read = self._applied = self._drawn = self._frames_drawn = 0
+        self._awaited = self._complete = 0
+        self._must_paint = self._must_draw = False
+        self._blend_start = self._blend_seconds = 0.0
+        self._captured = np.empty((0, 0, 4), np.uint8)
+        self._stats: dict[str, Any] = {}
+
+    def _new_renderer(self) -> Renderer:
+        switches = (self._options[name] for name in ("culling", "batching", "reorder", "interpolate"))
+        return Renderer(self._stopwatch, *switches)
+
+    def run(self, tick: Callable[[], None] | None) -> None:
+        """Returns when logic says that the user has closed the window."""
+        while True:
+            messages = self._announced(self._patience(tick is not None))
+            self._stopwatch.lap("wait")
+            for message in messages:
+                match message:
+                    case ["span", start, size, ends_frame]:
+                        self._read_span(start, size, ends_frame)
+                    case ["sync", number]:
+                        self._awaited = number
+                    case ["capture", image_id, first_byte]:
+                        self._capture(image_id, first_byte)
+                    case ["quit"]:
+                        return
+                    case _:
+                        raise ProtocolError(f"unexpected {message[0]} message")
+            if messages and (self._skip_frames or self._fragments):
+                self._report()  # so that logic can refill the ring while this frame is drawn
+            if events := self._display.poll():
+                self._steering.watch(events, self._outbox.events_posted)
+                self._outbox.post_events(events)
+            if self._has_news() and self._applied:
+                self._draw()
+            else:
+                self._display.refresh()
+            if self._complete < self._awaited <= self._drawn and not self._renderer.images.files_loading:
+                self._display.finish()
+                self._complete = self._drawn
+                self._report()
+            if tick is not None:
+                tick()
+
+    def _patience(self, ticks: bool) -> float | None:
+        if self._renderer.images.files_loading:
+            return _LOADING_POLL
+        if self._renderer.blender.is_moving:
+            return _LOADING_POLL if self._display.refresh_rate else _UNSYNCED_BLEND_POLL
+        return self._display.poll_interval or (0.1 if ticks else None)
+
+    def _announced(self, timeout: float | None) -> list[list[Any]]:
+        """What has arrived by now. Logic's credit bounds it, so a fast producer cannot starve drawing."""
+        messages: list[list[Any]] = []
+        while len(messages) <= 2 * ring.CREDIT and self._link.poll(0 if messages else timeout):
+            messages.append(self._link.receive())
+            if not self._skip_frames or messages[-1][0] == "quit":
+                break
+        return messages
+
+    def _read_span(self, start: int, size: int, ends_frame: bool) -> None:
+        data = self._ring.span(start, size)
+        self._spans_read += 1
+        if self._fragments or not ends_frame:
+            if len(self._fragments) + size > wire.MAX_FRAME_BYTES:
+                raise ProtocolError("malformed frame: it never ends")
+            self._fragments += data
+            if not ends_frame:
+                return
+            data, self._fragments = memoryview(self._fragments), bytearray()
+        self._apply(wire.decode(data))
+
+    def _apply(self, frame: wire.Frame) -> None:
+        if frame.number <= self._applied:
+            raise ProtocolError(f"malformed frame: number {frame.number} follows {self._applied}")
+        if frame.fresh and self._applied:
+            self._renderer.close()
+            self._renderer = self._new_renderer()
+        elif self._must_paint:  # the last frame is being skipped, but its strokes must not be
+            self._renderer.draw(None)
+        for name, _, fields, _ in frame.commands:
+            if name == "window":
+                self._display.configure(fields)
+            elif name == "steering":
+                if not all(0 < zoom < math.inf for zoom in (fields["zoom"], *fields["zoom_range"])):
+                    raise ProtocolError(f"malformed frame: a zoom is not above zero: {fields}")
+                self._steering.settings = fields
+        self._steering.forget(frame.events_seen)
+        self._renderer.apply(frame)
+        self._applied, self._must_paint, self._must_draw = frame.number, frame.paints, True
+        self._time_blend(frame.interval)
+        if frame.paints or not self._skip_frames:
+            self._renderer.images.upload_files(wait=True)
+
+    def _time_blend(self, interval: float) -> None:
+        # A frame is noticed up to a refresh late. Starting where the last blend ends keeps that from showing.
+        now, expected = perf_counter(), self._blend_start + self._blend_seconds
+        self._blend_seconds = min(interval, _LONGEST_BLEND)
+        self._blend_start = expected + (now - expected) / 8 if abs(now - expected) < self._blend_seconds / 2 else now
+
+    def _has_news(self) -> bool:
+        """Whether the picture would differ from the one that is shown."""
+        renderer, correction = self._renderer, self._steering.correction()
+        self._must_draw |= renderer.images.upload_files(wait=False) or self._display.needs_drawing
+        self._must_draw |= renderer.blender.is_moving or correction != renderer.planner.correction
+        renderer.planner.correction = correction
+        return self._must_draw
+
+    def _draw(self) -> None:
+        display, screen = self._display, self._display.screen()
+        is_blending = screen is not None and self._blend_seconds and self._awaited < self._applied
+        self._renderer.blender.show(
+            max(0.0, perf_counter() - self._blend_start) / self._blend_seconds if is_blending else 1.0
+        )
+        self._renderer.draw(screen, display.size, display.snap)
+        self._must_paint = self._must_draw = False
+        stats = self._renderer.end_frame()
+        for error, resource in self._renderer.take_errors():
+            self._outbox.post_error(error, resource)
+        display.present()
+        self._stopwatch.lap("present")
+        if self._drawn == self._applied:  # the same frame again: further blended, or with more images
+            for count in ("nodes_transformed", "reorders"):
+                stats[count] = max(stats[count], self._stats[count])
+        else:
+            self._drawn, self._frames_drawn = self._applied, self._frames_drawn + 1
+        stats.update(frames_drawn=self._frames_drawn, refresh_rate=display.refresh_rate)
+        self._stats = {**stats, "render_ms": self._stopwatch.take()}
+        self._report()
+
+    def _report(self) -> None:
+        self._outbox.post_status(self._spans_read, self._drawn, self._complete, self._stats)
+
+    def _capture(self, image_id: int, first_byte: int) -> None:
+        shown = self._display.shown
+        if first_byte:
+            pass
+        elif image_id:
+            self._captured = self._renderer.read_target(image_id)
+        elif self._applied:
+            self._captured = self._renderer.screenshot(shown, self._display.size, self._display.snap)
+        else:  # what the last client left
+            self._captured = np.zeros((1, 1, 4), np.uint8) if shown is None else pixels.outward(shown.read())
+        part = self._captured.reshape(-1)[first_byte:][: self._ring.size]
+        self._ring.span(0, len(part))[:] = part.data
+        self._spans_read += 1
+        self._outbox.post("pixels", self._captured.shape[1], self._captured.shape[0])
+        self._report()
+
+    def close(self) -> None:
+        self._renderer.close()

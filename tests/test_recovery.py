@@ -1,0 +1,89 @@
+import logging
+import os
+import signal
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tandem2d import (
+    Blur,
+    Circle,
+    Clip,
+    CustomDraw,
+    Group,
+    Label,
+    RendererError,
+    RenderTexture,
+    Sprite,
+    SpriteBatch,
+    Texture,
+)
+
+
+class Crash:
+    def draw(self, frame):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Paint:
+    def draw(self, frame):
+        from OpenGL import GL
+
+        GL.glScissor(0, 0, 5, 5)
+        GL.glClearColor(*frame.params["color"])
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+
+
+@pytest.mark.parametrize("skip_frames", [True, False])
+def test_the_same_picture_returns_after_the_renderer_is_killed(open_director, tmp_path, caplog, skip_frames):
+    art = np.random.default_rng(0).integers(0, 256, (12, 12, 4), np.uint8)
+    Image.fromarray(art).save(tmp_path / "art.png")
+    director = open_director(own_process=True, skip_frames=skip_frames)
+    scene, target = director.scene, RenderTexture((16, 16))
+    target.add(Circle(6, position=(8, 8), color=(0, 255, 0)))
+    scene.add(Sprite(target.texture, position=(50, 50)))
+    scene.add(Group(material=Blur(1))).add(Sprite(tmp_path / "art.png", position=(12, 50)))
+    scene.add(Clip(mask=Circle(9), position=(50, 14))).add(SpriteBatch(Texture.from_array(art), 3)).rotations = (
+        0,
+        30,
+        60,
+    )
+    scene.add(Label("Größe", position=(30, 30)))
+    scene.add(CustomDraw("test_recovery:Paint", {"color": (1, 0, 1, 1)}))
+    director.input.inject("key_down", key="w")
+    director.step()
+    before = director.screenshot()
+    for restarts, action in enumerate((director.screenshot, director.step), 1):
+        killed = director.render_pid
+        os.kill(killed, signal.SIGKILL)
+        action()
+        assert np.array_equal(director.screenshot(), before)
+        stats = director.stats
+        assert director.render_pid != killed and stats.restarts == restarts
+        assert stats.frames_sent == stats.frames_drawn + stats.frames_skipped == restarts
+    director.step()
+    assert not director.input.held("w")
+    assert [(each.levelno, "killed by SIGKILL" in each.message) for each in caplog.records] == [
+        (logging.WARNING, True)
+    ] * 2
+
+
+def test_a_renderer_that_keeps_dying_before_it_draws_ends_in_an_exception(open_director):
+    director = open_director(own_process=True)
+    director.scene.add(CustomDraw("test_recovery:Crash"))
+    director.step()
+    with pytest.raises(RendererError, match="killed by SIGKILL, 3 times in a row before it had drawn"):
+        director.sync()
+    assert not director.running
+
+
+def test_a_window_that_the_user_closed_is_not_restarted(open_director):
+    director = open_director(own_process=True)
+    director.step()
+    director.sync()
+    director._stream.remote.events.append(["close"])  # arrived, but no step has taken it yet
+    os.kill(director.render_pid, signal.SIGKILL)
+    os.waitid(os.P_PID, director.render_pid, os.WEXITED | os.WNOWAIT)
+    director.run()
+    assert (director.running, director.stats.restarts) == (False, 0)

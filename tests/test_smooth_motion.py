@@ -1,0 +1,117 @@
+"""Blending is driven by the clock, so most of these tests fix its progress and look at the mirror."""
+
+import json
+
+import numpy as np
+import pytest
+from processes import eventually
+
+from logic_proc.nodes.groups import Layer
+from logic_proc.sending import changes
+from render_proc.pipeline.blend import Blender
+from render_proc.pipeline.catalog import Catalog
+from render_proc.pipeline.mirror import Mirror
+from shm import rows, wire
+from tandem2d import CircleBatch, CustomDraw, Node, Rectangle, RenderTexture, SpriteBatch, Texture
+
+
+class Pipeline:
+    def __init__(self):
+        self.root, self.mirror = Layer(), Mirror(Catalog())
+        self.blender = Blender(self.mirror)
+        changes.resend_all()
+
+    def step(self, progress):
+        frame = wire.decode(wire.EncodedFrame(changes.collect(1, self.root._slot)).to_bytes())
+        changes.mark_sent()
+        for command in frame.commands:
+            if command.name == "release":
+                self.mirror.catalog.release(self.mirror.catalog.index_of(command.resource))
+            else:
+                self.mirror.catalog.define(command)
+        self.blender.apply(frame, [])
+        self.blender.show(progress)
+
+    def pose(self, node):
+        return (*self.mirror.poses[node._slot].item()[1:], self.mirror.nodes["scale_x"][node._slot])
+
+    def column(self, batch, table):
+        first, count = self.mirror.nodes[["first", "count"]][batch._slot].item()
+        return self.mirror.elements[table][first : first + count].tolist()
+
+
+@pytest.fixture
+def pipeline():
+    return Pipeline()
+
+
+def test_a_node_is_blended_the_short_way_and_ends_exactly(pipeline):
+    node = pipeline.root.add(Node(position=(10, 0), rotation=350))
+    pipeline.step(0)
+    assert pipeline.pose(node) == (10, 0, 350, 1)
+    node.position, node.rotation, node.scale, node.z = (20.1, 8), 30, 3, 5
+    pipeline.step(0.25)
+    assert pipeline.pose(node) == pytest.approx((12.525, 2, 0, 1.5))
+    node.y = 16  # a frame that comes early starts from the last one, and not from the blend
+    pipeline.step(0.5)
+    assert pipeline.pose(node) == (20.1, 12, 30, 3)
+    pipeline.blender.show(1)
+    assert pipeline.pose(node) == (20.1, 16, 30, 3) and not pipeline.blender.is_moving
+
+
+def test_new_readded_and_teleported_nodes_do_not_streak(pipeline):
+    readded, teleported, found, walker = (pipeline.root.add(Node()) for _ in range(4))
+    found.x = np.nan
+    pipeline.step(0)
+    readded.detach()
+    pipeline.root.add(readded).x = found.x = walker.x = 100
+    teleported.teleport((100, 0))
+    new = pipeline.root.add(Node(x=100))
+    pipeline.step(0.5)
+    assert [pipeline.pose(node)[0] for node in (readded, teleported, found, new, walker)] == [100] * 4 + [50]
+    teleported.x = 200
+    pipeline.step(0.5)
+    assert pipeline.pose(teleported)[0] == 150
+
+
+def test_batch_rows_are_blended_unless_new_or_teleported(pipeline):
+    batch = pipeline.root.add(SpriteBatch(Texture.from_array(np.zeros((1, 1))), 2))
+    circles = pipeline.root.add(CircleBatch(1, 0))
+    pipeline.step(0)
+    batch.count = 3
+    batch.positions, batch.rotations, circles.radii = (8, 4), 340, 340
+    batch.teleport_rows([1])
+    pipeline.step(0.5)
+    assert pipeline.column(batch, rows.POSITIONS) == [[4, 2], [8, 4], [8, 4]]
+    assert pipeline.column(batch, rows.ROTATIONS) == [350, 340, 340]
+    assert pipeline.column(circles, rows.ROTATIONS) == [170]
+
+
+class Witness:
+    def draw(self, frame):
+        with open(frame.params["log"], "a") as log:
+            print(json.dumps(round((float(frame.matrix[0, 3]) + 1) * 32, 3)), file=log)
+
+
+def test_the_renderer_draws_frames_in_between_for_the_camera_too(open_director, tmp_path):
+    director, log = open_director(fps=2, interpolate=True), tmp_path / "log"
+    director.scene.add(CustomDraw("test_smooth_motion:Witness", {"log": str(log)}))
+    director.step()
+    director.sync()
+    director.scene.camera.x -= 40
+    director.step()
+    assert eventually(lambda: log.read_text().endswith("40.0\n"))
+    seen = list(map(float, log.read_text().split()))
+    assert seen == sorted(seen) and any(0 < x < 40 for x in seen)
+
+
+def test_a_screenshot_is_the_frame_itself_and_a_canvas_gets_one_stroke_a_frame(open_director):
+    director = open_director(fps=5, interpolate=True)
+    canvas = RenderTexture((64, 1), clear=False)
+    brush = canvas.add(Rectangle((1, 1), anchor=(0, 0)))
+    box = director.scene.add(Rectangle((1, 64), anchor=(0, 0)))
+    for brush.x in (0, 20, 40):
+        box.x = brush.x
+        director.step()
+    assert director.screenshot()[0, :, 0].nonzero()[0].tolist() == [40]
+    assert canvas.read()[0, :, 3].nonzero()[0].tolist() == [0, 20, 40]
