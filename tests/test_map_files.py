@@ -230,3 +230,11 @@ def test_a_file_that_is_no_map(text, cause, tmp_path):
         (tmp_path / "map.json").write_text(text)
     with pytest.raises(AssetError, match=rf"map\.json: .*{cause}"):
         TileMap.load(tmp_path / "map.json")
+
+
+def test_json_numbers_may_have_a_point_but_must_be_numbers(tmp_path):
+    cells = {"type": "tilelayer", "name": "a", "width": 5.0, "height": 3.0, "data": IDS.ravel().astype(float).tolist()}
+    path = save_json(tmp_path, [cells], [{"firstgid": 1.0, "margin": 0.0, **SHEET}])
+    np.testing.assert_array_equal(TileMap.load(path).layers["a"].array, IDS)
+    with pytest.raises(AssetError, match="the opacity of a layer is None, not a number"):
+        TileMap.load(save_json(tmp_path, [cells | {"opacity": None}]))

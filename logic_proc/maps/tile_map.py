@@ -17,7 +17,7 @@ from logic_proc.maps.objects import MapObject
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer, check_cells, tile_numbers
 from logic_proc.maps.tilesets import SheetLayout, Tile, Tiles, Tileset
 from logic_proc.nodes.node import Node, NodeKeywords
-from logic_proc.texture import Filter, Texture, TextureSource, _resolved
+from logic_proc.texture import Filter, Texture, TextureSource, resolved_filter
 
 
 class TileMap(MapPart):
@@ -49,7 +49,7 @@ class TileMap(MapPart):
         """A map saved by Tiled, as TMX or JSON."""
         from logic_proc.maps.tiled.map_file import MapFile
 
-        file, filter = Path(os.path.abspath(path)), _resolved(filter)
+        file, filter = Path(os.path.abspath(path)), resolved_filter(filter)
         with files.loading(file):
             content = MapFile(file, filter)
         tile_map = cls(content.palette, content.layers, **attributes)

@@ -26,12 +26,19 @@ from logic_proc import files
 _LAYER_DEFAULTS = {"name": "", "opacity": 1, "visible": 1, "offsetx": 0, "offsety": 0}
 _OBJECT_DEFAULTS = {"id": 0, "name": "", "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "visible": 1}
 _TILESET_DEFAULTS = {"name": "", "tilecount": 0, "columns": 0, "margin": 0, "spacing": 0}
+_NUMBERS = {"id", "gid", "x", "y", "width", "height", "rotation", "opacity", "offsetx", "offsety", "margin", "spacing"}
 _LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")
 _BEFORE_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte-order marks and blanks
 
 
 def color(text: str | None) -> Color | None:
     return parse_color(text) if text else None
+
+
+def _plain_number(text: str) -> float:
+    """Scripts that write maps often leave a point in whole numbers."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def switch(value: Any) -> bool:
@@ -59,7 +66,7 @@ class Part(ABC):
         data = files.read(file)
         is_xml = data.lstrip(_BEFORE_TEXT).startswith(b"<")
         try:
-            raw: Any = ElementTree.fromstring(data) if is_xml else json.loads(data)
+            raw: Any = ElementTree.fromstring(data) if is_xml else json.loads(data, parse_float=_plain_number)
         except (ElementTree.ParseError, ValueError) as error:
             raise ValueError(f"not a Tiled {kind}, or damaged: {error}") from None
         if not is_xml and not isinstance(raw, dict):
@@ -75,7 +82,7 @@ class Part(ABC):
     def whole(self, name: str, default: int | None = None) -> int:
         value = self.attributes[name] if default is None else self.attributes.get(name, default)
         try:
-            return int(str(value).removesuffix(".0"))
+            return int(str(value))
         except ValueError:
             raise ValueError(f"the {name} of a {self.kind} is {value!r}, not a whole number") from None
 
@@ -144,7 +151,7 @@ class XmlPart(Part):
             raise ValueError("images that are embedded in the file are not supported")
         if image is None or not image.get("source"):
             return None
-        return self.neighbour(image.get("source")), color(image.get("trans"))
+        return files.image_beside(self.file, image.get("source")), color(image.get("trans"))
 
     def patches(self) -> list[tuple[Part, Any]]:
         return [
@@ -204,7 +211,7 @@ class JsonPart(Part):
 
     def image(self) -> tuple[Path, Color | None] | None:
         name = self._raw.get("image")
-        return (self.neighbour(name), color(self._raw.get("transparentcolor"))) if name else None
+        return (files.image_beside(self.file, name), color(self._raw.get("transparentcolor"))) if name else None
 
     def patches(self) -> list[tuple[Part, Any]]:
         return [
@@ -215,6 +222,9 @@ class JsonPart(Part):
         return self._raw.get("encoding", "csv"), self._raw.get("compression", "")
 
     def _without(self, *keys: str) -> Any:
+        for key in _NUMBERS & self._raw.keys():  # pytiled-parser passes on whatever it finds
+            if not isinstance(self._raw[key], int | float):
+                raise ValueError(f"the {key} of a {self.kind} is {self._raw[key]!r}, not a number")
         return {key: value for key, value in self._raw.items() if key not in (*keys, "properties")}
 
     def as_layer(self) -> Layer:
