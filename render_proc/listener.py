@@ -12,11 +12,12 @@ from typing import Any
 
 from render_proc.display import Display, open_display
 from render_proc.session import serve
-from shm import link
+from shm import link, ring
 from shm.errors import RendererError
 
 # How long a newcomer waits for the last client to finish leaving, before it is turned away.
 _PATIENCE = 2.0
+_MOST_UNREAD = ring.CREDIT + 8  # messages that a client can leave behind; a tick reads at least one
 _IDLE_POLL = 0.02
 _HEADLESS_POLL = 0.25  # Windows delivers Ctrl-C only between waits
 
@@ -36,6 +37,13 @@ def _bind(name: str) -> Listener:
     return Listener(address)
 
 
+def _has_unread(client: Connection) -> bool:
+    try:
+        return client.poll()
+    except OSError:  # how Windows reports end-of-file
+        return True
+
+
 def _exit_cleanly_on_signals() -> None:
     """So that the name is given up. SIGHUP is the terminal closing, unless `nohup` has it ignored."""
     for name in ("SIGTERM", "SIGHUP"):
@@ -47,6 +55,8 @@ def listen(name: str, headless: bool) -> None:
     """Returns when the user closes the window. The last picture stays up between clients."""
     arrivals: deque[tuple[Connection, float]] = deque()
     has_arrivals = threading.Event()
+    client: Connection
+    ticks_overdue = 0
     _exit_cleanly_on_signals()
 
     def accept(listener: Listener) -> None:
@@ -56,7 +66,13 @@ def listen(name: str, headless: bool) -> None:
                 has_arrivals.set()
 
     def turn_away() -> None:
+        nonlocal ticks_overdue
         while arrivals and time.monotonic() - arrivals[0][1] > _PATIENCE:
+            # A client that has left shows as end-of-file only after its last messages, however slow they are.
+            ticks_overdue += 1
+            if ticks_overdue <= _MOST_UNREAD and _has_unread(client):
+                return
+            ticks_overdue = 0
             with arrivals.popleft()[0] as connection, contextlib.suppress(RendererError):
                 link.Link(connection, {}).send("error", "RendererError", f"the renderer {name!r} has another client", 0)
 
@@ -75,5 +91,7 @@ def listen(name: str, headless: bool) -> None:
             if not arrivals:
                 has_arrivals.wait(_IDLE_POLL if display.poll_interval else _HEADLESS_POLL)
                 has_arrivals.clear()
-            elif serve(arrivals.popleft()[0], get_display, turn_away):
+                continue
+            client, ticks_overdue = arrivals.popleft()[0], 0
+            if serve(client, get_display, turn_away):
                 return

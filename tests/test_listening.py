@@ -10,7 +10,7 @@ from programs import CLI, finish, output_of, run, start
 
 from logic_proc.sending import launch
 from shm import link
-from tandem2d import Director, RendererError
+from tandem2d import CustomDraw, Director, RendererError
 
 
 @pytest.fixture(autouse=True)
@@ -67,6 +67,20 @@ def test_a_name_in_use_is_refused_and_one_left_by_a_killed_renderer_is_taken():
     third = listen()
     third.terminate()
     output_of(finish(third))
+
+
+def test_a_newcomer_waits_for_a_renderer_that_is_busy_with_a_client_that_left(tmp_path, monkeypatch):
+    slow = "import time\nclass Slow:\n    def draw(self, frame):\n        time.sleep(2.3)\n"
+    (tmp_path / "slow_drawing.py").write_text(slow)
+    monkeypatch.syspath_prepend(tmp_path)
+    renderer = listen()
+    with Director((8, 8), connect="game", skip_frames=False) as first:
+        first.scene.add(CustomDraw("slow_drawing:Slow"))
+        first.step()
+    with Director(connect="game") as second:
+        assert second.render_pid == renderer.pid
+    renderer.terminate()
+    output_of(finish(renderer))
 
 
 def test_waiting_for_a_renderer_ends_with_the_line_to_run(monkeypatch):
