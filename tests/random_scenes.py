@@ -22,9 +22,11 @@ class RandomScene:
         self.arrivals, self.nodes, self.spare, self.targets = itertools.count(1), [], [], []
         self.images = [self._image() for _ in range(3)]
         self.images.append(texture_of(self._pixels(1030, 4)))  # too wide to share a page
+        if shapes:
+            self.images.append(texture_of(self._pixels(16, 16), mipmaps=True))
         self.materials = [None, None, t2d.Material(SWAP)]
         self.makers = [t2d.Node, self._sprite, self._sprite, self._sprite, self._sprite, self._batch]
-        self.makers += [self._shape, self._shape, self._shape_batch, self._panel] * shapes
+        self.makers += [self._shape, self._shape, self._shape_batch, self._panel, self._crowd] * shapes
         self.makers += [self._group, self._clip] * groups
         for _ in range(2 * groups):
             self._add_target()
@@ -88,7 +90,7 @@ class RandomScene:
             "stroke": self._often(0, number(0.3, 5)),
         }
         if self.has_shapes:
-            values["material"] = choice(self.materials)
+            values["material"] = choice(self.materials + [t2d.Blur(1)] * isinstance(node, t2d.Group))
         return {name: value for name, value in values.items() if hasattr(node, name)}
 
     # Nodes
@@ -101,6 +103,12 @@ class RandomScene:
         for _ in range(5):
             self._edit_columns(batch)
         batch.positions = self.arrays.uniform(-25, 25, (batch.count, 2))
+        return batch
+
+    def _crowd(self):
+        """Large enough to be drawn straight from its columns, while enough of it is in view."""
+        batch = t2d.SpriteBatch([self._texture() for _ in range(3)], 2100, scales=0.03)
+        batch.positions, batch.frames = self.arrays.uniform(-12, 12, (2100, 2)), self.arrays.integers(0, 3, 2100)
         return batch
 
     def _shape(self):
@@ -194,7 +202,7 @@ class RandomScene:
         name = self.random.choice([name for name in ranges if hasattr(batch, name)])
         rows = self._often(slice(None), slice(self.random.randint(0, 4), None, 2))
         column = getattr(batch, name)[rows]
-        column[...] = self.arrays.uniform(*ranges[name], column.shape)
+        column[:10] = self.arrays.uniform(*ranges[name], column[:10].shape)
 
     def _remove(self):
         if candidates := self._in_tree():

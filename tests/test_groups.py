@@ -74,6 +74,17 @@ def test_read_gives_straight_alpha_with_the_top_row_first(director, tmp_path):
     assert (target.read() == (0, 0, 255, 51)).all()
 
 
+def test_a_target_keeps_its_mipmaps_fresh_and_can_be_hidden(director):
+    target = RenderTexture((16, 16), mipmaps=True)
+    bar = target.add(block(0, 0, 4, 16))
+    director.scene.add(shown(target, scale=1 / 16))
+    for width in (4, 12):
+        bar.size = width, 16
+        assert drawn(director)[0, 0, 0] == pytest.approx(255 * width / 16, abs=1)
+    target.visible = False
+    assert drawn(director)[0, 0, 0] == 0
+
+
 def test_an_uncleared_target_loses_no_stroke_to_skipped_frames(open_director):
     director = open_director(skip_frames=True, ring_size=4096)
     canvas = RenderTexture((64, 2), clear=False)

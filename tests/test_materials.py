@@ -118,6 +118,13 @@ def test_a_faulty_material_raises_in_logic_and_the_rest_is_drawn(director, sourc
     assert np.array_equal(corner(director), noise(1))
 
 
+def test_a_group_is_drawn_without_its_faulty_material(director):
+    director.scene.add(Group(material=[Material("oops"), Material(INVERT)])).add(sprite_of(noise(1)))
+    with pytest.raises(ShaderError):
+        drawn(director)
+    assert np.array_equal(corner(director), 255 - noise(1))
+
+
 def test_a_fault_mended_before_use_is_not_reported(director):
     material = Material("uniform vec4 c; vec4 effect(vec2 uv) { return c; }", uniforms={"c": 1})
     drawn(director)
@@ -165,6 +172,12 @@ def test_blur_is_gaussian(director, radius):
     pixels = noise(3, 8).repeat(8, 0).repeat(8, 1)
     director.scene.add(Group(material=Blur(radius))).add(sprite_of(pixels))
     assert np.abs(corner(director, 64) - blurred(pixels * 1.0, radius or 0.01)).max() <= 3
+
+
+def test_an_enormous_blur_ends_and_keeps_a_flat_colour(open_director):
+    director = open_director((4, 4), background=(10, 20, 30))
+    director.scene.material = Blur(1e300)
+    assert (drawn(director) == (10, 20, 30, 255)).all()
 
 
 def test_a_colour_matrix_works_on_straight_colour(director):

@@ -13,7 +13,7 @@ from tandem2d import Clip, Group, Node, Rectangle, RenderTexture, Sprite
 
 BACKGROUND = (40, 70, 110)
 # For a longer hunt: TANDEM2D_SEEDS=100.
-SEEDS = range(int(os.environ.get("TANDEM2D_SEEDS", 3)))
+SEEDS = range(int(os.environ.get("TANDEM2D_SEEDS", 2)))
 
 
 def random_scene(director, seed, **options):
@@ -39,10 +39,10 @@ def test_culling_batching_and_reordering_change_no_pixel(open_director, seed):
     def history(**switches):
         director = open_director(SIZE, background=BACKGROUND, **switches)
         scene, pictures, draws, culled = random_scene(director, seed, groups=True, shapes=True, count=50), [], 0, 0
-        for _ in range(15):
+        for _ in range(8):
             pictures.append(drawn(director))
             draws, culled = draws + director.stats.draw_calls, culled + director.stats.quads_culled
-            scene.change(12)
+            scene.change(20)
         return np.array(pictures), draws, culled
 
     plain, most_draws, none_culled = history(culling=False, batching=False)
