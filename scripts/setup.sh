@@ -82,11 +82,11 @@ demo)
     venv .venv -e .
     ;;
 test)
-    system_packages $MESA $X11 xvfb xdotool x11-utils tiled fontconfig fonts-noto-cjk
+    system_packages $MESA $X11 xvfb xdotool x11-utils tiled fontconfig fonts-noto-cjk fonts-dejavu-core
     venv .venv -e '.[dev]'
     ;;
 bench)
-    system_packages $MESA $X11 xvfb love libglu1-mesa libfontconfig1
+    system_packages $MESA $X11 xvfb libxtst6 xdotool love libglu1-mesa libfontconfig1
     # Apart, because arcade pins an old Pillow, and cocos2d needs an older pyglet than arcade.
     venv .venv-bench -e '.[bench]'
     venv .venv-cocos cocos2d 'pyglet<2' numpy

@@ -34,7 +34,8 @@ PLAIN, QUAD, BATCH, GROUP, CUSTOM = range(5)
 # NODE.form: what a quad or a batch draws. A quad takes the first three.
 PICTURE, BOX, LINE, PATH, MESH, FILL = range(6)
 # NODE.flags. SMOOTH: a batch's elements keep their identity, and so can be blended from frame to frame.
-HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED, SMOOTH = (1 << bit for bit in range(7))
+# ON_GRID: while a batch is upright, its origin is drawn at the nearest corner of a real pixel.
+HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED, SMOOTH, ON_GRID = (1 << bit for bit in range(8))
 # NODE.touched: which of a batch's elements changed along with this row; and that the node did not
 # move to where it is, but appeared there.
 PLACES, SIZES, LOOKS, JUMPED = 1, 2, 4, 8

@@ -1,14 +1,14 @@
 """tandem2d: a 2D renderer in two processes. This is the only package to import."""
 
 from logic_proc import actions
-from logic_proc.atlases import *  # noqa: F403
+from logic_proc.atlases import Atlas
 from logic_proc.camera import Camera
 from logic_proc.director import Director
 from logic_proc.effects import Blur, ColorMatrix
 from logic_proc.geometry import Rect, Vec2
 from logic_proc.input.event import Event
 from logic_proc.input.state import Input
-from logic_proc.maps import *  # noqa: F403
+from logic_proc.maps import ImageLayer, MapLayer, MapObject, ObjectLayer, PlacedTile, Tile, TileLayer, TileMap
 from logic_proc.material import Material
 from logic_proc.nodes.custom_draw import CustomDraw
 from logic_proc.nodes.groups import Clip, Group, RenderTexture
@@ -21,10 +21,18 @@ from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
 from logic_proc.nodes.shapes import Circle, Line, Rectangle
 from logic_proc.nodes.sprite import Sprite
 from logic_proc.nodes.sprite_batch import SpriteBatch
-from logic_proc.particles import *  # noqa: F403
-from logic_proc.queries import *  # noqa: F403
+from logic_proc.particles import Particles
+from logic_proc.queries import (
+    nodes_at,
+    nodes_in_rect,
+    nodes_within,
+    overlapping_pairs,
+    rows_at,
+    rows_in_rect,
+    rows_within,
+)
 from logic_proc.stats import Stats
-from logic_proc.text import *  # noqa: F403
+from logic_proc.text import BitmapFont, Label, StatsOverlay
 from logic_proc.texture import Texture
 from logic_proc.transitions import Fade, Slide
 from shm.errors import (
@@ -39,6 +47,8 @@ from shm.errors import (
 
 __all__ = [
     "AssetError",
+    "Atlas",
+    "BitmapFont",
     "Blur",
     "Camera",
     "Circle",
@@ -52,14 +62,21 @@ __all__ = [
     "Event",
     "Fade",
     "Group",
+    "ImageLayer",
     "Input",
+    "Label",
     "Line",
     "LineBatch",
+    "MapLayer",
+    "MapObject",
     "Material",
     "Mesh",
     "NineSlice",
     "Node",
+    "ObjectLayer",
     "Parallax",
+    "Particles",
+    "PlacedTile",
     "Polygon",
     "Polyline",
     "ProtocolError",
@@ -73,9 +90,20 @@ __all__ = [
     "Sprite",
     "SpriteBatch",
     "Stats",
+    "StatsOverlay",
     "Tandem2dError",
     "Texture",
+    "Tile",
+    "TileLayer",
+    "TileMap",
     "TiledSprite",
     "Vec2",
     "actions",
+    "nodes_at",
+    "nodes_in_rect",
+    "nodes_within",
+    "overlapping_pairs",
+    "rows_at",
+    "rows_in_rect",
+    "rows_within",
 ]

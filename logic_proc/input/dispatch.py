@@ -5,11 +5,13 @@ from collections import deque
 from collections.abc import Callable
 
 from logic_proc.geometry import Vec2
-from logic_proc.input import listeners, picking
+from logic_proc.input import listeners
 from logic_proc.input.event import HOVER_EVENTS, PRESS_EVENTS, WHEEL_EVENTS, Event
+from logic_proc.input.picking import Picker
 from logic_proc.input.state import Input
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
+from logic_proc.sending.node_table import table
 
 
 class Dispatcher:
@@ -19,16 +21,20 @@ class Dispatcher:
         self._pressed: dict[str, Node | None] = {}  # by mouse button: the node that it went down on
         self._hovered: Node | None = None
         self._is_over_window = False
+        self._pickers: dict[frozenset[str], tuple[object, Picker]] = {}
         self.close_accepted = False
 
     def dispatch(self) -> None:
         self._waiting += self._input.events
-        while self._waiting:
-            event = self._waiting.popleft()
-            event.world_position = self._current_scene().camera.screen_to_world(event.position)
-            self._route(event)
-        if self._is_over_window:
-            self._hover(self._pick(HOVER_EVENTS, self._input.mouse))  # nodes move under a still pointer too
+        try:
+            while self._waiting:
+                event = self._waiting.popleft()
+                event.world_position = self._current_scene().camera.screen_to_world(event.position)
+                self._route(event)
+            if self._is_over_window:
+                self._hover(self._pick(HOVER_EVENTS, self._input.mouse))  # nodes move under a still pointer too
+        finally:
+            self._pickers.clear()
 
     def _route(self, event: Event) -> None:
         match event.type:
@@ -60,8 +66,16 @@ class Dispatcher:
                 self.close_accepted |= event.type == "close" and not event.stopped
 
     def _pick(self, events: frozenset[str], point: Vec2) -> Node | None:
-        listening = listeners.nodes_listening(events)
-        return picking.topmost(listening, self._current_scene(), point) if listening else None
+        if not listeners.anyone_listens(events):
+            return None
+        # A handler may change the tree, the listeners or the camera, and the picker is then out of date.
+        scene = self._current_scene()
+        state = table.tree_version, listeners.version, scene.camera._transform()
+        if events not in self._pickers or self._pickers[events][0] != state:
+            listening = listeners.nodes_listening(events)
+            points = [point, *(event.position for event in self._waiting)]
+            self._pickers[events] = state, Picker(scene, listening, points)
+        return self._pickers[events][1].topmost(point)
 
     def _point(self, event: Event, node: Node | None) -> None:
         scene = self._current_scene()

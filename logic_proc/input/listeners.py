@@ -11,6 +11,8 @@ Handler = Callable[[Event], object]
 
 # By event type, then by id, in the order that they began to listen.
 _nodes: defaultdict[str, weakref.WeakValueDictionary[int, Any]] = defaultdict(weakref.WeakValueDictionary)
+# Counts changes of who listens.
+version = 0
 
 
 class Listener:
@@ -24,16 +26,24 @@ class Listener:
         self._siblings.append(self)
 
     def cancel(self) -> None:
+        global version
         if self in self._siblings:
+            version += 1
             self._siblings.remove(self)
             if not self._siblings:
                 _nodes[self._event].pop(self._owner_id, None)
 
 
 def listen(node: Any, event: str, handler: Handler, key: str | None = None) -> Listener:
+    global version
     listener = Listener(node, event, handler, key)
+    version += 1
     _nodes[event][id(node)] = node
     return listener
+
+
+def anyone_listens(events: Iterable[str]) -> bool:
+    return any(_nodes[event] for event in events)
 
 
 def nodes_listening(events: Iterable[str]) -> list[Any]:

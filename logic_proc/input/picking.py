@@ -5,44 +5,64 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from logic_proc.geometry import Vec2
+from logic_proc.geometry import Vec2, rect_around
 from logic_proc.nodes.fields import fields
 from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
+from logic_proc.queries import nodes_in_rect
+
+# Past this many pictures, one vectorised query to narrow them down is quicker than asking each.
+_FEW = 24
 
 
-def topmost(listening: list[Node], scene: Scene, point: Vec2) -> Node | None:
-    """A node is hit through its own picture and those of its descendants. Scene and overlay cover the screen."""
-    on_screen = scene._screen.to_local(point)
-    points = {id(scene): scene.camera.screen_to_world(on_screen), id(scene.overlay): on_screen}
-    best: tuple[Any, Node | None] = ((), None)
-    for node in listening:
-        lineage = list(node._lineage())
-        root = lineage[-1]
-        if id(root) not in points or not all(each.visible and not each.paused for each in lineage):
-            continue
-        if node is root:
-            height: tuple[Any, ...] = (0, root is scene.overlay, [])
-        else:
-            pictures = (each for each in _pictures_at(node, points[id(root)]) if _shows(each, points[id(root)]))
-            orders = [_draw_order(picture, scene) for picture in pictures]
-            if not orders:
-                continue
-            height = 1, root is scene.overlay, max(orders)
-        best = max(best, ((*height, len(lineage)), node), key=lambda pair: pair[0])
-    return best[1]
+class Picker:
+    """Serves one step's events, all of whose pointer positions are among `points`."""
+
+    def __init__(self, scene: Scene, listening: list[Node], points: list[Vec2]) -> None:
+        self._scene = scene
+        self._listening = {id(node) for node in listening}
+        roots = scene, scene.overlay
+        pictures = list(_subtrees([node for node in listening if not any(node is root for root in roots)]))
+        self._candidates: dict[int, list[Node]] = {}
+        for root in roots:
+            near = pictures
+            if len(pictures) > _FEW:
+                box = rect_around([self._in_space_of(root, point) for point in points], 1e-6)
+                near = nodes_in_rect(pictures, box) if box else []
+            self._candidates[id(root)] = [node for node in near if list(node._lineage())[-1] is root]
+
+    def topmost(self, point: Vec2) -> Node | None:
+        """A node is hit through its own picture and its descendants'. Overlay and scene take what is left."""
+        roots = self._scene.overlay, self._scene
+        for root in roots:
+            there = self._in_space_of(root, point)
+            hits = [node for node in self._candidates[id(root)] if _covers(node, there) and _shows(node, there)]
+            for picture in sorted(hits, key=lambda node: _draw_order(node, self._scene), reverse=True):
+                lineage = list(picture._lineage())
+                for at, node in enumerate(lineage[:-1]):
+                    if id(node) in self._listening and not any(each.paused for each in lineage[at:]):
+                        return node
+        return next((root for root in roots if id(root) in self._listening and not root.paused), None)
+
+    def _in_space_of(self, root: Node, point: Vec2) -> Vec2:
+        on_screen = self._scene._screen.to_local(point)
+        return self._scene.camera.screen_to_world(on_screen) if root is self._scene else on_screen
 
 
-def _pictures_at(top: Node, point: Vec2) -> Iterator[Node]:
-    waiting = [top]
-    while waiting:
-        node = waiting.pop()
-        if node.visible and not node._is_own_world:
-            waiting += node.children
-            local = _local(node, point)
-            if local is not None and node._contains(local):
-                yield node
+def _subtrees(tops: list[Node]) -> Iterator[Node]:
+    seen: set[int] = set()
+    while tops:
+        node = tops.pop()
+        if id(node) not in seen:
+            seen.add(id(node))
+            tops += node.children
+            yield node
+
+
+def _covers(node: Node, point: Vec2) -> bool:
+    local = _local(node, point)
+    return local is not None and node._contains(local)
 
 
 def _local(node: Node, point: Vec2) -> Vec2 | None:
@@ -54,13 +74,13 @@ def _local(node: Node, point: Vec2) -> Vec2 | None:
 
 def _shows(picture: Node, point: Vec2) -> bool:
     for node in picture._lineage():
-        if node._is_own_world:
+        if node._is_own_world or not node.visible:
             return False
         if isinstance(node, Clip):
             local = _local(node, point)
             inside = local is not None and (node.rect is None or node.rect.contains(local))
             if inside and node.mask is not None:
-                inside = next(_pictures_at(node.mask, point), None) is not None
+                inside = any(each.visible and _covers(each, point) for each in _subtrees([node.mask]))
             if inside == node.inverted:
                 return False
     return True

@@ -170,7 +170,7 @@ class BitmapFont(Face):
     def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
         wide = codes.astype(np.int64)
         if right_to_left:
-            from bidi.mirror import MIRRORED  # type: ignore[import-untyped]
+            from bidi.mirror import MIRRORED
 
             wide[:] = [ord(MIRRORED.get(chr(code), chr(code))) for code in codes.tolist()]
         glyphs = _find(self._codes, wide)

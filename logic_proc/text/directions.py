@@ -25,7 +25,7 @@ def levels_of(text: str) -> Indices:
 
 
 def _paragraph_levels(paragraph: str) -> Indices:
-    from bidi import get_display  # type: ignore[import-untyped]
+    from bidi import get_display
 
     # The library tells levels only in this report: one for each byte of UTF-8, and last the paragraph's own.
     report = str(get_display(paragraph, debug=True)).partition("\n    levels:")[2]

@@ -13,7 +13,7 @@ uniform float t2d_snap;   // the size of a logical pixel, or 0 not to snap
 
 invariant gl_Position;
 
-const uint BATCH = 8u, REPEATS = 16u;
+const uint BATCH = 8u, REPEATS = 16u, ON_GRID = 32u;
 const vec2 NOWHERE = vec2(-8.0);
 
 // An edge that runs exactly through pixel centres would leave "nearest" to choose texels by rounding error.
@@ -31,6 +31,10 @@ vec2 direction(float degrees) {
     int quadrant = int(mod(quarters, 4.0));
     turned = (quadrant & 1) == 1 ? vec2(-turned.y, turned.x) : turned;
     return quadrant >= 2 ? -turned : turned;
+}
+
+vec2 snapped(vec2 pixel, float grid) {
+    return floor(pixel / grid + 0.5 - 1.0 / 128.0) * grid;
 }
 
 bool is_finite(vec2 point) {
@@ -143,10 +147,14 @@ vec2 place_picture(int element, vec2 side, vec4 first, vec4 second, uvec4 third)
     t2d_texel = t2d_as_stored(side * stored, t2d_rect, t2d_sheet);
     t2d_uv = (t2d_trim.xy + side * stored) / t2d_trim.zw;
     vec2 pixel = to_pixels(point);
-    if (t2d_snap > 0.0) {
-        across = abs(mat2(t2d_axes) * across);
-        bool is_upright = min(across.x, across.y) <= 1e-4 * max(across.x, across.y);
-        pixel = is_upright ? floor(pixel / t2d_snap + 0.5 - 1.0 / 128.0) * t2d_snap : pixel;
+    across = abs(mat2(t2d_axes) * across);
+    if (min(across.x, across.y) <= 1e-4 * max(across.x, across.y)) {
+        vec2 origin = to_pixels(second.xy);
+        if ((third.z & ON_GRID) != 0u) {
+            pixel += snapped(origin, max(t2d_snap, 1.0)) - origin;
+        } else if (t2d_snap > 0.0) {
+            pixel = snapped(pixel, t2d_snap);
+        }
     }
     return t2d_has(t2d_sheet, T2D_NEAREST) ? pixel + NUDGE : pixel;
 }

@@ -89,11 +89,12 @@ def _box_entries(
         slot, element = entries[at, 0], entries[at, 1]
         x0, y0 = np.float64(bounds[slot, 0]), np.float64(bounds[slot, 1])
         x1, y1 = np.float64(bounds[slot, 2]), np.float64(bounds[slot, 3])
+        margin = slack + (EDGE_PIXELS if looks[slot, 1] & STYLE_SHAPED else 0.0)
         if element >= 0 and nodes[slot].form < PATH:
+            margin += 0.5 * (nodes[slot].flags & rows.ON_GRID != 0)
             place, is_line = world[slot], nodes[slot].form == LINE
             x, y = place.tx - origin_x, place.ty - origin_y
             x0, y0, x1, y1 = element_box(place, x, y, extents[slot, REACH], is_line, positions, ends, element)
-        margin = slack + (EDGE_PIXELS if looks[slot, 1] & STYLE_SHAPED else 0.0)
         boxes[at, 0], boxes[at, 1] = x0 - left - margin * pixel_x, y0 - bottom - margin * pixel_y
         boxes[at, 2], boxes[at, 3] = x1 - left + margin * pixel_x, y1 - bottom + margin * pixel_y
         own_area = (boxes[at, 2] - boxes[at, 0]) * (boxes[at, 3] - boxes[at, 1])

@@ -47,7 +47,7 @@ MIXED_PAGES = -1
 # `extents` is the box around a batch's positions, then how far an element reaches from its own.
 REACH = 4
 
-_RECORD_BATCH, _RECORD_REPEAT = 8, 16
+_RECORD_BATCH, _RECORD_REPEAT, _RECORD_ON_GRID = 8, 16, 32
 _LARGEST = 1e37
 
 
@@ -254,8 +254,8 @@ def _pack(
             records[slot, 6], records[slot, 7] = extra_x, extra_y
             records[slot, 9], records[slot, 11] = node.corner, node.stroke
         record_words[slot, 8] = _byte(at.red) | _byte(at.green) << 8 | _byte(at.blue) << 16 | _byte(at.alpha) << 24
-        repeats = _RECORD_REPEAT * (node.flags & rows.REPEAT != 0)
-        record_words[slot, 10] = node.form | _RECORD_BATCH * (node.kind == BATCH) | repeats
+        flags = _RECORD_REPEAT * (node.flags & rows.REPEAT != 0) | _RECORD_ON_GRID * (node.flags & rows.ON_GRID != 0)
+        record_words[slot, 10] = node.form | _RECORD_BATCH * (node.kind == BATCH) | flags
         changed_blocks[slot >> BLOCK_BITS] = 1
 
         middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
