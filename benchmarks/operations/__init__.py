@@ -1,0 +1,1 @@
+"""Every public operation, timed at three sizes: `python -m benchmarks.operations`."""

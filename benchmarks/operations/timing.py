@@ -1,0 +1,61 @@
+"""The CPU time that each process spends on a frame with one operation in it."""
+
+import itertools
+import time
+from collections.abc import Iterable, Iterator
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.operations.base import Fixture
+from benchmarks.scenarios.base import DT, SIZE
+from tandem2d import Director
+
+SECONDS = 0.15
+
+
+class Cost(NamedTuple):
+    """Of one frame."""
+
+    items: int
+    logic_ms: float
+    render_ms: float
+
+
+def costs(kind: type[Fixture], count: int, names: Iterable[str]) -> Iterator[tuple[str, Cost]]:
+    with Director(SIZE, headless=True, fps=None, vsync=False, skip_frames=False) as director:
+        fixture = kind(director, count)
+        try:
+            _draw(director)
+            frames = itertools.count(1)
+            for name in names:
+                yield name, _typical(fixture, name, frames)
+        finally:
+            fixture._close()
+
+
+def _typical(fixture: Fixture, name: str, frames: Iterator[int]) -> Cost:
+    """The median frame. The first grows tables and loads kernels, so it counts only if it fills the time alone."""
+    samples: list[tuple[float, float]] = []
+    while sum(map(sum, samples[1:] or samples)) < SECONDS * 1e3 or (len(samples) < 2 and fixture.count < 10**6):
+        samples.append(_frame(fixture, name, next(frames)))
+    logic, render = zip(*samples[1:] or samples, strict=True)
+    return Cost(fixture.count, median(logic), median(render))
+
+
+def _frame(fixture: Fixture, name: str, frame: int) -> tuple[float, float]:
+    # Linux's id for the CPU clock of another process, which Python has no call for.
+    render_clock = ~fixture.director.render_pid << 3 | 2
+    render, logic = time.clock_gettime(render_clock), time.process_time()
+    undo = getattr(fixture, name)(frame)
+    _draw(fixture.director)
+    spent = (time.process_time() - logic) * 1e3, (time.clock_gettime(render_clock) - render) * 1e3
+    if undo is not None:
+        undo()
+        del undo  # it may hold the last reference to a node
+        _draw(fixture.director)
+    return spent
+
+
+def _draw(director: Director) -> None:
+    director.step(DT)
+    director.sync()
