@@ -1,5 +1,5 @@
 # Each target first sets up whatever it lacks. ARGS goes to the demo, to pytest or to the benchmarks.
-.PHONY: demo test bench
+.PHONY: demo test package bench
 
 demo:
 	@sh scripts/setup.sh demo
@@ -17,6 +17,10 @@ test:
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	.venv/bin/python -m pytest $(ARGS)
+
+package:
+	@sh scripts/setup.sh package
+	.venv/bin/python -m pytest --timeout 900 scripts/package_checks $(ARGS)
 
 bench:
 	@sh scripts/setup.sh bench

@@ -288,6 +288,14 @@ class Director(WindowSettings):
         """The last stepped frame at `size`: (height, width, 4), top row first, straight alpha."""
         return self._capture(None)
 
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows the last stepped frame."""
+        if self._why_closed is not None or not self._stream.frame_collected:
+            return None
+        from PIL import Image as Pillow
+
+        return Pillow.fromarray(self.screenshot())._repr_png_()
+
     def _capture(self, target: Image | None) -> NDArray[np.uint8]:
         self.sync()
         if not (registry.is_defined(target) if target else self._stream.frame_collected):

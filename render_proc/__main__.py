@@ -1,11 +1,12 @@
 """The render process that a Director starts: `python -m render_proc LINK_HANDLE [--headless]`."""
 
+import contextlib
 import os
 import sys
 import threading
 import time
 from multiprocessing import connection
-from typing import Any
+from typing import Any, NoReturn
 
 from render_proc.display import Display, open_display
 from render_proc.session import serve
@@ -14,7 +15,21 @@ from shm import ring
 _GRACE = 1.0
 
 
-def main(handle: int, headless: bool) -> None:
+def _wait_for_end_of_stdin() -> None:
+    if sys.platform == "win32":
+        import _winapi
+
+        # A read that is pending on stdin would block the loading of libraries that look at it, as numpy's do.
+        with contextlib.suppress(OSError):
+            while True:
+                _winapi.PeekNamedPipe(_winapi.GetStdHandle(_winapi.STD_INPUT_HANDLE))
+                time.sleep(0.25)
+    else:
+        os.read(0, 1)
+
+
+def main(arguments: list[str]) -> NoReturn:
+    handle, headless = int(arguments[0]), "--headless" in arguments
     opened: list[tuple[Display, str]] = []
 
     def get_display(settings: dict[str, Any]) -> Display:
@@ -26,18 +41,21 @@ def main(handle: int, headless: bool) -> None:
 
     def outlive_nobody() -> None:
         # Logic holds the other end of stdin. This ends us even in a swap or a user's code that never returns.
-        os.read(0, 1)
+        _wait_for_end_of_stdin()
         time.sleep(_GRACE)
         for _, ring_name in opened:
             ring.discard(ring_name)
         os._exit(0)
 
     threading.Thread(target=outlive_nobody, daemon=True).start()
+    link: Any
     if sys.platform == "win32":
-        serve(connection.PipeConnection(handle), get_display)
+        os.set_handle_inheritable(handle, False)
+        link = connection.PipeConnection(handle)
     else:
         os.set_inheritable(handle, False)
-        serve(connection.Connection(handle), get_display)
+        link = connection.Connection(handle)
+    serve(link, get_display)
     for display, _ in opened:
         display.close()
     if sys.stdout is not None:
@@ -46,4 +64,4 @@ def main(handle: int, headless: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), "--headless" in sys.argv)
+    main(sys.argv[1:])

@@ -53,7 +53,7 @@ def _exit_cleanly_on_signals() -> None:
 
 def listen(name: str, headless: bool) -> None:
     """Returns when the user closes the window. The last picture stays up between clients."""
-    arrivals: deque[tuple[Connection, float]] = deque()
+    arrivals: deque[tuple[Any, float]] = deque()  # each connection, and when it came
     has_arrivals = threading.Event()
     client: Connection
     ticks_overdue = 0

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what `make demo`, `make test` or `make bench` lacks. PYTHON names an interpreter to use.
+# Installs what `make demo`, `make test`, `make package` or `make bench` lacks. PYTHON names an interpreter to use.
 set -eu
 cd "$(dirname "$0")/.."
 exec >&2 # standard output belongs to the target
@@ -85,6 +85,10 @@ test)
     system_packages $MESA $X11 xvfb xdotool x11-utils tiled fontconfig fonts-noto-cjk fonts-dejavu-core
     venv .venv -e '.[dev]'
     ;;
+package)
+    system_packages $MESA $X11 xvfb xauth git binutils
+    venv .venv -e '.[package]'
+    ;;
 bench)
     system_packages $MESA $X11 xvfb libxtst6 xdotool love libglu1-mesa libfontconfig1
     # Apart, because arcade pins an old Pillow, and cocos2d needs an older pyglet than arcade.
@@ -92,7 +96,7 @@ bench)
     venv .venv-cocos cocos2d 'pyglet<2' numpy
     ;;
 *)
-    echo "usage: $0 demo|test|bench"
+    echo "usage: $0 demo|test|package|bench"
     exit 2
     ;;
 esac

@@ -13,13 +13,13 @@ from logic_proc.material import Material
 from logic_proc.nodes.custom_draw import CustomDraw
 from logic_proc.nodes.groups import Clip, Group, RenderTexture
 from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
-from logic_proc.nodes.node import Node
+from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.nodes.parallax import Parallax
 from logic_proc.nodes.polygons import Polygon, Polyline
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
 from logic_proc.nodes.shapes import Circle, Line, Rectangle
-from logic_proc.nodes.sprite import Sprite
+from logic_proc.nodes.sprite import Sprite, SpriteKeywords
 from logic_proc.nodes.sprite_batch import SpriteBatch
 from logic_proc.particles import Particles
 from logic_proc.queries import (
@@ -73,6 +73,7 @@ __all__ = [
     "Mesh",
     "NineSlice",
     "Node",
+    "NodeKeywords",
     "ObjectLayer",
     "Parallax",
     "Particles",
@@ -89,6 +90,7 @@ __all__ = [
     "Slide",
     "Sprite",
     "SpriteBatch",
+    "SpriteKeywords",
     "Stats",
     "StatsOverlay",
     "Tandem2dError",

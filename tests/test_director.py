@@ -1,12 +1,14 @@
 """The Director: its clock, what step, sync and screenshot mean, and scheduling."""
 
 import gc
+import io
 import threading
 import types
 import weakref
 
 import numpy as np
 import pytest
+from programs import picture
 
 from logic_proc import clock
 from tandem2d import Director, Node, RendererError, Sprite, Texture
@@ -195,3 +197,12 @@ def test_a_callback_keeps_no_detached_node_alive(director):
     director.step()
     gc.collect()
     assert reference() is None
+
+
+def test_a_notebook_is_shown_the_last_frame_while_there_is_one(director):
+    assert director._repr_png_() is None
+    director.background = 10, 20, 30
+    director.step()
+    assert np.array_equal(picture(io.BytesIO(director._repr_png_())), director.screenshot())
+    director.close()
+    assert director._repr_png_() is None

@@ -8,7 +8,7 @@ import sys
 import time
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from shm import link
 from shm.errors import RendererError
@@ -21,8 +21,8 @@ def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]
 
     It inherits its end of the link, so nobody else can connect. Its own process group keeps Ctrl-C from it.
     """
-    if getattr(sys, "frozen", False):  # `sys.executable` is then the game, which would start itself without end
-        raise RendererError("a frozen program cannot start a renderer; join one with Director(connect=NAME)")
+    program = _program()
+    ours: Any  # of another class on Windows, with the same methods
     ours, theirs = multiprocessing.Pipe()
     options: dict[str, Any]
     if sys.platform == "win32":
@@ -33,11 +33,23 @@ def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]
         }
     else:
         options = {"pass_fds": [theirs.fileno()], "process_group": 0}
-    command = [sys.executable, "-P", "-m", "render_proc", str(theirs.fileno()), *["--headless"] * headless]
+    command = [*program, str(theirs.fileno()), *["--headless"] * headless]
     with theirs:
         process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, env=_environment(), **options)
     link.close_in_forks(process.stdin)  # the renderer takes its end as the sign that we are gone
     return ours, process
+
+
+def _program() -> list[str]:
+    if not getattr(sys, "frozen", False):
+        return [sys.executable, "-P", "-m", "render_proc"]
+    # `sys.executable` is the game. Without our start-up hook, which sets this, it would start itself without end.
+    if flag := getattr(sys, "tandem2d_renderer_flag", None):
+        return [sys.executable, flag]
+    raise RendererError(
+        "this frozen program cannot start a renderer: freeze it with PyInstaller, in an environment where "
+        "tandem2d is installed, or join a renderer with Director(connect=NAME)"
+    )
 
 
 def _environment() -> dict[str, str]:
@@ -55,7 +67,7 @@ def join_renderer(name: str) -> Connection:
     hint_at = time.monotonic() + 3
     while (now := time.monotonic()) < deadline:
         try:
-            return Client(address)
+            connection: Any = Client(address)
         except (FileNotFoundError, ConnectionRefusedError):
             if now > hint_at:
                 logging.getLogger("tandem2d").warning("Waiting for: tandem2d render --listen %s", name)
@@ -63,4 +75,6 @@ def join_renderer(name: str) -> Connection:
             time.sleep(0.05)
         except OSError as error:
             raise RendererError(f"cannot connect to {address}: {error}") from None
+        else:
+            return cast(Connection, connection)
     raise RendererError(f"no renderer called {name!r} appeared; start it with: tandem2d render --listen {name}")

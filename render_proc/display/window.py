@@ -18,6 +18,7 @@ def _last_error() -> str:
 
 def create_window(size: tuple[int, int], title: str, visible: bool) -> Any:
     glfw.ERROR_REPORTING = "ignore"  # we ask where it matters; Wayland lacks several harmless calls
+    glfw.init_hint(glfw.COCOA_MENUBAR, visible)  # on macOS, a menu bar brings an icon in the Dock
     if not glfw.init():
         raise RendererError(
             f"there is no display to open a window on ({_last_error()}). "

@@ -4,6 +4,7 @@ Kernels check no bounds and allocate nothing: callers pass checked indices and a
 """
 
 import hashlib
+import sys
 import typing
 from collections.abc import Callable
 from pathlib import Path
@@ -45,7 +46,9 @@ def _fingerprint() -> str:
     return hashlib.sha256(content).hexdigest()[:8]
 
 
-_FINGERPRINT = _fingerprint()
+# A frozen game has no sources. There, numba notices any change to the executable.
+_FROZEN = getattr(sys, "frozen", False)
+_FINGERPRINT = "frozen" if _FROZEN else _fingerprint()
 
 
 def kernel(function: Function) -> Function:
@@ -53,6 +56,8 @@ def kernel(function: Function) -> Function:
     del hints["return"]
     signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values())
     function.__qualname__ += f"_{_FINGERPRINT}"
+    if _FROZEN:  # the cache goes by the source's folder, which would otherwise differ from run to run
+        function.__code__ = function.__code__.replace(co_filename=str(Path(sys.executable, function.__module__)))
     try:
         compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder is writable

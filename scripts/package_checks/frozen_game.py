@@ -1,0 +1,33 @@
+"""Uses each library and data file that is loaded late, which is what a freezer misses."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+print("the script began", flush=True)
+
+from PIL import Image  # noqa: E402
+
+from tandem2d import Blur, CustomDraw, Director, Group, Label, Polygon, TileMap  # noqa: E402
+
+MAP = """<map version="1.10" tiledversion="1.10.2" orientation="orthogonal" renderorder="right-down"
+ width="1" height="1" tilewidth="16" tileheight="16" infinite="0" nextlayerid="2" nextobjectid="1">
+ <tileset firstgid="1" name="tiles" tilewidth="16" tileheight="16" tilecount="1" columns="1">
+  <image source="tile.png" width="16" height="16"/>
+ </tileset>
+ <layer id="1" name="ground" width="1" height="1"><data encoding="csv">1</data></layer>
+</map>"""
+
+with tempfile.TemporaryDirectory() as folder, Director((256, 64), headless="window" not in sys.argv) as director:
+    Image.new("RGB", (16, 16), (255, 0, 0)).save(Path(folder, "tile.png"))
+    Path(folder, "map.tmx").write_text(MAP)
+    director.scene.add(CustomDraw("frozen_paint:Paint"))
+    director.scene.add(TileMap.load(Path(folder, "map.tmx")))
+    director.scene.add(Group(material=Blur(1))).add(Polygon([(20, 0), (90, 0), (55, 60)], color=(0, 255, 0)))
+    director.scene.add(Label("Wrapped words, שלום", font_size=20, max_width=120, position=(190, 32)))
+    director.step()
+    picture = director.screenshot()[::-1, :, :3]
+
+assert picture[[8, 20, 60], [8, 55, 2]].tolist() == [[255, 0, 0], [0, 255, 0], [0, 0, 255]]
+assert (picture[:, 128:, 0] > 200).sum() > 100
+print("all was drawn")

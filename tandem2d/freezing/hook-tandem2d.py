@@ -1,0 +1,6 @@
+"""What PyInstaller cannot see by following imports: shaders, the font with its licence, and GLFW's library."""
+
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
+
+datas = collect_data_files("logic_proc") + collect_data_files("render_proc")
+binaries = collect_dynamic_libs("glfw")
