@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, View, element_box, quads_of
-from render_proc.pipeline.kernel import FloatRows, Ids, IntRows, Ints, LongRows, Nodes, helper, kernel
+from render_proc.pipeline.kernel import FloatRows, Ids, IntRows, Ints, LongRows, Longs, Nodes, helper, kernel
+from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.transform import MIXED_PAGES, REACH, STYLE_KEY_MASK, STYLE_SHAPED, Worlds
+from render_proc.pipeline.transform import STYLE_KEY_MASK, STYLE_SHAPED, Worlds
 from shm import rows
-from shm.rows import INDEX_MASK, LINE, PATH
+from shm.rows import INDEX_MASK, LINE, PATH, opaque
 
 # Columns of a run: its key; its first entry; how many; whether any is a shape; its marker, if it is one.
 _KEY, _FIRST, _COUNT, _SHAPED, _MARKER = range(5)
@@ -43,10 +44,21 @@ class Draw(NamedTuple):
     slot: int
 
 
+@helper
+def _end_of_look(entries: IntRows, start: int, whole_looks: Longs, look: int) -> int:
+    for at in range(start, len(entries)):
+        if whole_looks[np.uint32(entries[np.uint64(at), 0])] != look or entries[np.uint64(at), 1] <= WHOLE_BATCH:
+            return at
+    return len(entries)
+
+
 @kernel
-def _find_runs(entries: IntRows, merge: bool, looks: IntRows, frames: Ids, region_pages: Ints, runs: LongRows) -> int:
+def _find_runs(
+    entries: IntRows, merge: bool, looks: IntRows, whole_looks: Longs, frames: Ids, region_pages: Ints, runs: LongRows
+) -> int:
     run, last_slot, page, key, shaped, start, alone = -1, -1, 0, 0, 0, 0, True
-    for at in range(len(entries)):
+    at = 0
+    while at < len(entries):
         slot, element = np.uint32(entries[at, 0]), entries[at, 1]
         own_page, style = looks[slot, 0], looks[slot, 1]
         if own_page == MIXED_PAGES and element >= 0:
@@ -67,6 +79,9 @@ def _find_runs(entries: IntRows, merge: bool, looks: IntRows, frames: Ids, regio
             key, shaped, start = own_key, 0, at
         shaped |= style & STYLE_SHAPED
         last_slot, alone = slot, is_marker
+        at += 1
+        if merge and not is_marker and looks[slot, 0] != MIXED_PAGES:
+            at = _end_of_look(entries, at, whole_looks, whole_looks[slot])
     if run >= 0:
         runs[run, _COUNT], runs[run, _SHAPED] = len(entries) - start, shaped
     return run + 1
@@ -174,7 +189,8 @@ class Batcher:
         mirror = self._mirror
         runs = self._runs(len(entries))
         frames = mirror.elements[rows.FRAMES]
-        runs = runs[: _find_runs(entries, self._merge, mirror.looks, frames, mirror.catalog.region_pages, runs)]
+        looks, pages = mirror.looks, mirror.catalog.region_pages
+        runs = runs[: _find_runs(entries, self._merge, looks, opaque(looks), frames, pages, runs)]
         ordered = entries.copy()
         if self._reorder and len(runs) > 2:
             keys = np.sort(runs[runs[:, _MARKER] == 0, _KEY])

@@ -110,6 +110,7 @@ class Blender:
             mirror.stale[mirror.owners[slots]] |= TOUCHED
             if table is not None:
                 mirror.mark_elements(table, where)
+                mirror.any_batch_changed = True
         self._progress = progress
         if progress >= 1:
             self._motions = []

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.pipeline.kernel import FloatRows, IntRows, Ints, Nodes, helper, kernel
+from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.order import top_down
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.transform import MIXED_PAGES, REACH, STYLE_KIND_SHIFT, Worlds
+from render_proc.pipeline.transform import STYLE_KIND_SHIFT, Worlds
 from shm import rows
 from shm.errors import ProtocolError
 from shm.rows import BATCH, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT

@@ -29,13 +29,19 @@ from shm.wire import Frame, Rows
 # `dirty` holds this beside the wire's bits of `touched`.
 MOVED = 16
 # `traits`: all that ordering needs of a node, in one byte.
-DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS = 1, 2, 4, 8, 16
+DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS, HAS_CHILDREN = 1, 2, 4, 8, 16, 32
 # `stale`, at a group's slot: a member changed; the members or their order changed.
 TOUCHED, RESHAPED = 1, 2
 
 WORLD = np.dtype(
     [(name, "f8") for name in ("a", "b", "c", "d", "tx", "ty")]
     + [(name, "f4") for name in ("red", "green", "blue", "alpha")],  # alpha is below 0 when hidden
+    align=True,
+)
+# A sprite's corners; or a transform, then a batch's anchor or a shape's extent. `detail` is a sprite's region,
+# or the bits of a corner's radius.
+RECORD = np.dtype(
+    [(name, "f4") for name in "abcdxyuv"] + [("color", "u4"), ("detail", "u4"), ("flags", "u4"), ("stroke", "f4")],
     align=True,
 )
 # Changed rows go to the GPU in blocks of 2**BLOCK_BITS.
@@ -56,7 +62,7 @@ _BY_SLOT: dict[str, Any] = {
     "bounds": ("f4", 4),
     "extents": ("f4", 5),
     "looks": ("i4", 2),
-    "records": ("f4", 12),
+    "records": RECORD,
 }
 
 
@@ -103,9 +109,9 @@ def _store_nodes(
     relinked: Bytes,
     owners: Ints,
     stale: Bytes,
-) -> bool:
-    """Returns whether any node changed its place among siblings."""
-    any_relinked = False
+) -> tuple[bool, bool]:
+    """Returns whether any node changed its place among siblings, and whether any batch changed."""
+    any_relinked = any_batch = False
     for at in range(len(slots)):
         slot, new = slots[at], incoming[at]
         old = nodes[slot]
@@ -117,7 +123,9 @@ def _store_nodes(
         reborn = (new.generation != old.generation) | (new.kind != old.kind) | (new.form != old.form)
         resized = (new.first != old.first) | (new.count != old.count) | (new.stroke != old.stroke)
         resized |= (new.anchor_x != old.anchor_x) | (new.anchor_y != old.anchor_y)
-        dirty[slot] |= MOVED | new.touched | (PLACES | SIZES) * (reborn | resized)
+        is_batch = new.kind == BATCH
+        dirty[slot] |= MOVED | (new.touched | (PLACES | SIZES) * (reborn | resized)) * is_batch
+        any_batch |= is_batch
         stale[owners[slot]] |= TOUCHED
         relinks = (new.parent != old.parent) | (new.z != old.z) | (new.arrival != old.arrival)
         if reborn | relinks | (new.global_z != old.global_z) | ((new.flags ^ old.flags) & Y_SORT != 0):
@@ -126,16 +134,22 @@ def _store_nodes(
             stale[slot] |= RESHAPED
             child_counts[old.parent] -= 1
             child_counts[new.parent] += 1
+            if child_counts[old.parent] == 0:
+                traits[old.parent] &= ~HAS_CHILDREN
+            if not traits[new.parent] & HAS_CHILDREN:
+                traits[new.parent] |= HAS_CHILDREN
+                dirty[new.parent] |= MOVED * (not traits[new.parent] & IS_GROUP)  # a leaf's `world` is not kept
             parents[slot] = new.parent
             traits[slot] = (
                 DRAWS * (new.kind != PLAIN) | IS_GROUP * (new.kind == GROUP) | BEHIND * (new.z < 0)
                 | HAS_GLOBAL_Z * (new.global_z != 0) | SORTS * (new.flags & Y_SORT != 0)
+                | traits[slot] & HAS_CHILDREN
             )  # fmt: skip
             relinked[slot] |= relinks
             any_relinked |= relinks
         for word in range(_NODE_WORDS):
             words[slot, word] = incoming_words[at, word]
-    return any_relinked
+    return any_relinked, any_batch
 
 
 @kernel
@@ -180,12 +194,12 @@ class Mirror:
     bounds: NDArray[np.float32]
     extents: NDArray[np.float32]
     looks: NDArray[np.int32]
-    records: NDArray[np.float32]
+    records: NDArray[Any]
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.slots = self.element_count = self.root = 0
-        self.any_relinked = False
+        self.any_relinked = self.any_batch_changed = False
         for name, row in _BY_SLOT.items():
             setattr(self, name, np.zeros(1, row))
         self.elements = {name: np.zeros(1, rows.ROW_TYPES[name]) for name in rows.ELEMENT_TABLES}
@@ -236,10 +250,12 @@ class Mirror:
         bad = _first_bad_node(incoming, self.slots, self.element_count, self.catalog.ids, self.catalog.kinds)
         if bad >= 0:
             raise ProtocolError(f"malformed frame: node {slots[bad]} names what does not exist: {incoming[bad]}")
-        self.any_relinked |= _store_nodes(
+        relinked, batch_changed = _store_nodes(
             slots, incoming, _words(incoming), self.nodes, _words(self.nodes), self.parents, self.child_counts,
             self.traits, self.dirty, self.relinked, self.owners, self.stale,
         )  # fmt: skip
+        self.any_relinked |= relinked
+        self.any_batch_changed |= batch_changed
 
     def _apply_elements(self, record: Rows) -> None:
         name, _, _, values = record

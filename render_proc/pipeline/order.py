@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.pipeline.kernel import Bytes, IntRows, Ints, Nodes, helper, kernel
-from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_GLOBAL_Z, IS_GROUP, SORTS, Mirror
+from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_CHILDREN, HAS_GLOBAL_Z, IS_GROUP, SORTS, Mirror
 from render_proc.pipeline.scratch import Scratch
+from shm.rows import grown
 
 
 class Content(NamedTuple):
@@ -28,43 +29,57 @@ def _precedes(one: int, other: int, nodes: Nodes) -> bool:
     return bool(a.z < b.z if a.z != b.z else a.arrival <= b.arrival)
 
 
+@helper
+def _copy(source: Ints, start: int, end: int, target: Ints, at: int) -> int:
+    for offset in range(end - start):
+        target[np.uint64(at + offset)] = source[np.uint64(start + offset)]
+    return at + end - start
+
+
+@helper
+def _run_end(slots: Ints, start: int, end: int, flags: Bytes, wanted: int) -> int:
+    """Where the run of slots whose flags are `wanted` ends. Copying runs whole is what makes large scenes cheap."""
+    for at in range(start, end):
+        if flags[np.uint32(slots[np.uint64(at)])] != wanted:
+            return at
+    return end
+
+
 @kernel
-def _merge(siblings: Ints, relinked: Bytes, arriving: Ints, nodes: Nodes, merged: Ints) -> int:
+def _merge(siblings: Ints, relinked: Bytes, arriving: Ints, nodes: Nodes, staying: Ints, merged: Ints) -> int:
     """Drop the relinked nodes from `siblings` and merge the sorted `arriving` in. Returns the new length."""
-    kept = 0
-    for slot in siblings:
-        siblings[kept] = slot
-        kept += relinked[slot] == 0
+    kept = at = 0
+    while at < len(siblings):
+        end = _run_end(siblings, at, len(siblings), relinked, 0)
+        kept, at = _copy(siblings, at, end, staying, kept), end + 1
     done = length = 0
     for slot in arriving:
         # Gallop, then bisect: rows are large, so a few arrivals must not read them all.
         low, step = done, 1
-        while low + step <= kept and _precedes(siblings[low + step - 1], slot, nodes):
+        while low + step <= kept and _precedes(staying[low + step - 1], slot, nodes):
             low += step
             step *= 2
         while step > 1:
             step //= 2
-            if low + step <= kept and _precedes(siblings[low + step - 1], slot, nodes):
+            if low + step <= kept and _precedes(staying[low + step - 1], slot, nodes):
                 low += step
-        for at in range(low - done):
-            merged[np.uint64(length + at)] = siblings[np.uint64(done + at)]
-        merged[length + low - done] = slot
-        length, done = length + low - done + 1, low
-    for at in range(kept - done):
-        merged[np.uint64(length + at)] = siblings[np.uint64(done + at)]
-    return length + kept - done
+        length = _copy(staying, done, low, merged, length)
+        merged[length] = slot
+        length, done = length + 1, low
+    return _copy(staying, done, kept, merged, length)
+
+
+@kernel
+def _find_starts(child_counts: Ints, starts: Ints) -> None:
+    total = 0
+    for slot in range(1, len(starts) - 1):
+        total += child_counts[np.uint64(slot)]
+        starts[np.uint64(slot + 1)] = total
 
 
 @kernel
 def _flatten(
-    group: int,
-    starts: Ints,
-    siblings: Ints,
-    traits: Bytes,
-    owners: Ints,
-    stack: IntRows,
-    members: Ints,
-    queue: Ints,
+    group: int, starts: Ints, siblings: Ints, traits: Bytes, stack: IntRows, members: Ints, queue: Ints
 ) -> tuple[int, int, int]:
     """Returns the lengths of `members` and `queue`, and the union of the members' traits."""
     member_count = queue_length = seen = depth = 0
@@ -74,23 +89,22 @@ def _flatten(
         while at < end:
             child = np.uint32(siblings[at])
             trait = traits[child]
-            at += 1
+            seen |= trait
             if waiting and not trait & BEHIND:
                 queue[queue_length] = node
                 queue_length += 1
                 waiting = 0
-            members[member_count] = child
-            member_count += 1
-            owners[child] = group
-            seen |= trait
-            if starts[child + 1] > starts[child] and not trait & IS_GROUP:
-                stack[depth, 0], stack[depth, 1], stack[depth, 2] = node, at, waiting
+            descends = trait & (HAS_CHILDREN | IS_GROUP) == HAS_CHILDREN
+            run_end = at + 1 if descends else _run_end(siblings, at + 1, end, traits, trait)
+            member_count = _copy(siblings, at, run_end, members, member_count)
+            if descends:
+                stack[depth, 0], stack[depth, 1], stack[depth, 2] = node, run_end, waiting
                 depth += 1
-                node, at, end = np.int64(child), np.int64(starts[child]), np.int64(starts[child + 1])
+                node, run_end, end = np.int64(child), np.int64(starts[child]), np.int64(starts[child + 1])
                 waiting = trait & DRAWS
-            else:
-                queue[queue_length] = child
-                queue_length += trait & DRAWS
+            elif trait & DRAWS:
+                queue_length = _copy(siblings, at, run_end, queue, queue_length)
+            at = run_end
         queue[queue_length] = node
         queue_length += waiting
         if depth == 0:
@@ -127,18 +141,21 @@ class Tree:
             arriving = moved[mirror.parents[moved] != 0]
             arriving = arriving[np.lexsort([mirror.nodes[key][arriving] for key in ("arrival", "z", "parent")])]
             merged = np.empty(len(self._siblings) + len(arriving), np.int32)
-            self._siblings = merged[: _merge(self._siblings, mirror.relinked, arriving, mirror.nodes, merged)]
+            length = _merge(
+                self._siblings, mirror.relinked, arriving, mirror.nodes, self._members(mirror.slots), merged
+            )
+            self._siblings = merged[:length]
             mirror.relinked[moved] = 0
         if mirror.any_relinked or len(self._starts) <= mirror.slots:
-            self._starts = np.zeros(mirror.slots + 1, np.int32)
-            np.cumsum(mirror.child_counts[1 : mirror.slots], out=self._starts[2:])
+            self._starts = grown(self._starts, mirror.slots + 1)[: mirror.slots + 1]
+            _find_starts(mirror.child_counts, self._starts)
         mirror.any_relinked = False
 
     def content_of(self, group: int, siblings: NDArray[np.int32] | None = None) -> Content:
         mirror, room = self._mirror, self._mirror.slots + 1
         members, queue = self._members(room), self._queue(room)
         member_count, queue_length, traits = _flatten(
-            group, self._starts, self._siblings if siblings is None else siblings, mirror.traits, mirror.owners,
+            group, self._starts, self._siblings if siblings is None else siblings, mirror.traits,
             self._stack(room), members, queue,
         )  # fmt: skip
         members, queue = members[:member_count].copy(), queue[:queue_length].copy()

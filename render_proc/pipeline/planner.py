@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from render_proc.pipeline.batch import Batcher, Draw
 from render_proc.pipeline.catalog import GROUP_SETTINGS
 from render_proc.pipeline.cull import Culler, View
+from render_proc.pipeline.measure import measure_batches
 from render_proc.pipeline.mirror import RESHAPED, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.transform import Transformer
@@ -72,6 +73,9 @@ class Planner:
     def plan(self, slot: int, viewport: Viewport, before: Plan | None) -> Plan | None:
         """Plan the screen's or a target's group, reusing what still holds of its last plan."""
         self._tree.relink()
+        self._stopwatch.lap("order")
+        measure_batches(self._mirror)
+        self._stopwatch.lap("transform")
         self._whole_surface = viewport.scissor
         return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
 
