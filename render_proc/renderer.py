@@ -85,6 +85,7 @@ class Renderer:
         """Bring the targets up to date, then draw the logical `size` over all of `screen`, if there is one."""
         self.images.upload_arrays()
         self._stopwatch.lap("upload")
+        self.planner.begin()
         self._targets.plan()
         if screen is not None:
             wide, high = screen.size[0] / size[0], screen.size[1] / size[1]

@@ -1,8 +1,10 @@
 """Serves one logic process: the handshake, and whatever ends the frame loop."""
 
 import contextlib
+import gc
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -38,7 +40,8 @@ def serve(
             outbox.post("welcome", wire.VERSION, os.getpid())
 
             # Importing numba is most of the start, so logic gets to build its scene meanwhile.
-            from render_proc.frame_loop import FrameLoop
+            with _never_collected():
+                from render_proc.frame_loop import FrameLoop
 
             loop = FrameLoop(link, outbox, memory, display, settings)
             cleanup.callback(loop.close)
@@ -55,6 +58,19 @@ def serve(
                 RendererError("the render process failed:\n" + "".join(traceback.format_exception(error)))
             )
     return False
+
+
+@contextlib.contextmanager
+def _never_collected() -> Iterator[None]:
+    """numba's objects live for good. Searching them would slow the start, and make a long frame now and then."""
+    is_first = "numba" not in sys.modules
+    gc.disable()
+    try:
+        yield
+    finally:
+        if is_first:
+            gc.freeze()
+        gc.enable()
 
 
 def _await_hello(link: Link) -> dict[str, Any]:

@@ -42,15 +42,17 @@ class Targets:
         # A target that is collected while logic puts a frame together loses its node a frame before its image.
         images = (image for image in self._images.targets.values() if self._mirror.is_group(image.target))
         self._targets = {image: self._targets.get(image) or _Target() for image in images}
+        changed, flags = self._mirror.catalog.changed, self._mirror.nodes["flags"]
         for image, target in self._targets.items():
             slot, before = image.target, target.plan
-            viewport = Viewport(IDENTITY, (0, 0, *image.size), WHITE)
-            is_hidden = self._mirror.nodes["flags"][slot] & HIDDEN
-            target.plan = None if is_hidden else self._planner.plan(slot, viewport, before)
+            viewport = before.viewport if before else Viewport(IDENTITY, (0, 0, *image.size), WHITE)
+            target.plan = None if int(flags[slot]) & HIDDEN else self._planner.plan(slot, viewport, before)
+            if target.plan is not None and not (target.plan.changed or changed):
+                continue
             settings, target.settings = target.settings, self._planner.settings_of(slot)
             used = self._planner.resources_of(target.plan) if target.plan else set()
-            target.samples = {self._images.targets[index] for index in used & self._images.targets.keys()}
-            target.is_stale |= settings is not target.settings or not used.isdisjoint(self._mirror.catalog.changed)
+            target.samples = {self._images.targets[index] for index in used if index in self._images.targets}
+            target.is_stale |= settings is not target.settings or not used.isdisjoint(changed)
             target.is_stale |= target.plan.changed if target.plan else before is not None
 
     def paint(self) -> None:

@@ -30,6 +30,7 @@ class Catalog:
         self.regions = np.zeros((1, 12), np.float32)
         self.region_pages = np.zeros(1, np.int32)  # 0 is no page
         self.regions_changed = True
+        self.groups_defined = 0
         self.fields: dict[int, dict[str, Any]] = {}
         self.changed: set[int] = set()  # since the targets were last brought up to date
 
@@ -55,6 +56,7 @@ class Catalog:
         elif name == "material":
             fields["needs"] = [self.index_of(region, REGION) for _, region in fields["textures"]]
         elif name == "group":
+            self.groups_defined += 1
             fields["needs"] = [self.index_of(material, MATERIAL) for material in fields["materials"]]
         self.ids, self.kinds = grown(self.ids, index + 1), grown(self.kinds, index + 1)
         self.regions, self.region_pages = grown(self.regions, index + 1), grown(self.region_pages, index + 1)

@@ -43,6 +43,7 @@ class Plan:
     quads_culled: int = 0
     changed: bool = True  # by the latest planning, here or in a nested group
     resources: set[int] | None = None
+    epoch: object = None  # stands for all groups' settings, as they were when it was planned
 
     @property
     def is_isolated(self) -> bool:
@@ -69,14 +70,19 @@ class Planner:
         self.too_deep = False
         self.correction: tuple[int, Matrix] | None = None  # see render_proc.steering
         self._whole_surface = (0, 0, 0, 0)
+        self._epoch: object = None
 
-    def plan(self, slot: int, viewport: Viewport, before: Plan | None) -> Plan | None:
-        """Plan the screen's or a target's group, reusing what still holds of its last plan."""
+    def begin(self) -> None:
+        """What all groups share. Call it before planning any."""
         self._tree.relink()
         self._stopwatch.lap("order")
         measure_batches(self._mirror)
         self._stopwatch.lap("transform")
+
+    def plan(self, slot: int, viewport: Viewport, before: Plan | None) -> Plan | None:
+        """Plan the screen's or a target's group, reusing what still holds of its last plan."""
         self._whole_surface = viewport.scissor
+        self._epoch = self._mirror.catalog.groups_defined, self.correction
         return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
 
     def settings_of(self, slot: int) -> dict[str, Any]:
@@ -93,13 +99,19 @@ class Planner:
 
     def _plan(self, slot: int, viewport: Viewport, before: Plan | None, depth: int) -> Plan | None:
         if before is not None and before.viewport == viewport:
+            if before.epoch == self._epoch and not self._mirror.stale[slot] and depth < MAX_GROUP_DEPTH:
+                before.changed = False
+                for nested in before.nested.values():  # each is where it was, and only its content can differ
+                    self._plan(nested.slot, nested.viewport, nested, depth + 1)
+                    before.changed |= nested.changed
+                return before
             view = before.view
         else:
             view = viewport.view(before.view.origin if before and before.view else (0.0, 0.0))
         if view is None:
             return None
         plan = before or Plan(slot, viewport, GROUP_DEFAULTS)
-        plan.viewport, plan.settings = viewport, self.settings_of(slot)
+        plan.viewport, plan.settings, plan.epoch = viewport, self.settings_of(slot), self._epoch
         plan.changed = self._update_content(plan, view)
         if plan.changed or view != plan.view:
             self._update_draws(plan, view)
