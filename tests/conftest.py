@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import traceback
 from pathlib import Path
 
 import processes
@@ -25,6 +26,25 @@ os.environ.update(
 for name in ("TANDEM2D_CONNECT", "DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 processes.adopt_orphans()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("needs Linux")
+    if item.get_closest_marker("posix") and sys.platform == "win32":
+        pytest.skip("needs Linux or macOS")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A test that itself reaches for what this system lacks, such as SIGSTOP, is skipped. Library code still fails."""
+    try:
+        return (yield)
+    except AttributeError as error:
+        where = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+        if sys.platform != "linux" and (error.obj is os or error.obj is signal) and where.parent == ROOT / "tests":
+            pytest.skip(str(error))
+        raise
 
 
 class SharedRenderer:
@@ -88,8 +108,8 @@ def nothing_left_behind(shared_renderer):
 @pytest.fixture
 def xvfb():
     """The DISPLAY of a private X server, 1280x1024, with no window manager."""
-    if not shutil.which("Xvfb"):
-        pytest.skip("Xvfb is not installed")
+    if sys.platform != "linux" or not shutil.which("Xvfb"):
+        pytest.skip("needs Linux and Xvfb")
     # Xvfb picks a free display, and prints its number once it is ready.
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

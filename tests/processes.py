@@ -1,4 +1,4 @@
-"""Watching the processes and the shared memory that a test leaves behind."""
+"""Watching the processes and the shared memory that a test leaves behind. Only Linux shows them."""
 
 import contextlib
 import ctypes
@@ -7,6 +7,8 @@ import signal
 import sys
 import time
 from pathlib import Path
+
+import pytest
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -57,6 +59,8 @@ def eventually(condition, patience=20):
 @contextlib.contextmanager
 def stopped(pid):
     """Holds a process as a debugger would."""
+    if sys.platform != "linux":
+        pytest.skip("needs /proc")
     os.kill(pid, signal.SIGSTOP)
     try:
         assert eventually(lambda: _status(pid)[0] == b"T")

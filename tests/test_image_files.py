@@ -44,9 +44,9 @@ def test_a_missing_file_is_named_at_the_call(tmp_path):
     assert isinstance(caught.value, AssetError)
 
 
-@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])
+@pytest.mark.parametrize("make", ["mkdir", "mkfifo"])
 def test_a_folder_or_a_pipe_is_refused(tmp_path, make):
-    make(tmp_path / "hero.png")
+    getattr(os, make)(tmp_path / "hero.png")
     with pytest.raises(AssetError, match=r"hero\.png: not a file"):
         Texture.load(tmp_path / "hero.png")
 

@@ -28,6 +28,7 @@ def listen(name="game"):
     return renderer
 
 
+@pytest.mark.posix
 def test_the_game_may_start_first_and_the_renderer_outlives_it():
     code = "import tandem2d; print(flush=True); director = tandem2d.Director(); director.step(); director.sync(); "
     game = start("-c", code + "print(director.render_pid, flush=True); director.run()", TANDEM2D_CONNECT="游戏")
@@ -43,8 +44,10 @@ def test_the_game_may_start_first_and_the_renderer_outlives_it():
     output_of(finish(renderer))
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP], ids=["Ctrl-C", "hang-up"])
-def test_a_renderer_that_is_ended_tells_its_client_and_gives_up_its_name(number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+@pytest.mark.posix
+def test_a_renderer_that_is_ended_tells_its_client_and_gives_up_its_name(name):
+    number = getattr(signal, name)
     inherited = signal.signal(number, lambda *_: None)  # if it were ignored here, it would be in the renderer
     renderer = listen()
     signal.signal(number, inherited)
@@ -58,6 +61,7 @@ def test_a_renderer_that_is_ended_tells_its_client_and_gives_up_its_name(number)
     assert not os.path.exists(link.address_of("game"))
 
 
+@pytest.mark.posix
 def test_a_name_in_use_is_refused_and_one_left_by_a_killed_renderer_is_taken():
     first = listen()
     second = run(*CLI, "render", "--headless", "--listen", "game")
@@ -69,6 +73,7 @@ def test_a_name_in_use_is_refused_and_one_left_by_a_killed_renderer_is_taken():
     output_of(finish(third))
 
 
+@pytest.mark.posix
 def test_a_newcomer_waits_for_a_renderer_that_is_busy_with_a_client_that_left(tmp_path, monkeypatch):
     slow = "import time\nclass Slow:\n    def draw(self, frame):\n        time.sleep(2.3)\n"
     (tmp_path / "slow_drawing.py").write_text(slow)
@@ -95,6 +100,7 @@ def test_a_name_is_not_a_path(name):
         Director(connect=name)
 
 
+@pytest.mark.posix
 def test_names_live_in_a_folder_closed_to_other_users():
     folder = Path(link.address_of("game")).parent
     assert folder.stat().st_mode & 0o777 == 0o700
@@ -103,6 +109,7 @@ def test_names_live_in_a_folder_closed_to_other_users():
         Director(connect="game")
 
 
+@pytest.mark.posix
 def test_an_address_that_is_too_long_is_named(monkeypatch):
     folder = Path(tempfile.gettempdir(), "x" * 120)
     folder.mkdir()

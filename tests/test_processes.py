@@ -1,9 +1,13 @@
 """Starting a renderer, failing to, and the end of either process. The fixtures check that nothing is left."""
 
+import multiprocessing
 import os
+import runpy
+import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import ImageGrab
@@ -11,10 +15,10 @@ from processes import eventually, is_alive, stopped
 from programs import finish, output_of, run, start
 
 from shm import wire
-from tandem2d import Director, ProtocolError, Rectangle, RendererError
+from tandem2d import Director, ProtocolError, Rectangle, RendererError, freezing
 
 OPEN = """
-import multiprocessing, os, sys, time
+import os, sys, time
 from tandem2d import Director, Rectangle
 director = Director((8, 8), headless=True, background=(1, 2, 3))
 """
@@ -52,12 +56,14 @@ def test_a_real_window_shows_the_scene(xvfb, open_director, monkeypatch):
     assert expected[-600:-597] == bytes([255, 0, 0])
 
 
+@pytest.mark.linux
 def test_no_display_suggests_headless():
     with pytest.raises(RendererError, match=r"no display.*headless=True"):
         Director()
 
 
 @pytest.mark.parametrize("headless", [True, False])
+@pytest.mark.linux
 def test_an_old_driver_is_named(headless, request, monkeypatch, capfd):
     monkeypatch.setenv("MESA_GL_VERSION_OVERRIDE", "2.1")
     if not headless:
@@ -67,6 +73,7 @@ def test_an_old_driver_is_named(headless, request, monkeypatch, capfd):
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.linux
 def test_no_egl_driver_says_what_to_install(monkeypatch, tmp_path, capfd):
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_DIRS", str(tmp_path))
     with pytest.raises(RendererError, match="apt-get install"):
@@ -74,6 +81,7 @@ def test_no_egl_driver_says_what_to_install(monkeypatch, tmp_path, capfd):
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.linux
 def test_refused_shared_memory_says_what_to_do():
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))"
     result = run("-c", limit + OPEN)
@@ -81,6 +89,7 @@ def test_refused_shared_memory_says_what_to_do():
     assert "RendererError: cannot reserve 33,554,432 bytes of shared memory" in result.stderr
 
 
+@pytest.mark.linux
 def test_a_full_dev_shm_is_an_error_and_a_smaller_ring_fits():
     private = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=2m tmpfs /dev/shm && exec "$@"', "sh"]
     if subprocess.run([*private, "true"], capture_output=True).returncode:
@@ -106,10 +115,24 @@ def test_a_peer_of_another_version_is_refused(open_director, monkeypatch):
         open_director()
 
 
-def test_a_frozen_program_does_not_start_itself(monkeypatch):
+def test_a_program_frozen_without_our_hook_does_not_start_itself(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     with pytest.raises(RendererError, match="frozen"):
         Director(headless=True)
+
+
+@pytest.mark.posix
+def test_the_start_up_hook_makes_a_frozen_game_its_own_renderer(tmp_path, monkeypatch, open_director):
+    hook = Path(freezing.hook_folders()[0], "rthooks", "become_renderer.py")
+    game = tmp_path / "game"
+    game.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, str(hook)])} "$@"\n')
+    game.chmod(0o755)
+    for name, value in {"frozen": True, "executable": str(game), "tandem2d_renderer_flag": None}.items():
+        monkeypatch.setattr(sys, name, value, raising=False)
+    runpy.run_path(str(hook))
+    director = open_director(own_process=True, background=(1, 2, 3))
+    director.step()
+    assert director.screenshot()[0, 0].tolist() == [1, 2, 3, 255]
 
 
 def test_close_ends_a_stopped_renderer(open_director):
@@ -139,6 +162,7 @@ def test_the_renderer_ends_with_logic_even_inside_a_users_endless_loop(tmp_path)
     assert finish(game).stderr == ""
 
 
+@pytest.mark.posix
 def test_ctrl_c_in_a_terminal_reaches_only_logic_which_can_go_on():
     code = f"""{OPEN}
 import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -168,19 +192,41 @@ def test_a_stopped_logic_process_is_not_taken_for_dead(shared_renderer):
     assert output_of(finish(game, "\n")) == DRAWN
 
 
-def test_pools_and_forks_work_beside_a_director():
+POOL = """
+import multiprocessing, sys
+from tandem2d import Director
+
+def squares(count):
+    return [number**2 for number in range(count)]
+
+if __name__ == "__main__":
+    with Director((8, 8), headless=True, background=(1, 2, 3)) as director:
+        with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+            answer = pool.map_async(squares, [2, 3])
+            while not answer.ready():
+                director.step()
+        director.step()
+        print(answer.get(), director.screenshot()[0, 0].tolist(), director.stats.restarts)
+"""
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_a_pool_works_while_the_director_steps(tmp_path, method):
+    (tmp_path / "game.py").write_text(POOL)
+    assert output_of(run("game.py", method, cwd=tmp_path)) == "[[0, 1], [0, 1, 4]] [1, 2, 3, 255] 0\n"
+
+
+@pytest.mark.posix
+def test_a_forked_child_that_exits_leaves_the_renderer_alone():
     code = f"""{OPEN}
-for method in ("fork", "spawn"):
-    with multiprocessing.get_context(method).Pool(1) as pool:
-        assert pool.map(abs, [-1]) == [1]
-        {DRAW}
 if not os.fork():
     sys.exit()  # which runs the exit handlers, in the child
 os.wait()
 {DRAW}"""
-    assert output_of(run("-c", code)) == DRAWN * 3
+    assert output_of(run("-c", code)) == DRAWN
 
 
+@pytest.mark.posix
 def test_a_forked_worker_can_open_its_own_director():
     code = f"""{OPEN}
 if not os.fork():
@@ -192,6 +238,7 @@ os.wait()
     assert output_of(run("-c", code)) == "[4, 5, 6, 255]\n" + DRAWN
 
 
+@pytest.mark.linux
 def test_a_forked_child_does_not_hide_the_death_of_logic():
     game = start(
         "-c", OPEN + "if not os.fork():\n    " + SAY_PID + "    sys.stdin.read()\n    os._exit(0)\ndirector.run()"

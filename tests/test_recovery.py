@@ -69,6 +69,7 @@ def test_the_same_picture_returns_after_the_renderer_is_killed(open_director, tm
     ] * 2
 
 
+@pytest.mark.posix
 def test_a_renderer_that_keeps_dying_before_it_draws_ends_in_an_exception(open_director):
     director = open_director(own_process=True)
     director.scene.add(CustomDraw("test_recovery:Crash"))
