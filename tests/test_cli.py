@@ -99,6 +99,7 @@ def test_no_display_is_one_line(command):
 
 
 @pytest.mark.parametrize(("version", "status", "headless"), [("3.3", 0, "3.3"), ("2.1", 1, "MISSING")])
+@pytest.mark.linux
 def test_info_names_the_driver_and_what_is_missing(version, status, headless):
     result = run(*CLI, "info", MESA_GL_VERSION_OVERRIDE=version)
     lines = dict(line.split(maxsplit=1) for line in result.stdout.splitlines())

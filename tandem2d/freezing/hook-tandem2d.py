@@ -4,3 +4,5 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
 datas = collect_data_files("logic_proc") + collect_data_files("render_proc")
 binaries = collect_dynamic_libs("glfw")
+# The start-up hook imports this too, but too late for the hooks of numba and PyOpenGL to run.
+hiddenimports = ["render_proc.__main__"]
