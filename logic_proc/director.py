@@ -19,7 +19,7 @@ from logic_proc.geometry import Point
 from logic_proc.input.dispatch import Dispatcher
 from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
-from logic_proc.run_options import imposed
+from logic_proc.run_options import USUAL_FPS, imposed, save_picture
 from logic_proc.scene_stack import SceneStack
 from logic_proc.sending.resources import registry
 from logic_proc.sending.sender import Sender
@@ -64,6 +64,7 @@ class Director(WindowSettings):
         fixed_dt: float | None = None,
         ring_size: int = 32 << 20,
         connect: str | None = None,
+        trace: str | os.PathLike[str] | None = None,
         window_size: Point | None = None,
         fit: FitPolicy = "letterbox",
         resizable: bool = True,
@@ -78,7 +79,10 @@ class Director(WindowSettings):
         image_files.check_size(*self._size, "size")
         if not ring.MIN_SIZE <= ring_size <= ring.MAX_SIZE:
             raise ValueError(f"ring_size must be from {ring.MIN_SIZE:,} to {ring.MAX_SIZE:,}, not {ring_size}")
-        self._clock = Clock(fps, max_dt, fixed_dt)
+        self._clock, self._fps = Clock(fps, max_dt, fixed_dt), min(float(fps or USUAL_FPS), 1000.0)
+        if imposed.film is not None:  # as fast as it can be drawn, with the time that the video will show
+            self._clock = Clock(None, max_dt, 1 / self._fps if fixed_dt is None else fixed_dt)
+            skip_frames = vsync = False
         self.title, self.background, self.icon, self.cursor = title, background, icon, cursor
         self.fit, self.fullscreen, self.pixel_snap = fit, fullscreen, pixel_snap
         window = self._size if window_size is None else arguments.pixel_size(window_size, "window_size")
@@ -105,7 +109,12 @@ class Director(WindowSettings):
             "window": self._window,
         }
         name = connect or os.environ.get("TANDEM2D_CONNECT") or None
-        self._stream = Stream(settings, headless or imposed.headless, name)
+        recorder = None
+        if (trace := imposed.next_trace() or trace) is not None:
+            from logic_proc.traces.recorder import Recorder
+
+            recorder = Recorder(trace, settings | {"fps": self._fps, "window_size": window}, lambda: self._size)
+        self._stream = Stream(settings, headless or imposed.headless, name, recorder)
         stage.director = self
         atexit.register(self.close)
         self._scenes, self._input = SceneStack(self._size), Input()
@@ -267,7 +276,8 @@ class Director(WindowSettings):
         updated = time.perf_counter()
         self._scenes.root._configure(background=arguments.premultiplied(self._background))
         settings = {"window": self._window, "steering": self.scene.camera._steering()}
-        self._stream.collect(self._scenes.root._slot, settings, dt, self._clock.interval)
+        interval = self._clock.interval if imposed.film is None else 1 / self._fps
+        self._stream.collect(self._scenes.root._slot, settings, dt, interval)
         collected = time.perf_counter()
         self._talk(Sender.send)
         self._logic_ms = {
@@ -276,6 +286,8 @@ class Director(WindowSettings):
             "collect": (collected - updated) * 1e3,
             "send": (time.perf_counter() - collected) * 1e3,
         }
+        if imposed.film is not None:
+            imposed.film(self.screenshot(), self._fps)
         if self._stream.frame_collected == imposed.frames:
             self._running = False
             self.sync()
@@ -297,7 +309,7 @@ class Director(WindowSettings):
         return Pillow.fromarray(self.screenshot())._repr_png_()
 
     def _capture(self, target: Image | None) -> NDArray[np.uint8]:
-        self.sync()
+        self._talk(Sender.flush)
         if not (registry.is_defined(target) if target else self._stream.frame_collected):
             raise RuntimeError("nothing has been drawn there yet: call step() first")
         return self._talk(lambda sender: sender.capture(target._id if target else 0))
@@ -323,10 +335,7 @@ class Director(WindowSettings):
         if self._why_closed is None and self._owner == os.getpid():
             try:
                 if imposed.screenshot and self._stream.frame_collected:
-                    from PIL import Image as Pillow
-
-                    picture = Pillow.fromarray(self.screenshot())
-                    picture.convert("RGB" if len(self._background) == 3 else "RGBA").save(imposed.screenshot)
+                    save_picture(self.screenshot(), imposed.screenshot, has_alpha=len(self._background) == 4)
                 if ends_renderer:  # even one that listens
                     with contextlib.suppress(RendererError):
                         self._stream.remote.send("quit")

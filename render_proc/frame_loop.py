@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from render_proc.allowance import allowance
 from render_proc.display import Display
 from render_proc.outbox import Outbox
 from render_proc.pipeline import pixels
 from render_proc.renderer import Renderer
 from render_proc.steering import Steering
 from render_proc.stopwatch import Stopwatch
-from shm import ring, wire
+from shm import image_files, ring, wire
 from shm.errors import ProtocolError
 from shm.link import Link
 
@@ -36,6 +37,7 @@ class FrameLoop:
         self._must_paint = self._must_draw = False
         self._blend_start = self._blend_seconds = 0.0
         self._captured = np.empty((0, 0, 4), np.uint8)
+        self._capture_asked: tuple[int, int] | None = None
         self._stats: dict[str, Any] = {}
 
     def _new_renderer(self) -> Renderer:
@@ -54,7 +56,14 @@ class FrameLoop:
                     case ["sync", number]:
                         self._awaited = number
                     case ["capture", image_id, first_byte]:
-                        self._capture(image_id, first_byte)
+                        self._capture_asked, self._awaited = (image_id, first_byte), self._applied
+                    case ["resize", width, height]:
+                        image_files.check_size(width, height, "the screen")
+                        self._display.start((width, height), self._options["vsync"], self._options["window"])
+                    case ["limit", size]:
+                        allowance.start(size)
+                    case ["explain"]:
+                        self._outbox.post("explanation", self._renderer.explain(self._options["batching"]))
                     case ["quit"]:
                         return
                     case _:
@@ -72,6 +81,9 @@ class FrameLoop:
                 self._display.finish()
                 self._complete = self._drawn
                 self._report()
+            if self._capture_asked and self._complete >= self._awaited:
+                self._capture(*self._capture_asked)
+                self._capture_asked = None
             if tick is not None:
                 tick()
 
@@ -113,6 +125,7 @@ class FrameLoop:
             self._renderer.draw(None)
         for name, _, fields, _ in frame.commands:
             if name == "window":
+                self._options["window"] = fields
                 self._display.configure(fields)
             elif name == "steering":
                 if not all(0 < zoom < math.inf for zoom in (fields["zoom"], *fields["zoom_range"])):
@@ -181,4 +194,5 @@ class FrameLoop:
         self._report()
 
     def close(self) -> None:
+        allowance.start(None)
         self._renderer.close()

@@ -16,6 +16,7 @@ from render_proc.pipeline import catalog as kinds
 from render_proc.pipeline import pixels
 from render_proc.pipeline.blend import Blender
 from render_proc.pipeline.catalog import Catalog
+from render_proc.pipeline.explain import Explainer
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
 from render_proc.pipeline.viewport import WHITE, Viewport
@@ -143,6 +144,9 @@ class Renderer:
         if image is None:
             raise ProtocolError(f"malformed capture: image {image_id} is not a target")
         return pixels.outward(self.images.pages[image.page].read())
+
+    def explain(self, batching: bool) -> list[str]:
+        return Explainer(self._mirror, batching).lines(self._targets.plans, self._screen_plan)
 
     def _top_plans(self) -> list[Plan]:
         return self._targets.plans + ([self._screen_plan] if self._screen_plan else [])

@@ -8,6 +8,7 @@ starts with its name. TO_RENDERER and TO_LOGIC give what follows the name.
 import getpass
 import os
 import re
+import select
 import sys
 import tempfile
 import weakref
@@ -40,7 +41,12 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
     "span": (int, int, bool),  # start, size, and whether it ends a frame
     "sync": (int,),  # report once this frame is complete
     # A target's image id, or 0 for the screen; and the first byte wanted. It lends the whole ring, as one span.
+    # The answer comes once the last frame is complete.
     "capture": (int, int),
+    # A replay sends these three.
+    "resize": (int, int),  # the logical size of the frames that follow
+    "limit": (int,),  # bytes of surfaces and plans that its frames may ask for
+    "explain": (),  # the frame that was drawn last
     "quit": (),  # the user closed the window
 }
 TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
@@ -50,6 +56,7 @@ TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "events": ([list], int),  # see shm.events; then how many there have been, merged ones included
     "error": (str, str, int),  # a class of shm.errors, its message, and the resource at fault or 0
     "pixels": (int, int),  # width and height; the ring starts with as much of the picture as fits
+    "explanation": ([str],),  # lines of text
 }
 
 MAX_MESSAGE_BYTES = 1 << 26
@@ -66,6 +73,9 @@ class Link:
         self.connection = connection
         self._expects = expects
         close_in_forks(connection)
+        if sys.platform != "win32":  # the connection's own `poll` builds a selector each time, at ten times the cost
+            self._poller = select.poll()
+            self._poller.register(connection, select.POLLIN)
 
     def send(self, *message: object) -> None:
         try:
@@ -75,6 +85,8 @@ class Link:
 
     def poll(self, timeout: float | None = 0) -> bool:
         """Whether `receive` has something to return or raise, waiting `timeout` seconds for that."""
+        if sys.platform != "win32":
+            return self.connection.closed or bool(self._poller.poll(timeout and max(0.0, timeout) * 1e3))
         try:
             return self.connection.poll(timeout)
         except OSError:

@@ -109,6 +109,10 @@ class RingSpace:
             self._held.append((start, (start + size + 15) & ~15))
         return start
 
+    def claim_all(self) -> None:
+        """Lend the reader the whole ring, from when it has read the spans before."""
+        self._held.append((0, self._size))
+
     def _find(self, size: int) -> int | None:
         if not self._held:
             return 0 if size <= self._size else None

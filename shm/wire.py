@@ -186,8 +186,8 @@ class EncodedFrame:
 
 def decode(data: memoryview) -> Frame:
     """Check a whole frame's layout, and return it as arrays that point into `data`."""
-    records = _records(data)
-    kind, _, node_slots, elements, payload = next(records)
+    rest = records(data)
+    kind, _, node_slots, elements, payload = next(rest)
     if kind != BEGIN or len(payload) != BEGIN_PAYLOAD.size:
         raise ProtocolError("malformed frame: it does not start with BEGIN")
     number, root, flags, dt, interval, events_seen = BEGIN_PAYLOAD.unpack(payload)
@@ -198,7 +198,7 @@ def decode(data: memoryview) -> Frame:
     frame = Frame(
         number, node_slots, elements, root, bool(flags & 1), [], [], bool(flags & 2), dt, interval, events_seen
     )
-    for kind, table, first, count, payload in records:
+    for kind, table, first, count, payload in rest:
         if kind == COMMAND:
             frame.commands.append(_command(first, count, payload))
         elif kind in (ROW_RANGE, ROW_LIST) and table < len(ROW_TYPES):
@@ -209,7 +209,8 @@ def decode(data: memoryview) -> Frame:
     return frame
 
 
-def _records(data: memoryview) -> Iterator[tuple[int, int, int, int, memoryview]]:
+def records(data: memoryview) -> Iterator[tuple[int, int, int, int, memoryview]]:
+    """Each record's type, table, first, count and payload."""
     at = 0
     while at + HEADER.size <= len(data):
         kind, table, first, count, size = HEADER.unpack_from(data, at)

@@ -44,6 +44,7 @@ from shm.errors import (
     ShaderError,
     Tandem2dError,
 )
+from tandem2d.video import Video, VideoError
 
 __all__ = [
     "AssetError",
@@ -100,6 +101,8 @@ __all__ = [
     "TileMap",
     "TiledSprite",
     "Vec2",
+    "Video",
+    "VideoError",
     "actions",
     "nodes_at",
     "nodes_in_rect",

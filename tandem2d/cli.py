@@ -5,11 +5,15 @@ import contextlib
 import os
 import runpy
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from logic_proc import stage
 from logic_proc.run_options import imposed
+from logic_proc.traces.limits import DEFAULT_MEGABYTES
 from shm.errors import Tandem2dError
+from tandem2d import video
+from tandem2d.filming import Filming
+from tandem2d.terminal import say
 
 # A headless demo that was given no length stops here, when its swarm has taken shape.
 DEMO_FRAMES = 120
@@ -24,9 +28,19 @@ def _positive(text: str) -> int:
 def _picture_path(text: str) -> str:
     from PIL import Image
 
-    path = os.path.abspath(text)
-    if Image.registered_extensions().get(os.path.splitext(path)[1].lower()) not in Image.SAVE:
+    if Image.registered_extensions().get(os.path.splitext(text)[1].lower()) not in Image.SAVE:
         raise argparse.ArgumentTypeError(f"{text} has no picture's extension, such as .png")
+    return _output_path(text)
+
+
+def _video_path(text: str) -> str:
+    if os.path.splitext(text)[1].lower() not in video.FORMATS:
+        raise argparse.ArgumentTypeError(f"{text} does not end in .mp4 or .gif")
+    return _output_path(text)
+
+
+def _output_path(text: str) -> str:
+    path = os.path.abspath(text)
     if os.path.isdir(path):
         raise argparse.ArgumentTypeError(f"{text} is a folder")
     if not os.path.isdir(os.path.dirname(path)):
@@ -43,12 +57,25 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("script")
     render = commands.add_parser("render", help="be the renderer of scripts run with TANDEM2D_CONNECT=NAME")
     render.add_argument("--listen", required=True, metavar="NAME")
+    replay = commands.add_parser("replay", help="play a trace, or take a picture or a video from it")
+    replay.add_argument("file")
+    frame = replay.add_mutually_exclusive_group()
+    frame.add_argument("--frame", type=_positive, metavar="N", help="go to frame N; the first is 1")
+    frame.add_argument("--explain", type=_positive, metavar="N", help="list frame N's draw calls, and their causes")
+    replay.add_argument("--screenshot", type=_picture_path, metavar="FILE", help="save that frame, or the last")
+    replay.add_argument("--allow-code", action="store_true", help="run the CustomDraw classes that the trace names")
+    replay.add_argument(
+        "--max-memory", type=_positive, default=DEFAULT_MEGABYTES, metavar="MB", help="refuse a trace that needs more"
+    )
     commands.add_parser("info", help="print the GL driver, and what is missing")
-    for command in (demo, run, render):
+    for command in (demo, run, render, replay):
         command.add_argument("--headless", action="store_true", help="open no window")
     for command in (demo, run):
         command.add_argument("--frames", type=_positive, metavar="N", help="stop after N frames")
         command.add_argument("--screenshot", type=_picture_path, metavar="FILE", help="save the last frame")
+        command.add_argument("--trace", type=_output_path, metavar="FILE", help="record a trace for `replay`")
+    for command in (demo, run, replay):
+        command.add_argument("--video", type=_video_path, metavar="FILE", help="save every frame as .mp4 or .gif")
     return parser
 
 
@@ -72,6 +99,21 @@ def _run_script(script: str, arguments: list[str]) -> None:
         sys.exit(f"tandem2d: {script} stepped no Director, so there is no screenshot")
 
 
+@contextlib.contextmanager
+def _recording(options: argparse.Namespace) -> Iterator[None]:
+    """Around a program. However it ends, its video is finished."""
+    imposed.trace, before = options.trace, _written_at(options.trace)
+    with contextlib.ExitStack() as closing:
+        if options.video:
+            filming = closing.enter_context(contextlib.closing(Filming(options.video, imposed.frames)))
+            imposed.film = filming.add
+        yield
+    if options.video and not filming.video.frames:
+        sys.exit("tandem2d: no Director was stepped, so there is no video")
+    if options.trace and _written_at(options.trace) == before:
+        sys.exit("tandem2d: no Director was opened, so there is no trace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     split = words.index("--") if "--" in words else len(words)
@@ -82,18 +124,26 @@ def main(argv: Sequence[str] | None = None) -> int:
     if options.command in ("demo", "run"):
         imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
     # A script's own exceptions keep their tracebacks.
-    reported = () if options.command == "run" else (Tandem2dError, ValueError)
+    reported = video.VideoError if options.command == "run" else (Tandem2dError, ValueError, OSError)
     try:
         if options.command == "run":
             if not os.path.isfile(options.script):
                 parser.error(f"there is no script {options.script}")
-            _run_script(options.script, words[split + 1 :])
+            if options.trace == os.path.abspath(options.script):
+                parser.error("the trace would overwrite the script")
+            with _recording(options):
+                _run_script(options.script, words[split + 1 :])
         elif options.command == "demo":
             from tandem2d import demo
 
             if options.headless and options.frames is None:
                 imposed.frames = DEMO_FRAMES
-            demo.main(options.sprites)
+            with _recording(options):
+                demo.main(options.sprites)
+        elif options.command == "replay":
+            from tandem2d import replay
+
+            replay.main(options)
         elif options.command == "render":
             from render_proc.listener import listen
 
@@ -104,7 +154,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             return info.main()
     except reported as error:
-        print(f"tandem2d: {error}", file=sys.stderr)
+        say(str(error))
         return 1
     except KeyboardInterrupt:
         return 130

@@ -32,6 +32,8 @@ class RemoteRenderer:
         self.errors: deque[Tandem2dError] = deque()
         self.space = ring.RingSpace(settings["ring_size"])
         self._captured_size = 0, 0
+        self._is_lent = False
+        self._explanation: list[str] | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._closing = contextlib.ExitStack()
         try:
@@ -98,6 +100,8 @@ class RemoteRenderer:
                 self.errors.append(error)
             case ["pixels", width, height]:
                 self._captured_size = width, height
+            case ["explanation", lines]:
+                self._explanation = lines
             case ["welcome", _, pid]:
                 self.pid = pid
 
@@ -105,13 +109,12 @@ class RemoteRenderer:
         """The pixels come back through the ring, in as many turns as they need."""
         picture, done = np.empty(0, np.uint8), 0
         while done < picture.size or not done:
-            while self.space.in_flight:  # such as the turn of a capture that Ctrl-C cut short
-                self.receive(None)
+            self._await_ring()  # from a capture that Ctrl-C cut short
             with Uninterrupted():
-                self.space.claim(self.ring.size)
+                self.space.claim_all()
+                self._is_lent = True
                 self.send("capture", image_id, done)
-            while self.space.in_flight:
-                self.receive(None)
+            self._await_ring()
             if not done:
                 picture = np.empty((*self._captured_size[::-1], 4), np.uint8)
             part = picture.reshape(-1)[done : done + self.ring.size]
@@ -119,6 +122,18 @@ class RemoteRenderer:
                 part.data[:] = span
             done += len(part)
         return picture
+
+    def _await_ring(self) -> None:
+        while self._is_lent and self.space.in_flight:
+            self.receive(None)
+        self._is_lent = False
+
+    def explain(self) -> list[str]:
+        self._explanation = None
+        self.send("explain")
+        while self._explanation is None:
+            self.receive(None)
+        return self._explanation
 
     def _fate(self) -> str:
         if self._process is not None:

@@ -91,10 +91,14 @@ class Sender:
         while self._remote.frame_drawn < self.frame_sent - is_slow and (left := deadline - time.perf_counter()) > 0:
             self.pump(left)
 
-    def sync(self) -> None:
+    def flush(self) -> None:
+        """Wait until every frame is in the ring."""
         self.send()
         while self._waiting or self._queue:
             self.pump(None)
+
+    def sync(self) -> None:
+        self.flush()
         if self._frame_awaited < self.frame_sent:
             with Uninterrupted():
                 self._remote.send("sync", self.frame_sent)
@@ -104,7 +108,7 @@ class Sender:
 
     def capture(self, image_id: int) -> NDArray[np.uint8]:
         """The last frame's screen, or with an id, that target."""
-        self.sync()
+        self.flush()
         return self._remote.capture(image_id)
 
     def _send_waiting(self, frame: Frame) -> None:

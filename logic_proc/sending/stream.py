@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from logic_proc.sending import changes
 from logic_proc.sending.interrupts import Uninterrupted
@@ -10,7 +10,10 @@ from logic_proc.sending.remote import RemoteRenderer, RendererDiedError
 from logic_proc.sending.sender import Sender
 from logic_proc.stats import Stats
 from shm.errors import RendererError
-from shm.wire import Command, Frame
+from shm.wire import Command
+
+if TYPE_CHECKING:
+    from logic_proc.traces.recorder import Recorder
 
 Result = TypeVar("Result")
 
@@ -20,16 +23,21 @@ MOST_FALSE_STARTS = 3
 
 class Stream:
     def __init__(
-        self, options: dict[str, Any], headless: bool, name: str | None, record: Callable[[Frame], None] | None = None
+        self, options: dict[str, Any], headless: bool, name: str | None, recorder: "Recorder | None" = None
     ) -> None:
-        """`record` is given every frame as it is sent. Frames then queue rather than coalesce."""
-        self._options, self._headless, self._name, self._record = options, headless, name, record
+        """`recorder` gets every frame as it is sent, so frames queue rather than coalesce. `close` closes it."""
+        self._options, self._headless, self._name, self._recorder = options, headless, name, recorder
         self.frame_collected = self.restarts = 0
         self._false_starts = self._drawn_by_others = self._last_drawn_by_others = 0
         self._root = self._events_seen = 0
         self._settings: dict[str, dict[str, Any]] = {}
         self._death: RendererDiedError | None = None
-        self._open()
+        try:
+            self._open()
+        except BaseException:
+            if recorder is not None:
+                recorder.close()
+            raise
 
     def _open(self) -> None:
         self.remote = RemoteRenderer(
@@ -37,7 +45,7 @@ class Stream:
             self._headless,
             self._name,
         )
-        self.sender = Sender(self.remote, self._options["skip_frames"], queues=self._record is not None)
+        self.sender = Sender(self.remote, self._options["skip_frames"], queues=self._recorder is not None)
         self._settings_sent: dict[str, dict[str, Any]] = {}
         self._events_seen = 0
         changes.resend_all()
@@ -82,6 +90,8 @@ class Stream:
 
     def collect(self, root: int, settings: dict[str, dict[str, Any]], dt: float, interval: float) -> None:
         """Make the next frame. `settings` holds the fields of the commands that belong to no resource."""
+        if self._recorder is not None:
+            self._recorder.raise_failure()
         self._root, self._settings = root, settings
         self._collect(self.frame_collected + 1, dt, interval)
 
@@ -98,8 +108,8 @@ class Stream:
             def on_sent() -> None:
                 self._settings_sent = settings
                 changes.mark_sent()
-                if self._record is not None:
-                    self._record(frame)
+                if self._recorder is not None:
+                    self._recorder.record(frame)
 
             self.frame_collected = number
             self.sender.offer(frame, on_sent)
@@ -120,7 +130,11 @@ class Stream:
         )
 
     def close(self) -> None:
-        self.remote.close()
+        try:
+            self.remote.close()
+        finally:
+            if self._recorder is not None:
+                self._recorder.close()
 
 
 class WindowClosedError(RendererError):

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.allowance import allowance
 from render_proc.gl.api import GL, address, create, delete
 from shm.errors import RendererError
 
@@ -18,6 +19,7 @@ class Surface:
     """Methods leave their own texture or framebuffer bound; only the painter keeps track of bindings."""
 
     def __init__(self, size: tuple[int, int], layers: int = 1, mipmaps: bool = False) -> None:
+        allowance.hold(self, size[0] * size[1] * layers * (6 if mipmaps else 4) + 4096)
         self.size, self.layers, self.mipmaps = size, layers, mipmaps
         self.texture = create("Textures")
         self._framebuffer = 0

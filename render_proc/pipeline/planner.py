@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.allowance import allowance
 from render_proc.pipeline.batch import Batcher, Draw
 from render_proc.pipeline.catalog import GROUP_SETTINGS
 from render_proc.pipeline.cull import Culler, View
@@ -148,6 +149,7 @@ class Planner:
         entries, plan.quads_drawn, plan.quads_culled = self._cull(plan.queue, view)
         self._stopwatch.lap("cull")
         plan.entries, plan.draws = self._batch(entries, view)
+        allowance.hold(plan, 4096 + 12 * len(plan.content.members) + 16 * len(entries) + 256 * len(plan.draws))
         plan.view = view
         plan.nested_slots = [draw.slot for draw in plan.draws if draw.slot and self._mirror.is_group(draw.slot)]
         self._stopwatch.lap("batch")

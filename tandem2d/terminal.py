@@ -1,0 +1,9 @@
+"""The command line's messages. They may quote a stranger's file, so they never hold a terminal's escapes."""
+
+import sys
+
+from logic_proc.traces.disarming import printable
+
+
+def say(text: str) -> None:
+    print("tandem2d:", "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
