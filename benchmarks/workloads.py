@@ -21,6 +21,7 @@ from benchmarks.scenarios.arrays import Bounce, Messages, Nudge, Video
 from benchmarks.scenarios.base import Scenario
 from benchmarks.scenarios.maps import MapLoad, MapPan
 from benchmarks.scenarios.objects import Churn, Collisions, Drift, Shapes, Tree
+from benchmarks.scenarios.observing import Observe
 from benchmarks.scenarios.particles import Fountain
 from benchmarks.scenarios.text import Labels
 from benchmarks.scenarios.views import Pan, Sway
@@ -166,6 +167,10 @@ WORKLOADS: dict[str, list[Row]] = {
     ],
     "y_sort": [y_sort("20,000 Sprites", Drift), y_sort("a batch of 20,000", Bounce)],
     "texture": [race("update a 1280x720 texture", mode, Video(4), {PYGLET: None}) for mode in (ENGINE, PIXELS)],
+    "screenshot": [
+        race("move 50 sprites and read back 84x84", PIXELS, Observe(50, (84, 84)), {PYGLET: None, ARCADE: None}),
+        race("move 1,000 sprites and read back 1280x720", PIXELS, Observe(1_000), {PYGLET: None, ARCADE: None}),
+    ],
     "actions": [race("20,000 running MoveBy", ENGINE, Tweens(20_000), {COCOS2D: 40})],
     "animation": [race("5,000 frame animations", ENGINE, Flipbook(5_000), {ARCADE: 3})],
     "collisions": [race("move 5,000 bullets and hit 200 enemies", ENGINE, Collisions(5_000), {ARCADE: 3})],

@@ -7,9 +7,9 @@ import numpy as np
 import pyglet
 from PIL import Image
 
-from benchmarks.scenarios import actions, maps, objects, views
+from benchmarks.scenarios import actions, maps, objects, observing, views
 from benchmarks.scenarios.base import DT, SIZE, sprite_image
-from benchmarks.sides.pyglet_window import PygletWindow
+from benchmarks.sides.pyglet_window import Observed, PygletWindow
 
 if pyglet.options["headless"]:
     os.environ["ARCADE_HEADLESS"] = "1"
@@ -24,8 +24,8 @@ def texture_of(rgba: np.ndarray) -> arcade.Texture:
 class Listed(PygletWindow):
     version = arcade.__version__
 
-    def __init__(self) -> None:
-        super().__init__(arcade.Window(*SIZE, antialiasing=False, vsync=False, visible=False))
+    def __init__(self, size: tuple[int, int] = SIZE) -> None:
+        super().__init__(arcade.Window(*size, antialiasing=False, vsync=False, visible=False))
         self.texture = texture_of(sprite_image())
         self.sprites = arcade.SpriteList()
 
@@ -89,6 +89,17 @@ class Churn(Listed):
         for _ in range(self.turnover):
             self.sprites.pop(0)
         self._create(self.turnover)
+
+
+class Observe(Observed, Listed):
+    def __init__(self, scenario: observing.Observe) -> None:
+        super().__init__(scenario.size)
+        self.places = cycle(scenario.places())
+        self.sprites.extend(arcade.BasicSprite(self.texture) for _ in range(scenario.count))
+
+    def update(self, index: int) -> None:
+        for sprite, (x, y) in zip(self.sprites, next(self.places), strict=True):
+            sprite.position = x, y
 
 
 class Pan(Listed):

@@ -5,16 +5,16 @@ from itertools import cycle
 
 import pyglet
 
-from benchmarks.scenarios import arrays, objects, text
+from benchmarks.scenarios import arrays, objects, observing, text
 from benchmarks.scenarios.base import CENTRE, SIZE, sprite_image
-from benchmarks.sides.pyglet_window import PygletWindow, centred_texture
+from benchmarks.sides.pyglet_window import Observed, PygletWindow, centred_texture
 
 
 class Batched(PygletWindow):
     version = pyglet.version
 
-    def __init__(self) -> None:
-        super().__init__(pyglet.window.Window(*SIZE, vsync=False, visible=False))
+    def __init__(self, size: tuple[int, int] = SIZE) -> None:
+        super().__init__(pyglet.window.Window(*size, vsync=False, visible=False))
         self.batch = pyglet.graphics.Batch()
 
     def draw(self) -> None:
@@ -38,6 +38,17 @@ class Drift(Batched):
         for s in self.movers:
             x, y, z = s.position
             s.position = x + s.vx, y + s.vy, z
+
+
+class Observe(Observed, Batched):
+    def __init__(self, scenario: observing.Observe) -> None:
+        super().__init__(scenario.size)
+        self.places, texture = cycle(scenario.places()), centred_texture(sprite_image())
+        self.sprites = [pyglet.sprite.Sprite(texture, batch=self.batch) for _ in range(scenario.count)]
+
+    def update(self, index: int) -> None:
+        for sprite, (x, y) in zip(self.sprites, next(self.places), strict=True):
+            sprite.position = x, y, 0
 
 
 class Shapes(Batched):

@@ -8,6 +8,7 @@ import numpy as np
 import pyglet
 
 from benchmarks.scenarios.base import HEIGHT, WIDTH
+from benchmarks.scenarios.observing import on_full_screen
 from benchmarks.sides.base import Side, from_gl_rows
 
 pyglet.options["debug_gl"] = False
@@ -35,6 +36,20 @@ class PygletWindow(Side):
         rgba = ctypes.create_string_buffer(WIDTH * HEIGHT * 4)
         pyglet.gl.glReadPixels(0, 0, WIDTH, HEIGHT, pyglet.gl.GL_RGBA, pyglet.gl.GL_UNSIGNED_BYTE, rgba)
         return from_gl_rows(rgba.raw)
+
+
+class Observed(PygletWindow):
+    """Reads each frame straight into an array, which is quicker than either library's own screenshot."""
+
+    def frame(self, index: int) -> None:
+        super().frame(index)
+        width, height = self.window.size
+        rows = np.empty((height, width, 4), np.uint8)
+        pyglet.gl.glReadPixels(0, 0, width, height, pyglet.gl.GL_RGBA, pyglet.gl.GL_UNSIGNED_BYTE, rows.ctypes.data)
+        self.observation = np.ascontiguousarray(rows[::-1])
+
+    def picture(self) -> np.ndarray:
+        return on_full_screen(self.observation)
 
 
 def centred_texture(rgba: np.ndarray) -> Any:

@@ -14,8 +14,8 @@ COUNTERS = ("frames_drawn", "bytes_sent", "draw_calls", "quads_drawn", "nodes_tr
 class Directed(Side):
     version = metadata.version("tandem2d")
 
-    def __init__(self, **options: object) -> None:
-        self.director = Director(SIZE, headless=True, fps=None, vsync=False, skip_frames=False, **options)
+    def __init__(self, size: tuple[int, int] = SIZE, **options: object) -> None:
+        self.director = Director(size, headless=True, fps=None, vsync=False, skip_frames=False, **options)
         self.scene = self.director.scene
         self.texture = Texture.from_array(sprite_image())
 
