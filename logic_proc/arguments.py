@@ -16,7 +16,7 @@ Color: TypeAlias = Sequence[float] | NDArray[Any]
 def pair(value: Any, name: str) -> Vec2:
     try:
         x, y = value
-        return Vec2(float(x + 0), float(y + 0))  # the additions refuse strings
+        return tuple.__new__(Vec2, (float(x + 0), float(y + 0)))  # the additions refuse strings
     except (TypeError, ValueError):
         raise TypeError(f"{name} takes two numbers, not {value!r}") from None
 

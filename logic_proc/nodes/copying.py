@@ -10,7 +10,7 @@ from logic_proc.nodes.row_object import RowObject
 from logic_proc.sending.node_table import table
 
 _FIELDS_LEFT_OUT = ("parent", "arrival", "generation", "first", "count")
-_ATTRIBUTES_LEFT_OUT = ("_tasks", "_listeners")
+_ATTRIBUTES_LEFT_OUT = ("_first_child", "_tasks", "_listeners")
 
 
 class Copyable(RowObject):

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, TypeAlias, Unpack
 from logic_proc import arguments
 from logic_proc.geometry import Point, Rect, Vec2
 from logic_proc.material import Material
-from logic_proc.nodes.fields import Field, fields, store
+from logic_proc.nodes.fields import Field, columns, store
 from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.sending.node_table import table
 from shm import rows
@@ -23,7 +23,7 @@ class AnchoredKeywords(DrawableKeywords, total=False):
 
 
 def _read_blend(node: Node) -> str:
-    index: int = fields["blend"][node._slot]
+    index: int = columns.blend[node._slot]
     return rows.BLENDS[index]
 
 
@@ -44,8 +44,8 @@ class Drawable(Node):
 
     def __init__(self, **attributes: Unpack[DrawableKeywords]) -> None:
         slot = self._slot
-        fields["kind"][slot], fields["form"][slot], table.dirty[slot] = self._kind, self._form, True
-        Node.__init__(self, **attributes)  # type: ignore[misc]
+        columns.kind[slot], columns.form[slot], table.dirty[slot] = self._kind, self._form, True
+        self._take_keywords(attributes)
 
     @property
     def material(self) -> Material | None:

@@ -20,7 +20,7 @@ else:
         return property(read, write, doc=doc)
 
 
-fields = table.fields
+fields, columns = table.fields, table.columns
 
 
 def store(node: Any, name: str, value: Any) -> None:
@@ -30,8 +30,12 @@ def store(node: Any, name: str, value: Any) -> None:
         try:
             column[slot] = value
         except TypeError:
-            raise TypeError(f"{name} takes a number, not {value!r}") from None
+            raise not_a_number(name, value) from None
         table.dirty[slot] = True
+
+
+def not_a_number(name: str, value: object) -> TypeError:
+    return TypeError(f"{name} takes a number, not {value!r}")
 
 
 def number(name: str, doc: str) -> "Field[float, float]":
@@ -39,18 +43,29 @@ def number(name: str, doc: str) -> "Field[float, float]":
         return fields[name][node._slot]  # type: ignore[no-any-return]
 
     def write(node: Any, value: float) -> None:
-        store(node, name, value)
+        column, slot = fields[name], node._slot  # `store` written out, as the call would add a third
+        if column[slot] != value:
+            try:
+                column[slot] = value
+            except TypeError:
+                raise not_a_number(name, value) from None
+            table.dirty[slot] = True
 
     return Field(read, write, doc)
 
 
 def flag(bit: int, doc: str, *, inverted: bool = False) -> "Field[bool, bool]":
+    when_true, when_false = (0, bit) if inverted else (bit, 0)
+
     def read(node: Any) -> bool:
-        return bool(fields["flags"][node._slot] & bit) != inverted
+        return columns.flags[node._slot] & bit == when_true  # type: ignore[no-any-return]
 
     def write(node: Any, value: bool) -> None:
-        flags = fields["flags"][node._slot]
-        store(node, "flags", flags | bit if bool(value) != inverted else flags & ~bit)
+        slot = node._slot
+        flags = columns.flags[slot]
+        if flags & bit != (when_true if value else when_false):
+            columns.flags[slot] = flags ^ bit
+            table.dirty[slot] = True
 
     return Field(read, write, doc)
 

@@ -11,13 +11,15 @@ from logic_proc.geometry import Affine, Point, Rect, Vec2, placement, rect_aroun
 from logic_proc.input import listeners
 from logic_proc.nodes.area import own_area
 from logic_proc.nodes.copying import Copyable
-from logic_proc.nodes.fields import fields, flag, number, store
+from logic_proc.nodes.fields import columns, flag, not_a_number, number, store
 from logic_proc.scheduling.callbacks import Callback
 from logic_proc.scheduling.tasks import Handle
 from logic_proc.sending.node_table import table
 from shm import rows
 
 Child = TypeVar("Child", bound="Node")
+
+_from_bytes = int.from_bytes
 
 
 class NodeKeywords(TypedDict, total=False):
@@ -44,17 +46,24 @@ class Node(Copyable):
 
     __slots__ = ()
     _parent: "Node | None"
-    _children: "dict[int, Node] | None"  # by slot, as a subclass may define equality
+    # Children are a linked list, which takes no memory beyond these. The first one's previous is the last.
+    _first_child: "Node | None" = None  # not a slot, as most nodes have none
     _can_be_child: ClassVar[bool] = True
     _is_own_world: ClassVar[bool] = False
     _skew = Vec2(0.0, 0.0)
     name: str | None = None
 
     def __init__(self, **attributes: Unpack[NodeKeywords]) -> None:
-        for name, value in ({**self._defaults, **attributes} if self._defaults else attributes).items():
-            if name not in self._keywords:
-                raise TypeError(f"{type(self).__name__}() got an unexpected keyword argument {name!r}")
-            setattr(self, name, value)
+        self._take_keywords(attributes)
+
+    def _take_keywords(self, attributes: Any) -> None:
+        cls = type(self)
+        if cls._defaults:
+            attributes = cls._defaults | attributes
+        for name in attributes:
+            if name not in cls._keywords:
+                raise TypeError(f"{cls.__name__}() got an unexpected keyword argument {name!r}")
+            setattr(self, name, attributes[name])
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
@@ -83,19 +92,26 @@ class Node(Copyable):
     def teleport(self, position: Point) -> None:
         """Set `position` as a jump, which `interpolate=True` does not smooth."""
         self.position = position
-        store(self, "touched", fields["touched"][self._slot] | rows.JUMPED)
+        table.jumped[self._slot] = True
 
     @property
     def scale(self) -> Any:
         """One number while both axes agree, else a Vec2. Takes either."""
-        x, y = fields["scale_x"][self._slot], fields["scale_y"][self._slot]
+        x, y = columns.scale_x[self._slot], columns.scale_y[self._slot]
         return x if x == y else Vec2(x, y)
 
     @scale.setter
     def scale(self, value: float | Point) -> None:
-        x, y = arguments.pair(value, "scale") if hasattr(value, "__len__") else (value, value)
-        store(self, "scale_x", x)
-        store(self, "scale_y", y)
+        x = y = value
+        if type(value) is not float and hasattr(value, "__len__"):
+            x, y = arguments.pair(value, "scale")
+        slot = self._slot
+        if columns.scale_x[slot] != x or columns.scale_y[slot] != y:
+            try:
+                columns.scale_x[slot], columns.scale_y[slot] = x, y
+            except TypeError:
+                raise not_a_number("scale", value) from None
+            table.dirty[slot] = True
 
     @property
     def skew(self) -> Vec2:
@@ -111,35 +127,47 @@ class Node(Copyable):
     @property
     def color(self) -> tuple[int, ...]:
         """RGB or RGBA, 0-255. Multiplies down the tree."""
-        return tuple(fields["color"][self._slot].to_bytes(4, "little")[: fields["channels"][self._slot]])
+        return tuple(columns.color[self._slot].to_bytes(4, "little")[: columns.channels[self._slot]])
 
     @color.setter
     def color(self, value: Color) -> None:
-        channels = arguments.color_bytes(value)
-        fields["channels"][self._slot] = len(channels)
-        store(self, "color", int.from_bytes(channels.ljust(4, b"\xff"), "little"))
+        channels, slot = arguments.color_bytes(value), self._slot
+        columns.channels[slot] = count = len(channels)
+        word = _from_bytes(channels + b"\xff" if count == 3 else channels, "little")
+        if columns.color[slot] != word:
+            columns.color[slot] = word
+            table.dirty[slot] = True
 
     # Order
 
     @property
     def z(self) -> float:
         """Order among siblings; below zero is behind the parent. A new z arrives after its equals."""
-        return fields["z"][self._slot]  # type: ignore[no-any-return]
+        return columns.z[self._slot]  # type: ignore[no-any-return]
 
     @z.setter
     def z(self, value: float) -> None:
-        if value != fields["z"][self._slot]:
-            store(self, "z", _depth(value, "z"))
-            table.arrivals = fields["arrival"][self._slot] = table.arrivals + 1
+        slot = self._slot
+        if value != columns.z[slot]:
+            if value != value:
+                raise ValueError("z cannot be NaN")
+            try:
+                columns.z[slot] = value
+            except TypeError:
+                raise not_a_number("z", value) from None
+            table.arrivals = columns.arrival[slot] = table.arrivals + 1
+            table.dirty[slot] = True
 
     @property
     def global_z(self) -> float:
         """Order across the whole scene or group, ahead of the tree's. Children do not inherit it."""
-        return fields["global_z"][self._slot]  # type: ignore[no-any-return]
+        return columns.global_z[self._slot]  # type: ignore[no-any-return]
 
     @global_z.setter
     def global_z(self, value: float) -> None:
-        store(self, "global_z", _depth(value, "global_z"))
+        if value != value:
+            raise ValueError("global_z cannot be NaN")
+        store(self, "global_z", value)
 
     # The tree
 
@@ -150,21 +178,26 @@ class Node(Copyable):
     @property
     def children(self) -> tuple["Node", ...]:
         """A snapshot, in the order they were added, so the tree may change while you loop over it."""
-        return tuple(self._children.values()) if self._children else ()
+        found, child = [], self._first_child
+        while child is not None:
+            found.append(child)
+            child = child._next_sibling
+        return tuple(found)
 
     def add(self, child: Child) -> Child:
         """Make `child` the last child of this node, taking it from any other parent, and return it."""
-        if not isinstance(child, Node) or not child._can_be_child:
+        if not getattr(type(child), "_can_be_child", False):
             raise TypeError(f"{child!r} cannot be a child: only a Node that is not a scene or overlay can")
-        if child is self or (child._children and any(node is child for node in self._lineage())):
+        if child is self or (child._first_child is not None and self._is_below(child)):
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
-        slot = child._slot
         if child._parent is not None:
-            del child._parent._children[slot]  # type: ignore[union-attr]
-        if self._children is None:
-            self._children = {}
-        self._children[slot] = child
-        child._parent = self
+            Node.detach(child)
+        child._parent, first = self, self._first_child
+        if first is None:
+            self._first_child = child._previous_sibling = child
+        else:
+            last = child._previous_sibling = first._previous_sibling
+            last._next_sibling = first._previous_sibling = child
         child._hang_from(self._slot)
         return child
 
@@ -175,18 +208,30 @@ class Node(Copyable):
 
     def detach(self) -> None:
         """Leave the parent, if there is one. The node can be added again."""
-        if self._parent is not None:
-            del self._parent._children[self._slot]  # type: ignore[union-attr]
-            self._parent = None
-            self._hang_from(0)
+        parent = self._parent
+        if parent is None:
+            return
+        first: Any = parent._first_child
+        before, after, slot = self._previous_sibling, self._next_sibling, self._slot
+        (first if after is None else after)._previous_sibling = before
+        if first is self:
+            parent._first_child = after
+        else:
+            before._next_sibling = after
+        self._parent = self._previous_sibling = self._next_sibling = None
+        columns.parent[slot] = 0
+        table.tree_version += 1
+        table.dirty[slot] = True
 
     def _hang_from(self, parent_slot: int) -> None:
         slot = self._slot
-        fields["parent"][slot] = parent_slot
-        fields["touched"][slot] |= rows.JUMPED
-        table.arrivals = fields["arrival"][slot] = table.arrivals + 1
+        columns.parent[slot] = parent_slot
+        table.arrivals = columns.arrival[slot] = table.arrivals + 1
         table.tree_version += 1
-        table.dirty[slot] = True
+        table.jumped[slot] = True
+
+    def _is_below(self, other: "Node") -> bool:
+        return any(node is other for node in self._lineage())
 
     def _lineage(self) -> Iterator["Node"]:
         node: Node | None = self
@@ -246,12 +291,12 @@ class Node(Copyable):
     @property
     def paused(self) -> bool:
         """Stops what is scheduled on this node and on all below it."""
-        return bool(fields["flags"][self._slot] & rows.PAUSED)
+        return bool(columns.flags[self._slot] & rows.PAUSED)
 
     @paused.setter
     def paused(self, value: bool) -> None:
-        flags = fields["flags"][self._slot]
-        fields["flags"][self._slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
+        flags = columns.flags[self._slot]
+        columns.flags[self._slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
         table.tree_version += 1
 
     def schedule(self, callback: Callback, interval: float = 0, *, fixed: bool = False) -> Handle:
@@ -278,9 +323,3 @@ class Node(Copyable):
     def on(self, event: str, handler: listeners.Handler, *, key: str | None = None) -> listeners.Listener:
         """Call `handler(event)` for input events of this type while the node is running."""
         return listeners.listen(self, event, handler, key)
-
-
-def _depth(value: float, name: str) -> float:
-    if value != value:
-        raise ValueError(f"{name} cannot be NaN")
-    return value

@@ -109,10 +109,11 @@ def _then_release(finalise: Callable[[Any], None]) -> Callable[[Any], None]:
 
 
 class RowObject(_Base, metaclass=_Meta):
-    __slots__ = ("_children", "_parent", "_slot")
+    __slots__ = ("_next_sibling", "_parent", "_previous_sibling", "_slot")
     _slot: int
     _parent: Any
-    _children: Any
+    _previous_sibling: Any
+    _next_sibling: Any
     _defaults: ClassVar[dict[str, Any]]
     _keywords: ClassVar[frozenset[str]]
     _is_users: ClassVar[bool]
@@ -127,14 +128,15 @@ class RowObject(_Base, metaclass=_Meta):
         __hash__ = object.__hash__
 
     def __new__(cls, *args: Any, **keywords: Any) -> Self:
-        if cls.__abstractmethods__:
+        is_users = cls._is_users
+        if is_users and cls.__abstractmethods__:
             missing = ", ".join(sorted(cls.__abstractmethods__))
             raise TypeError(f"Can't instantiate abstract class {cls.__name__} with abstract methods {missing}")
         slot = table.free.pop() if table.free else table.allocate()
         self: Self = _at_address(cls, _FIRST_ROW + slot * _ROW_BYTES)
         self._slot = slot
-        self._parent = self._children = None
-        if cls._is_users:
+        self._parent = self._next_sibling = None
+        if is_users:
             self.__dict__ = {}  # the interpreter's quick attribute lookup works on this, not on a lazy dict
             if cls._starting_values is None:
                 _settle(cls)

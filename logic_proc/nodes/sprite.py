@@ -3,8 +3,9 @@
 from typing import Any, Unpack
 
 from logic_proc.geometry import Rect
-from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable
-from logic_proc.nodes.fields import fields, flag, store
+from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
+from logic_proc.nodes.fields import columns, flag
+from logic_proc.sending.node_table import table
 from logic_proc.sending.resources import registry
 from logic_proc.texture import Texture, TextureSource, as_texture
 from shm import rows
@@ -20,15 +21,16 @@ class Sprite(Anchored):
 
     __slots__ = ("_texture",)
     _texture: Texture
-    _kind = rows.QUAD
 
     flip_x = flag(rows.FLIP_X, "Mirrors the picture within its rectangle; children are not affected.")
     flip_y = flag(rows.FLIP_Y, "As `flip_x`, top to bottom.")
 
     def __init__(self, texture: TextureSource, **attributes: Unpack[SpriteKeywords]) -> None:
-        self._texture = texture if type(texture) is Texture else as_texture(texture)
-        fields["content"][self._slot] = self._texture._id
-        Drawable.__init__(self, **attributes)  # type: ignore[misc]
+        # Games make thousands a frame, so this does the little that its bases' constructors would.
+        self._texture = texture = texture if type(texture) is Texture else as_texture(texture)
+        slot = self._slot
+        columns.kind[slot], columns.content[slot], table.dirty[slot] = rows.QUAD, texture._id, True
+        self._take_keywords(attributes)
 
     @property
     def texture(self) -> Texture:
@@ -38,12 +40,15 @@ class Sprite(Anchored):
 
     @texture.setter
     def texture(self, value: TextureSource) -> None:
-        self._texture = value if type(value) is Texture else as_texture(value)
-        store(self, "content", self._texture._id)
+        self._texture = value = value if type(value) is Texture else as_texture(value)
+        slot = self._slot
+        if columns.content[slot] != value._id:
+            columns.content[slot] = value._id
+            table.dirty[slot] = True
 
     def _hold_texture(self) -> None:
         """Animations write only the row. They keep their frames alive, and call this before they let go."""
-        shown = fields["content"][self._slot]
+        shown = columns.content[self._slot]
         if shown != self._texture._id:
             self._texture = registry.get(shown)  # type: ignore[assignment]
 

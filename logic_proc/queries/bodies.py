@@ -89,7 +89,7 @@ def _visible_below(top: Node) -> list[Node]:
         node = waiting.pop()
         if node.visible and not node._is_own_world:
             found.append(node)
-            if node._children:
+            if node._first_child is not None:
                 waiting += node.children[::-1]
     return found
 

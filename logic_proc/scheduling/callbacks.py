@@ -20,7 +20,7 @@ class StepCallback(Task):
     __slots__ = ("callback",)
 
     def __init__(self, node: Any, callback: Callback) -> None:
-        super().__init__(node)
+        Task.__init__(self, node)
         self.callback = callback
 
 
@@ -28,12 +28,14 @@ class StepCallbacks:
     def __init__(self) -> None:
         self._slots: dict[weakref.ref[StepCallback], int] = {}
         self._gone: list[weakref.ref[StepCallback]] = []  # finalisers add to this, from any thread
+        self._note_gone = self._gone.append
         self._due: list[weakref.ref[StepCallback]] = []
         self._version = -1
 
     def add(self, task: StepCallback) -> None:
-        self._forget_gone()
-        self._slots[weakref.ref(task, self._gone.append)] = task.slot
+        if self._gone:
+            self._forget_gone()
+        self._slots[weakref.ref(task, self._note_gone)] = task.slot
         self._version = -1
 
     def _forget_gone(self) -> None:
@@ -71,7 +73,7 @@ class Timer(Waiter):
     __slots__ = ("_callback", "_head_start", "_interval", "_repeats")
 
     def __init__(self, node: Any, callback: Callback, interval: float, *, repeats: bool) -> None:
-        super().__init__(node)
+        Waiter.__init__(self, node)
         self._callback, self._interval, self._repeats = callback, interval, repeats
         self._head_start = 0.0
 

@@ -12,7 +12,8 @@ from logic_proc.sending.node_table import table
 
 Floats: TypeAlias = NDArray[np.float64]
 
-_POSE = ("x", "y", "rotation")
+_PLACE = ("x", "y")
+_POSE = (*_PLACE, "rotation")
 _COLOR = ("red", "green", "blue", "alpha")
 _DRIFT = 1e-9  # more than a sum of small moves gathers in rounding, and less than anybody moves on purpose
 _ALMOST_ZERO = 1e-12
@@ -38,15 +39,22 @@ class Channel:
         by_bit[self.bit] = self
 
     def begin(self, cursors: Cursors, at: Indices) -> None:
+        slots = cursors.slot[at]
         for lane, column in self._lanes():
-            given = cursors.origin[lane][at]
-            cursors.origin[lane][at] = np.where(np.isnan(given), column[cursors.slot[at]], given)
+            given, found = cursors.origin[lane][at], column[slots]
+            cursors.origin[lane][at] = origin = np.where(np.isnan(given), found, given)
+            if self.fields[lane] in _PLACE:  # starting somewhere else, or taking no time, is a jump
+                end = self._end(origin, cursors.goal[lane][at])
+                table.jumped_slots[slots[np.where(cursors.duration[at] > 0, origin, end) != found]] = True
 
     def apply(self, cursors: Cursors, at: Selection, progress: Floats) -> None:
         """Take the nodes from `cursors.progress` to `progress`."""
 
     def finish(self, cursors: Cursors, at: Indices) -> None:
         """After the last `apply`."""
+
+    def _end(self, origin: Floats, goal: Floats) -> Floats:
+        return goal
 
     def _lanes(self) -> Iterator[tuple[int, NDArray[Any]]]:
         return enumerate(map(_column, self.fields))
@@ -107,8 +115,8 @@ class By(Channel):
             undisturbed = abs(column[slots] - exact) <= _DRIFT * (abs(origin) + abs(exact))
             column[slots[undisturbed]] = exact[undisturbed]
 
-    def _end(self, origin: Floats, amount: Floats) -> Floats:
-        return origin + amount
+    def _end(self, origin: Floats, goal: Floats) -> Floats:
+        return origin + goal
 
 
 class CurveBy(By):
@@ -126,8 +134,8 @@ class Times(By):
             np.multiply.at(column, cursors.slot[at], now / before)
         self._mark(cursors.slot[at])
 
-    def _end(self, origin: Floats, amount: Floats) -> Floats:
-        return origin * amount
+    def _end(self, origin: Floats, goal: Floats) -> Floats:
+        return origin * goal
 
 
 class ColorBy(Channel):

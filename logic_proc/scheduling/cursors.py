@@ -10,7 +10,7 @@ from logic_proc.scheduling.tracks import LANES, segments
 Indices: TypeAlias = NDArray[np.intp]
 Selection: TypeAlias = Indices | slice
 
-NEW_CURSOR = np.dtype([("serial", "i8"), ("slot", np.intp), ("segment", np.intp), ("laps", "f8"), ("elapsed", "f8")])
+NEW_CURSOR = np.dtype([(name, float) for name in ("serial", "slot", "segment", "laps", "elapsed", "wait")])
 
 
 class Cursors:
@@ -36,7 +36,8 @@ class Cursors:
         for name in ("serial", "slot", "laps", "elapsed"):
             getattr(self, name)[added] = new[name]
         self.alive[added] = True
-        self.enter(added, new["segment"])
+        self.enter(added, new["segment"].astype(np.intp))
+        self.duration[added] += new["wait"]
         return added
 
     def enter(self, at: Selection, rows: Indices) -> None:

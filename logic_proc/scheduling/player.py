@@ -6,7 +6,7 @@ Time that is left over travels as `late`: how long before the end of this step s
 import heapq
 import itertools
 import weakref
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,15 @@ from logic_proc.scheduling import channels, easing
 from logic_proc.scheduling.channels import Floats
 from logic_proc.scheduling.cursors import NEW_CURSOR, Cursors, Indices, Selection, selection
 from logic_proc.scheduling.running import running
-from logic_proc.scheduling.tasks import Task
+from logic_proc.scheduling.tasks import Handle, Task
 from logic_proc.scheduling.tracks import Track, segments
 from logic_proc.sending.node_table import table
 
 ROUNDING = 1e-9  # ten steps of 0.1 s must reach 1 s
+_NUMBER_BITS = 48  # a heap compares one integer several times quicker than a pair
 
 _abandoned: list[int] = []  # serials of cursors whose task is over; finalisers add to this, from any thread
+_unbegun: "dict[int, weakref.ref[Waiter]]" = {}  # by number; finalisers take from this
 
 
 class Waiter(Task):
@@ -31,7 +33,12 @@ class Waiter(Task):
 
     def __init__(self, node: object) -> None:
         self.serial = 0
-        super().__init__(node)
+        Task.__init__(self, node)
+
+    def start(self) -> Handle:
+        """Have the next step begin it."""
+        _unbegun[self.number] = weakref.ref(self)
+        return self.attach()
 
     def begin(self) -> None:
         raise NotImplementedError
@@ -50,11 +57,12 @@ class Waiter(Task):
     def cancel(self) -> None:
         self.__del__()
         self.serial = 0
-        super().cancel()
+        Task.cancel(self)
 
-    def __del__(self, abandon: Callable[[int], None] = _abandoned.append) -> None:
+    def __del__(self, abandoned: list[int] = _abandoned, unbegun: dict[int, Any] = _unbegun) -> None:
+        unbegun.pop(self.number, None)
         if self.serial:
-            abandon(self.serial)
+            abandoned.append(self.serial)
 
 
 class Player:
@@ -64,9 +72,9 @@ class Player:
         self._cursors = Cursors()
         self._serials = itertools.count(1)
         self._owners: dict[int, weakref.ref[Waiter]] = {}
-        self._new: list[tuple[int, int, int, float, float]] = []
-        self._new_waits: dict[int, float] = {}  # by place in `_new`
-        self._due: list[tuple[int, int, float, weakref.ref[Waiter]]] = []  # a heap: earliest, then oldest
+        self._new: list[float] = []  # NEW_CURSOR's numbers, for one cursor after another
+        self._due: list[tuple[int, float, weakref.ref[Waiter]]] = []  # a heap: earliest, then oldest
+        self._beginning_late = 0.0
         self._next_step: list[weakref.ref[Waiter]] = []
         self._to_write: list[tuple[int, float]] = []
         self._version = -1
@@ -74,40 +82,64 @@ class Player:
     # What a task can wait for
 
     def play(self, task: Waiter, track: Track, laps: float, late: float) -> None:
-        self._add_cursor(task, track.rows[0], laps, late)
+        self._add_cursor(task, track.rows[0], laps, late, 0.0)
 
     def wait(self, task: Waiter, seconds: float, late: float) -> None:
         if seconds and late >= seconds - ROUNDING:
             self.wake(task, late - seconds)
         else:
-            self._new_waits[len(self._new)] = seconds
-            self._add_cursor(task, 0, 1, late)
+            self._add_cursor(task, 0, 1, late, seconds)
+
+    def wait_to_run(self, task: Waiter) -> None:
+        """From `begin`: resume the task as of the first moment at which its node runs."""
+        if running.has(task.slot):
+            self.wake(task, self._beginning_late)
+        else:
+            self.wait(task, 0.0, 0.0)
 
     def wait_a_step(self, task: Waiter) -> None:
         self._next_step.append(weakref.ref(task))
 
     def wake(self, task: Waiter, late: float) -> None:
-        heapq.heappush(self._due, (-round(late / ROUNDING), task.number, late, weakref.ref(task)))
+        heapq.heappush(self._due, (task.number - (round(late / ROUNDING) << _NUMBER_BITS), late, weakref.ref(task)))
 
-    def _add_cursor(self, task: Waiter, segment: int, laps: float, late: float) -> None:
-        task.serial = next(self._serials)
-        self._owners[task.serial] = weakref.ref(task)
-        self._new.append((task.serial, task.slot, segment, laps, late))
+    def _add_cursor(self, task: Waiter, segment: int, laps: float, late: float, wait: float) -> None:
+        task.serial = serial = next(self._serials)
+        self._owners[serial] = weakref.ref(task)
+        self._new += serial, task.slot, segment, laps, late, wait
 
     # A step
 
+    def _begin_tasks(self, late: float) -> None:
+        if _unbegun:
+            self._beginning_late, references = late, list(_unbegun.values())
+            _unbegun.clear()
+            for reference in references:
+                if (task := reference()) is not None:
+                    task.begin()
+
     def advance(self, dt: float) -> None:
+        self._begin_tasks(dt)
         self.step, self.dt = self.step + 1, dt
         stepping, self._next_step = self._next_step[::-1], []
         try:
             if self._cursors.count or self._new:
                 self._advance_cursors(dt)
-            self.catch_up()
+            self._catch_up()
             while stepping:
                 self._resume(stepping.pop()(), 0.0)
         finally:
             self._next_step[:0] = stepping[::-1]  # after an exception, the rest keep their turn
-        self.catch_up()
+        self._catch_up()
+
+    def show_beginnings(self) -> None:
+        """What this step started shows its first state in this frame.
+
+        Only one pass, so that a task which starts another cannot hold the step for ever.
+        """
+        self._begin_tasks(0.0)
+        self._play_new()
+        self._catch_up()
 
     def _advance_cursors(self, dt: float) -> None:
         cursors = self._cursors
@@ -117,16 +149,19 @@ class Player:
         cursors.elapsed[selection(at)] += dt
         self._apply_until_settled(at)
 
-    def catch_up(self) -> None:
+    def _catch_up(self) -> None:
         """Resume the tasks that are due, and play what they start for the time that is left."""
         while self._due or self._new:
             while self._due:
-                *_, late, task = heapq.heappop(self._due)
+                _, late, task = heapq.heappop(self._due)
                 self._resume(task(), late)
-            if self._new:
-                first = self._cursors.count
-                self._update_cursors()
-                self._apply_until_settled(first + self._cursors.running[first : self._cursors.count].nonzero()[0])
+            self._play_new()
+
+    def _play_new(self) -> None:
+        if self._new:
+            first = self._cursors.count
+            self._update_cursors()
+            self._apply_until_settled(first + self._cursors.running[first : self._cursors.count].nonzero()[0])
 
     def _resume(self, task: Waiter | None, late: float) -> None:
         # `node` keeps it alive through its turn, even if that drops the last reference to it.
@@ -140,9 +175,8 @@ class Player:
         cursors = self._cursors
         stale = slice(0)
         if self._new:
-            stale = cursors.append(np.array(self._new, NEW_CURSOR))
-            cursors.duration[stale][list(self._new_waits)] = list(self._new_waits.values())
-            self._new, self._new_waits = [], {}
+            stale = cursors.append(np.fromiter(self._new, float, len(self._new)).view(NEW_CURSOR))
+            self._new = []
         if self._version != table.tree_version:
             self._version, stale = table.tree_version, slice(0, cursors.count)
         if stale.stop:

@@ -25,7 +25,8 @@ class Running:
             self._known_at, self._known = table.tree_version, {self.root: True, 0: False}
         known = self._known
         if slot not in known:
-            flags, parents, path, above = table.fields["flags"], table.fields["parent"], [], slot
+            flags, parents = table.columns.flags, table.columns.parent
+            path, above = [slot], 0 if flags[slot] & PAUSED else parents[slot]
             while above not in known:
                 path.append(above)
                 above = 0 if flags[above] & PAUSED else parents[above]

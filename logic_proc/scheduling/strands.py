@@ -15,12 +15,13 @@ class Part(Protocol):
 
 
 class Strand(Waiter):
-    __slots__ = ("_branches", "_joined_at", "_stack", "_track", "_trunk", "_writer", "late")
+    __slots__ = ("_branches", "_joined_at", "_root", "_stack", "_track", "_trunk", "_writer", "late")
 
     def __init__(self, node: Any, part: Part, trunk: "Strand | None" = None) -> None:
-        super().__init__(node)
+        Waiter.__init__(self, node)
         self.late = 0.0
-        self._stack: list[Iterator[Part]] = [iter((part,))]
+        self._root: Part | None = part  # until it starts
+        self._stack: list[Iterator[Part]] = []
         self._trunk = None if trunk is None else weakref.ref(trunk)
         self._branches: set[Strand] | None = None
         self._joined_at = 0
@@ -48,7 +49,7 @@ class Strand(Waiter):
     # What the player asks
 
     def begin(self) -> None:
-        player.wait(self, 0.0, 0.0)
+        player.wait_to_run(self)
 
     def resume(self, late: float) -> None:
         self.late = late
@@ -57,6 +58,10 @@ class Strand(Waiter):
             if self._track is not None:
                 self.write(1.0)
                 self._leave_track()
+            if (part := self._root) is not None:
+                self._root = None
+                if part._start(self):
+                    return
             while stack:
                 part = next(stack[-1], None)
                 if self.done:
@@ -115,9 +120,10 @@ class Strand(Waiter):
             trunk._fail()
 
     def cancel(self) -> None:
-        super().cancel()
+        Waiter.cancel(self)
         self._leave_track()
         branches, self._branches = self._branches or (), None
         for branch in branches:
             branch.cancel()
+        self._root = None
         self._stack.clear()

@@ -1,16 +1,18 @@
 """Every node's two rows, by slot. One table serves the whole process, with or without a Director.
 
 The pose (x, y, rotation) is written by ctypes with no Python code in between, so its changes are found by
-comparing with a shadow. Whoever writes any other field marks the slot in `dirty`.
+comparing with a shadow. Whoever writes any other field marks the slot in `dirty`; a mark in `jumped`
+does the same, and also says that the node appeared where it is rather than moved there.
 """
 
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.sending.shadow import Shadow
-from shm.rows import MAX_NODES, NODE, NODES, POSE, POSES, grown, opaque
+from shm.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES, grown, opaque
 from shm.wire import Rows
 
 _BLOCK = 256
@@ -26,16 +28,31 @@ def _blank_row() -> NDArray[Any]:
 _BLANK = _blank_row()
 
 
+def _marks(old: NDArray[np.bool_], length: int) -> tuple[bytearray, NDArray[np.bool_]]:
+    """A longer set of marks: as a bytearray, which Python writes quickest, and as an array over the same bytes."""
+    marks = bytearray(old).ljust(length, b"\0")
+    return marks, np.frombuffer(marks, bool)
+
+
+class Columns:
+    """One memoryview a field. Setters go through these, as a numpy store costs thrice as much."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
 class NodeTable:
     def __init__(self) -> None:
         # Nodes point into this, so it never moves. The system backs only the pages that are used.
         self.poses = np.zeros(MAX_NODES, POSE)
         self.rows = np.zeros(0, NODE)
-        self.dirty_slots = np.zeros(0, bool)
         self._unsent = np.zeros(0, bool)
-        # One memoryview a field, and `dirty`: setters go through these, as a numpy store costs thrice as much.
-        self.fields: dict[str, Any] = {}
-        self.dirty: Any = None
+        self.dirty, self.dirty_slots = _marks(self._unsent, 0)
+        self.jumped, self.jumped_slots = _marks(self._unsent, 0)
+        self.columns = Columns()
+        self.fields: dict[str, Any] = {}  # the columns by name
+        self.columns.__dict__ = self.fields
         self.arrivals = 0
         self.tree_version = 0  # counts what can start or stop a node running: changes of parent and `paused`
         self.free: list[int] = []
@@ -58,11 +75,11 @@ class NodeTable:
         if top == self.top and not self.free:
             raise MemoryError(f"there are {MAX_NODES:,} nodes, which is the limit; use a SpriteBatch")
         if top > len(self.rows):
-            self.rows, self.dirty_slots = grown(self.rows, top), grown(self.dirty_slots, top)
-            self._unsent = grown(self._unsent, top)
+            self.rows, self._unsent = grown(self.rows, top), grown(self._unsent, top)
+            self.dirty, self.dirty_slots = _marks(self.dirty_slots, len(self.rows))
+            self.jumped, self.jumped_slots = _marks(self.jumped_slots, len(self.rows))
             self._last_poses.reserve(top)
-            self.fields.update({name: self.rows[name].data for name in NODE.names or ()})
-            self.dirty = self.dirty_slots.data
+            self.fields.update({sys.intern(name): self.rows[name].data for name in NODE.names or ()})
         self._blank(slice(self.top, top))
         self.free[:0] = range(top - 1, self.top - 1, -1)
         self.top, self.slots_sent = top, max(top, self.slots_sent)
@@ -77,14 +94,14 @@ class NodeTable:
         if not self.released:
             return
         released = [self.released.pop() for _ in range(len(self.released))]
-        slots = np.array(released, np.intp)
+        slots = np.sort(np.array(released, np.intp))
         batches = slots[self.rows["count"][slots] > 0]
         self.freed_elements += self.rows[["first", "count"]][batches].tolist()
         self._blank(slots)
         opaque(self.poses)[slots] = opaque(self.poses)[0]
-        self.dirty_slots[slots] = True
+        self.dirty_slots[slots], self.jumped_slots[slots] = True, False
         self.tree_version += 1
-        self.free += sorted(released, reverse=True)  # low slots first keeps memory order near draw order
+        self.free += slots[::-1].tolist()  # low slots first keeps memory order near draw order
         if len(released) > self.top // 4:
             self._trim()
 
@@ -109,6 +126,10 @@ class NodeTable:
         self._last_poses.reserve(self.top)
         self._last_poses.absorb(0, self.poses[: self.top])
         unsent, dirty = self._unsent[: self.slots_sent], self.dirty_slots[: self.slots_sent]
+        if self.jumped.find(1, 0, self.slots_sent) >= 0:
+            jumped = self.jumped_slots[: self.slots_sent].nonzero()[0]
+            self.rows["touched"][jumped] |= JUMPED
+            dirty[jumped], self.jumped_slots[jumped] = True, False
         unsent |= dirty
         dirty[:] = False
         slots = self._in_frame = unsent.nonzero()[0]
