@@ -1,0 +1,100 @@
+"""The manual names all that is public, its links lead somewhere, and its limits are the code's."""
+
+import inspect
+import pkgutil
+import re
+from pathlib import Path
+
+import pytest
+
+import tandem2d
+from tandem2d import Node, Sprite, actions
+
+ROOT = Path(__file__).parent.parent
+PAGES = {page: page.read_text("utf-8") for page in sorted(ROOT.glob("docs/*.md"))}
+EXPORTED = {name: getattr(module, name) for module in (tandem2d, actions) for name in module.__all__}
+
+
+def words_in_code(text):
+    return {word for _, code in re.findall(r"(`+)(.+?)\1", text, re.DOTALL) for word in re.findall(r"\w+", code)}
+
+
+def public_attributes(cls):
+    """Of the library's own classes, not those of `tuple` or `ctypes`; those that only methods assign included."""
+    names = set()
+    for base in cls.__mro__:
+        if base.__module__.partition(".")[0] in ("tandem2d", "logic_proc", "shm"):
+            names |= {*vars(base), *inspect.get_annotations(base)}
+            for method in filter(inspect.isfunction, vars(base).values()):
+                if Path(inspect.unwrap(method).__code__.co_filename).is_file():  # a dataclass's are generated
+                    names |= set(re.findall(r"\bself\.(\w+)(?:: [^=\n]+)? = ", inspect.getsource(method)))
+    return {name for name in names if not name.startswith("_")}
+
+
+def test_every_public_name_is_in_the_manual():
+    documented = set().union(*map(words_in_code, PAGES.values()))
+    classes = {name: value for name, value in EXPORTED.items() if inspect.isclass(value)}
+    members = {f"{name}.{member}" for name, cls in classes.items() for member in public_attributes(cls)}
+    assert {"Sprite.x", "Sprite.texture", "TileMap.layers"} <= members
+    assert sorted(name for name in {*EXPORTED, *members} if name.rpartition(".")[2] not in documented) == []
+
+
+def test_the_names_said_to_be_free_are():
+    (sentence,) = re.findall(r"^(.*) are free on", PAGES[ROOT / "docs/reference.md"], re.MULTILINE)
+    assert words_in_code(sentence)
+    assert [name for name in words_in_code(sentence) if hasattr(Node, name) or hasattr(Sprite, name)] == []
+
+
+@pytest.mark.parametrize("page", [*sorted(ROOT.glob("*.md")), *PAGES], ids=lambda page: page.name)
+def test_links(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+LIMITS = {
+    "Nodes": "shm.rows:MAX_NODES",
+    "Rows in one": "logic_proc.nodes.column_batch:MAX_COUNT",
+    "Rows of all": "shm.rows:MAX_ELEMENTS",
+    "Textures, materials": "shm.rows:INDEX_MASK",
+    "Pixels along a side of an image or": "shm.image_files:MAX_SIDE",
+    "Pixels in an image": "shm.image_files:MAX_PIXELS",
+    "Pixels along a side of an icon": "logic_proc.window:LARGEST_PICTURE",
+    "Textures of a": "logic_proc.material:MAX_TEXTURES",
+    "Passes": "logic_proc.material:MAX_PASSES",
+    "An atlas, map": "logic_proc.files:MAX_FILE_BYTES",
+    "Frames in an atlas": "logic_proc.atlases.atlas:MAX_FRAMES",
+    "Animation frames": "logic_proc.atlases.aseprite_tags:MAX_STEPS",
+    "A BMFont file": "logic_proc.text.bmfont_file:MAX_BYTES",
+    "Pages of": "logic_proc.text.bitmap_font:MAX_PAGES",
+    "The image embedded": "logic_proc.particles.designer_plist:MAX_IMAGE_BYTES",
+    "Characters": "logic_proc.text.label:MAX_CHARACTERS",
+    "`font_size`": "logic_proc.text.label:MAX_FONT_SIZE",
+    "Particles of": "logic_proc.particles.emitter:MAX_PARTICLES",
+    "Seconds of `prewarm`": "logic_proc.particles.emitter:MAX_PREWARM",
+    "Cells": "logic_proc.maps.tile_layer:MAX_CELLS",
+    "Pixels along a side of a loaded": "logic_proc.maps.tiled.map_file:MAX_PIXELS",
+    "Groups of layers": "logic_proc.maps.tiled.map_file:MAX_DEPTH",
+    "`ring_size`": "shm.ring:MAX_SIZE",
+    "One frame's": "shm.wire:MAX_FRAME_BYTES",
+    "Real pixels": "logic_proc.text.typesetter:MAX_RASTER_SIZE",
+    "Loaded files": "tandem2d:Texture.memory_budget",
+    "Frames queued": "logic_proc.sending.sender:MAX_QUEUED_FRAMES",
+    "The size of those": "logic_proc.sending.sender:MAX_QUEUED_BYTES",
+    "Frames that wait": "logic_proc.traces.recorder:MOST_WAITING_FRAMES",
+    "Input events": "render_proc.outbox:_MOST_EVENTS",
+    "Renderers in a row": "logic_proc.sending.stream:MOST_FALSE_STARTS",
+    "Seconds that `connect`": "logic_proc.sending.launch:CONNECT_TIMEOUT",
+}
+
+
+def test_the_stated_limits_are_the_codes():
+    rows = re.findall(r"^\| (.+?) \| ([\d,]+) ?(\w*) \|", PAGES[ROOT / "docs/limits.md"], re.MULTILINE)
+    unit = {"": 1, "MiB": 1 << 20, "GiB": 1 << 30}
+    for start, constant in LIMITS.items():
+        stated = [int(number.replace(",", "")) * unit[kind] for what, number, kind in rows if what.startswith(start)]
+        assert stated == [pkgutil.resolve_name(constant)], start
