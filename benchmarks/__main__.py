@@ -3,11 +3,15 @@
 import argparse
 import json
 import sys
+import time
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
+from benchmarks.docs import write_docs
 from benchmarks.measure import Bench
-from benchmarks.report import as_text, describe_row, describe_setting
+from benchmarks.report import as_text, describe_row, describe_setting, merged
 from benchmarks.workloads import WORKLOADS
 
 
@@ -15,10 +19,15 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     names = ", ".join(WORKLOADS)
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"all by default: {names}")
-    parser.add_argument(
+    files = parser.add_mutually_exclusive_group()
+    files.add_argument(
         "--json", nargs="?", const="-", metavar="FILE", help="write JSON to FILE, or in place of the table"
     )
-    parser.add_argument("--quick", action="store_true", help="one short repeat, for rough figures")
+    files.add_argument("--merge", metavar="FILE", help="replace these workloads in the JSON of an earlier run")
+    files.add_argument("--docs", metavar="FILE", help="run nothing: put this JSON's figures into docs/performance.md")
+    effort = parser.add_mutually_exclusive_group()
+    effort.add_argument("--quick", action="store_true", help="one short repeat, for rough figures")
+    effort.add_argument("--thorough", action="store_true", help="repeat every figure, not only those near a target")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.workloads if name not in WORKLOADS]:
         parser.error(f"no workload named {', '.join(unknown)}; choose from {names}")
@@ -26,23 +35,52 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"--json took {arguments.json!r} for its FILE; name workloads before it")
     if arguments.json and not Path(arguments.json).parent.is_dir():
         parser.error(f"there is no folder for {arguments.json}")
+    if arguments.docs and arguments.workloads:
+        parser.error("--docs runs no workloads; use --merge first")
+    arguments.earlier = None
+    if path := arguments.merge or arguments.docs:
+        try:
+            arguments.earlier = json.loads(Path(path).read_bytes())
+        except (OSError, ValueError) as error:
+            parser.error(f"cannot read {path}: {error}")
+        if not isinstance(arguments.earlier, dict) or arguments.earlier.keys() != {"setting", "rows"}:
+            parser.error(f"{path} was not written by --json")
     return arguments
+
+
+def run(bench: Bench, names: list[str]) -> Iterator[dict[str, Any]]:
+    """The report so far, after each workload."""
+    start = time.perf_counter()
+    bench.check([row for name in names for row in WORKLOADS[name]])
+    print(f"checking the pictures took {time.perf_counter() - start:.0f} s", file=sys.stderr)
+    rows = []
+    for number, name in enumerate(names, 1):
+        began = time.perf_counter()
+        print(f"[{number}/{len(names)}] {name}", file=sys.stderr)
+        bench.time_together(WORKLOADS[name])
+        # Without engine cost, two rows may come to the same.
+        for (title, mode), row in {(row.title, bench.mode_of(row)): row for row in WORKLOADS[name]}.items():
+            print(f" {title} ({mode})", file=sys.stderr)
+            rows.append(describe_row(name, row, bench.measure(row)))
+        now = time.perf_counter()
+        print(f"{name} took {now - began:.0f} s, {now - start:.0f} s in all", file=sys.stderr)
+        yield {"setting": describe_setting(bench), "rows": rows}
 
 
 def main() -> int:
     arguments = parse_arguments()
-    plan = [(name, row) for name in dict.fromkeys(arguments.workloads or WORKLOADS) for row in WORKLOADS[name]]
-    rows = []
-    with closing(Bench(repeats=1, seconds=0.2) if arguments.quick else Bench(repeats=3, seconds=0.4)) as bench:
-        for number, (name, row) in enumerate(plan, 1):
-            print(f"[{number}/{len(plan)}] {name}: {row.title} ({row.mode})", file=sys.stderr)
-            rows.append(describe_row(name, row, bench.measure(row)))
-    report = {"setting": describe_setting(bench), "rows": rows}
-    as_json = json.dumps(report, indent=2)
-    print(as_json if arguments.json == "-" else as_text(report))
-    if arguments.json not in (None, "-"):
-        Path(arguments.json).write_text(as_json + "\n")
-    return int(any(verdict["status"] == "failed" for row in rows for verdict in row["verdicts"]))
+    if arguments.docs:
+        write_docs(arguments.earlier)
+        return 0
+    path = arguments.merge or arguments.json
+    bench = Bench(1, seconds=0.2) if arguments.quick else Bench(3, seconds=0.4, always_repeat=arguments.thorough)
+    with closing(bench):
+        for report in run(bench, list(dict.fromkeys(arguments.workloads or WORKLOADS))):
+            if path not in (None, "-"):
+                whole = merged(arguments.earlier, report, list(WORKLOADS)) if arguments.merge else report
+                Path(path).write_text(json.dumps(whole, indent=2) + "\n")
+    print(json.dumps(report, indent=2) if path == "-" else as_text(report))
+    return int(any(verdict["status"] == "failed" for row in report["rows"] for verdict in row["verdicts"]))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-"""A display for the peers that cannot run without one."""
+"""A display for the peers that cannot run without one, and for pressing keys in."""
 
 import os
 import shutil
 import subprocess
 import sys
+from ctypes.util import find_library
 
 from benchmarks.launch import TrialError
 
@@ -19,9 +20,14 @@ class Display:
     def why_missing(self) -> str | None:
         return "there is no display, and no Xvfb" if self._needs_xvfb and not shutil.which("Xvfb") else None
 
+    def why_no_keys(self) -> str | None:
+        return None if shutil.which("Xvfb") and find_library("Xtst") else "pressing keys takes Xvfb and libXtst"
+
     def environment(self) -> dict[str, str]:
-        if not self._needs_xvfb:
-            return {}
+        return self.private_environment() if self._needs_xvfb else {}
+
+    def private_environment(self) -> dict[str, str]:
+        """Never the user's display, where a key could go to another program."""
         if self._xvfb is None:
             # Xvfb picks a free display, and prints its number once it is ready.
             command = [
@@ -39,7 +45,7 @@ class Display:
             self._number = self._xvfb.stdout.readline().strip()
         if not self._number:
             raise TrialError("Xvfb did not start")
-        return {"DISPLAY": f":{self._number}"}
+        return {"DISPLAY": f":{self._number}", "WAYLAND_DISPLAY": "", "XDG_SESSION_TYPE": "x11"}
 
     def close(self) -> None:
         if self._xvfb is not None:

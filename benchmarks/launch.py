@@ -3,6 +3,7 @@
 import os
 import pickle
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +13,8 @@ import numpy as np
 from benchmarks.libraries import ROOT
 from benchmarks.plan import Entry, Mode
 
-JOB, OUTCOME = "job.pickle", "outcome.pickle"
-TIMEOUT_SECONDS = 180
+JOB, OUTCOMES = "job.pickle", "outcomes.pickle"
+TIMEOUT_SECONDS = 240
 LOG_LINES = 12
 
 
@@ -23,10 +24,11 @@ class TrialError(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    entry: Entry
+    #: All of one library. They run one after another.
+    entries: tuple[Entry, ...]
     mode: Mode
     check: bool
-    #: The length of the timed span. Zero only checks.
+    #: The length of a timed span. Zero only checks.
     seconds: float
 
 
@@ -39,11 +41,9 @@ class Outcome:
     figures: dict[str, float] = field(default_factory=dict)
 
 
-def launch(job: Job, extra_environment: dict[str, str]) -> Outcome:
-    environment = os.environ | extra_environment
-    environment |= {"PYTHONPATH": str(ROOT), "GALLIUM_NOOP": str(job.mode is Mode.ENGINE).lower()}
-    environment.pop("TANDEM2D_CONNECT", None)
-    command = [job.entry.library.python, "-m", "benchmarks.trial"]
+def launch(job: Job, extra_environment: dict[str, str]) -> list[Outcome]:
+    environment = _environment(job.mode) | extra_environment
+    command = [job.entries[0].library.python, "-m", "benchmarks.trial"]
     # A file, not a pipe, which a hung side's own children would hold open.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as log:
         Path(folder, JOB).write_bytes(pickle.dumps(job))
@@ -57,4 +57,18 @@ def launch(job: Job, extra_environment: dict[str, str]) -> Outcome:
             log.seek(0)
             ending = f"killed by signal {-status}" if status < 0 else f"exit status {status}"
             raise TrialError("\n".join([ending, *log.read().splitlines()[-LOG_LINES:]]))
-        return pickle.loads(Path(folder, OUTCOME).read_bytes())
+        return pickle.loads(Path(folder, OUTCOMES).read_bytes())
+
+
+def our_driver(mode: Mode) -> str:
+    """The GL driver that a headless render process gets, or nothing if it gets none."""
+    command = [sys.executable, "-m", "render_proc.probe", "headless"]
+    probe = subprocess.run(command, env=_environment(mode), capture_output=True, text=True, check=False)
+    return "" if probe.returncode else ", ".join(probe.stdout.strip().split(", ")[:-1])
+
+
+def _environment(mode: Mode) -> dict[str, str]:
+    # Byte code is cached as on a user's machine, or a checkout would start slower than an installed peer.
+    unwanted = ("TANDEM2D_CONNECT", "PYTHONDONTWRITEBYTECODE")
+    kept = {name: value for name, value in os.environ.items() if name not in unwanted}
+    return kept | {"PYTHONPATH": str(ROOT), "GALLIUM_NOOP": str(mode is Mode.ENGINE).lower()}

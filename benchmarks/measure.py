@@ -1,48 +1,74 @@
 """Check and time the entries of a row, taking turns so that a busy moment hits them alike."""
 
 import sys
-from dataclasses import dataclass, field
-from statistics import median
+from collections import defaultdict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
 from benchmarks.display import Display
-from benchmarks.launch import Job, Outcome, TrialError, launch
+from benchmarks.launch import Job, Outcome, TrialError, launch, our_driver
+from benchmarks.libraries import TANDEM2D, Library
 from benchmarks.picture import find_fault
 from benchmarks.plan import Entry, Mode, Row
-
-
-@dataclass
-class Result:
-    """One entry's figures from each repeat, or why it has none."""
-
-    mode: Mode
-    repeats: list[dict[str, float]] = field(default_factory=list)
-    missing: str | None = None
-    failure: str | None = None
-
-    def figure(self, name: str) -> float | None:
-        if self.missing or self.failure:
-            return None
-        return median(figures[name] for figures in self.repeats)
+from benchmarks.verdicts import Result, unsettled
 
 
 class Bench:
-    def __init__(self, repeats: int, seconds: float) -> None:
-        self.repeats, self.seconds = repeats, seconds
+    def __init__(self, repeats: int, seconds: float, always_repeat: bool = False) -> None:
+        self.repeats, self.seconds, self.always_repeat = repeats, seconds, always_repeat
         self.versions: dict[str, str] = {}
-        self.drivers: set[str] = set()
+        #: By library.
+        self.drivers: dict[str, str] = {}
         self._checked: set[Entry] = set()
+        self._results: dict[tuple[Entry, Mode], Result] = {}
         self._display = Display()
 
+    @cached_property
+    def has_engine_cost(self) -> bool:
+        return "NOOP" in our_driver(Mode.ENGINE)
+
+    def mode_of(self, row: Row) -> Mode:
+        return Mode.PIXELS if row.mode is Mode.ENGINE and not self.has_engine_cost else row.mode
+
+    def check(self, rows: list[Row]) -> None:
+        """Check ahead the entries that draw no pixels while timed: nothing is timed here, so they share processes."""
+        entries = [entry for row in rows for entry in row.entries if self._result(entry, row).mode is Mode.ENGINE]
+        jobs = self._shared_jobs(dict.fromkeys(map(_picture_of, entries)), Mode.PIXELS, seconds=0)
+        # Started here, because two threads could each start one.
+        for job in jobs:
+            self._environment(job)
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(self._try_shared, jobs))
+
+    def time_together(self, rows: list[Row]) -> None:
+        """Time ahead the rows that allow it, in one process a library."""
+        by_mode: dict[Mode, dict[Entry, Result]] = defaultdict(dict)
+        for row in rows:
+            for entry in row.entries if row.shares_process else ():
+                if not (result := self._result(entry, row)).repeats:
+                    by_mode[result.mode][_unlabelled(entry)] = result
+        for mode, results in by_mode.items():
+            ready = [entry for entry in results if mode is not Mode.ENGINE or _picture_of(entry) in self._checked]
+            for job in self._shared_jobs(ready, mode, self.seconds / 2):
+                print(f"  {len(job.entries)} of {job.entries[0].library.name}, {mode}", file=sys.stderr)
+                for entry, outcome in zip(job.entries, self._try_shared(job), strict=False):
+                    results[entry].repeats.append(outcome.figures)
+
     def measure(self, row: Row) -> dict[Entry, Result]:
-        results = {entry: Result(entry.mode_in(row.mode), missing=self._why_missing(entry)) for entry in row.entries}
+        results = {entry: self._result(entry, row) for entry in row.entries}
         for repeat in range(1, self.repeats + 1):
-            for entry, result in results.items():
-                if result.missing or result.failure:
+            for entry in row.entries if repeat == 1 or self.always_repeat else unsettled(row, results):
+                result = results[entry]
+                if result.missing or result.failure or len(result.repeats) >= repeat:
                     continue
                 print(f"  {repeat}/{self.repeats} {entry.label}: ", end="", file=sys.stderr, flush=True)
                 try:
-                    result.repeats.append(self._time(entry, result.mode))
-                    print(f"{result.repeats[-1]['ms']:.3g} ms", file=sys.stderr)
+                    result.repeats.append(figures := self._time(entry, result.mode))
+                    name = "ms" if "ms" in figures else next(iter(figures))
+                    print(f"{figures[name]:.3g} {name}", file=sys.stderr)
                 except TrialError as error:
                     result.failure = str(error)
                     print(f"failed: {result.failure.splitlines()[-1]}", file=sys.stderr)
@@ -51,25 +77,69 @@ class Bench:
     def close(self) -> None:
         self._display.close()
 
+    def _result(self, entry: Entry, row: Row) -> Result:
+        """Rows that name the same thing share its figures."""
+        mode = entry.mode_in(self.mode_of(row))
+        return self._results.setdefault((_unlabelled(entry), mode), Result(mode, missing=self._why_missing(entry)))
+
     def _why_missing(self, entry: Entry) -> str | None:
-        return entry.library.why_missing() or (self._display.why_missing() if entry.library.needs_display else None)
+        return (
+            entry.why_missing()
+            or (self._display.why_missing() if entry.library.needs_display else None)
+            or (self._display.why_no_keys() if entry.presses_keys else None)
+        )
+
+    def _shared_jobs(self, entries: Iterable[Entry], mode: Mode, seconds: float) -> list[Job]:
+        groups: dict[Library, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            if not self._why_missing(entry):
+                groups[entry.library].append(entry)
+        return [Job(tuple(group), mode, mode is not Mode.ENGINE, seconds) for group in groups.values()]
+
+    def _try_shared(self, job: Job) -> list[Outcome]:
+        # After a failure, `measure` runs each entry alone, and reports the one at fault.
+        with suppress(TrialError):
+            return self._run(job)
+        print(f"  a shared process of {job.entries[0].library.name} failed; its entries run alone", file=sys.stderr)
+        return []
 
     def _time(self, entry: Entry, mode: Mode) -> dict[str, float]:
         # Engine cost draws no pixels, so its check takes a process of its own.
-        if mode is Mode.ENGINE and entry not in self._checked:
-            self._run(Job(entry, Mode.PIXELS, check=True, seconds=0))
-        return self._run(Job(entry, mode, check=entry not in self._checked, seconds=self.seconds)).figures
+        if mode is Mode.ENGINE and _picture_of(entry) not in self._checked:
+            self._run(Job((entry,), Mode.PIXELS, check=True, seconds=0))
+        job = Job((entry,), mode, check=_picture_of(entry) not in self._checked, seconds=self.seconds)
+        return self._run(job)[0].figures
 
-    def _run(self, job: Job) -> Outcome:
-        library = job.entry.library
-        outcome = launch(job, self._display.environment() if library.needs_display else {})
-        self.versions[library.name] = outcome.version
-        if outcome.driver and job.mode is Mode.PIXELS:
-            self.drivers.add(outcome.driver)
-        if outcome.driver and job.mode is Mode.ENGINE and "NOOP" not in outcome.driver:
-            raise TrialError(f"engine cost needs Mesa: GALLIUM_NOOP had no effect on {outcome.driver}")
+    def _environment(self, job: Job) -> dict[str, str]:
+        if any(entry.presses_keys for entry in job.entries):
+            return self._display.private_environment()
+        return self._display.environment() if job.entries[0].library.needs_display else {}
+
+    def _run(self, job: Job) -> list[Outcome]:
+        library = job.entries[0].library
+        outcomes = launch(job, self._environment(job))
+        self.versions[library.name], driver = outcomes[0].version, outcomes[0].driver
+        if library is TANDEM2D and library.name not in self.drivers:
+            self.drivers[library.name] = our_driver(Mode.PIXELS)
+        if driver and job.mode is Mode.PIXELS:
+            self.drivers[library.name] = driver
+        if driver and job.mode is Mode.ENGINE and "NOOP" not in driver:
+            raise TrialError(f"engine cost needs Mesa: GALLIUM_NOOP had no effect on {driver}")
         if job.check:
-            if fault := find_fault(job.entry.scenario, outcome.picture, outcome.answers):
+            faults = {
+                entry: find_fault(entry.scenario, outcome.picture, outcome.answers)
+                for entry, outcome in zip(job.entries, outcomes, strict=True)
+            }
+            self._checked.update(_picture_of(entry) for entry, fault in faults.items() if not fault)
+            if fault := next(filter(None, faults.values()), None):
                 raise TrialError(fault)
-            self._checked.add(job.entry)
-        return outcome
+        return outcomes
+
+
+def _unlabelled(entry: Entry) -> Entry:
+    return replace(entry, label="")
+
+
+def _picture_of(entry: Entry) -> Entry:
+    """The entry without what cannot change its picture."""
+    return Entry(entry.library, entry.scenario, "", entry.side, entry.options)

@@ -37,7 +37,7 @@ def paint(stamps: Stamps) -> np.ndarray:
     return canvas[pad:-pad, pad:-pad]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=32)
 def _reference(scenario: Scenario) -> tuple[np.ndarray, np.ndarray] | None:
     """The expected picture, and where it is flat: libraries round and filter edges differently."""
     stamps = scenario.stamps()

@@ -1,5 +1,6 @@
 """The terms in which `workloads.py` is written."""
 
+import sys
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -23,6 +24,19 @@ class Entry:
     #: The side's dotted name within the library's module, and its keyword arguments.
     side: str
     options: tuple[tuple[str, object], ...] = ()
+    #: The function of `gauges.py` that measures it.
+    gauge: str = "frame_time"
+    #: Vary the scenario's count, and report the most that holds 60 fps.
+    finds_most: bool = False
+
+    @property
+    def presses_keys(self) -> bool:
+        return self.gauge == "input_delay"
+
+    def why_missing(self) -> str | None:
+        if self.gauge in ("cpu_time", "memory") and sys.platform != "linux":
+            return "another process's CPU time and memory are read on Linux only"
+        return self.library.why_missing()
 
     def mode_in(self, mode: Mode) -> Mode:
         return Mode.PIXELS if self.library.draws_on_cpu else mode
@@ -40,6 +54,10 @@ class Versus:
     #: "ms", or the name of a counter.
     figure: str = "ms"
 
+    @property
+    def least_lead(self) -> float | None:
+        return 1 / self.at_most if self.at_most else self.better
+
 
 @dataclass(frozen=True)
 class Row:
@@ -47,8 +65,10 @@ class Row:
     mode: Mode
     ours: Entry
     versus: list[Versus]
-    #: The most that each of our counters may read.
-    limits: dict[str, int] = field(default_factory=dict)
+    #: The most that each of our counters may read. None only reports it.
+    limits: dict[str, int | None] = field(default_factory=dict)
+    #: Each library times the workload's rows that say so in one process, with a new scene for each.
+    shares_process: bool = False
 
     @property
     def entries(self) -> list[Entry]:

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.measure import Bench, Result
+from benchmarks.measure import Bench
 from benchmarks.plan import Entry, Row
-from benchmarks.verdicts import judge
+from benchmarks.verdicts import Result, judge
 
-HEADINGS = ("workload", "each frame", "measured", "ours", "peer", "theirs", "ratio", "target", "")
+HEADINGS = ("workload", "what", "measured", "ours", "peer", "theirs", "ratio", "target", "")
 LEGEND = """\
 engine cost: GALLIUM_NOOP=true, so Mesa accepts every call and rasterises nothing. Not a GPU figure.
 with pixels: drawn by the GL driver above (pygame-ce draws on the CPU, so it always includes pixels)."""
@@ -24,57 +24,85 @@ def describe_row(workload: str, row: Row, results: dict[Entry, Result]) -> dict[
     return {
         "workload": workload,
         "title": row.title,
-        "mode": row.mode,
+        "mode": results[row.ours].mode,
         "verdicts": [asdict(verdict) for verdict in judge(row, results)],
         "entries": {entry.label: asdict(result) for entry, result in results.items()},
     }
 
 
-def describe_setting(bench: Bench) -> dict[str, str]:
-    versions = {"Python": platform.python_version(), "numpy": np.__version__} | bench.versions
+def describe_setting(bench: Bench) -> dict[str, Any]:
+    repeats = "" if bench.repeats == 1 else f"; the median of {bench.repeats}"
+    if repeats and not bench.always_repeat:
+        repeats += " for a ratio near its target"
     return {
         "hardware": f"{_processor()}, {os.cpu_count()} cores, {platform.system()}",
-        "GL driver": "; ".join(sorted(bench.drivers)) or "not reported",
-        "versions": ", ".join(f"{name} {version}" for name, version in versions.items()),
-        "method": f"median of {bench.repeats}, each of at least {bench.seconds:g} s in a fresh process",
+        "drivers": bench.drivers,
+        "versions": {"Python": platform.python_version(), "numpy": np.__version__} | bench.versions,
+        "method": f"spans of at least {bench.seconds:g} s, or half that in a shared process{repeats}",
+        "has_engine_cost": bench.has_engine_cost,
     }
 
 
+def merged(earlier: dict[str, Any], later: dict[str, Any], order: list[str]) -> dict[str, Any]:
+    """`earlier`, with the workloads that `later` ran in place of its own."""
+    setting = dict(earlier["setting"])
+    for name in ("drivers", "versions"):
+        setting[name] = setting[name] | later["setting"][name]
+    if later["setting"]["hardware"] != setting["hardware"]:
+        raise SystemExit(f"cannot merge: the earlier run was on other hardware, {setting['hardware']}")
+    if later["setting"]["method"] not in setting["method"]:
+        setting["method"] += f" (some rows: {later['setting']['method']})"
+    sources = dict.fromkeys(order, earlier) | {row["workload"]: later for row in later["rows"]}
+    rows = [row for name, report in sources.items() for row in report["rows"] if row["workload"] == name]
+    return {"setting": setting, "rows": rows}
+
+
+def describe_machine(setting: dict[str, Any]) -> dict[str, str]:
+    users: dict[str, list[str]] = {}
+    for library, driver in setting["drivers"].items():
+        users.setdefault(driver, []).append(library)
+    lines = {
+        "Hardware": setting["hardware"],
+        "GL driver": "; ".join(f"{driver} for {', '.join(names)}" for driver, names in users.items()) or "none used",
+        "Versions": ", ".join(f"{name} {version}" for name, version in setting["versions"].items()),
+        "Method": setting["method"],
+    }
+    if not setting["has_engine_cost"]:
+        lines["No engine cost"] = "this driver ignores GALLIUM_NOOP, so every row is measured with pixels"
+    if len({driver.split()[0] for driver in users if driver}) > 1:
+        lines["Beware"] = "the libraries did not all get the same driver, so not every ratio is like for like"
+    return lines
+
+
 def as_text(report: dict[str, Any]) -> str:
-    setting = "\n".join(f"{name}: {value}" for name, value in report["setting"].items())
-    return "\n\n".join([_table(report["rows"]), setting, LEGEND, *_problems(report["rows"])])
+    lines = table_lines(report["rows"])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    table = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    machine = "\n".join(f"{name}: {value}" for name, value in describe_machine(report["setting"]).items())
+    return "\n\n".join([table, machine, LEGEND, *problems(report["rows"])])
 
 
-def _table(rows: list[dict[str, Any]]) -> str:
+def table_lines(rows: list[dict[str, Any]]) -> list[tuple[str, ...]]:
     lines = [HEADINGS]
     for row in rows:
         lead = row["workload"], row["title"], row["mode"]
         for verdict in row["verdicts"]:
             ours, theirs = (_figure(verdict[whose], verdict["figure"]) for whose in ("ours", "theirs"))
             lines.append(
-                (
-                    *lead,
-                    ours,
-                    verdict["peer"],
-                    theirs,
-                    verdict["reading"],
-                    verdict["target"],
-                    verdict["status"],
-                )
+                (*lead, ours, verdict["peer"], theirs, *(verdict[key] for key in ("reading", "target", "status")))
             )
             lead = "", "", ""
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return lines
 
 
 def _figure(value: float | None, unit: str) -> str:
     if value is None:
-        return "-"
+        return ""
     digits = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    return f"{digits} {unit}"
+    return f"{digits} {unit.replace('_', ' ')}"
 
 
-def _problems(rows: list[dict[str, Any]]) -> list[str]:
+def problems(rows: list[dict[str, Any]]) -> list[str]:
     """Each cause once, under the entries that it hit."""
     causes: dict[str, dict[str, None]] = {}
     for row in rows:

@@ -3,6 +3,8 @@
 To add one: a scenario, a side for each library, and a row here. A side is named after its scenario.
 """
 
+from dataclasses import replace
+
 from benchmarks.libraries import (
     ARCADE,
     COCOS2D,
@@ -19,24 +21,26 @@ from benchmarks.plan import Entry, Mode, Row, Versus
 from benchmarks.scenarios.actions import Flipbook, Tweens
 from benchmarks.scenarios.arrays import Bounce, Messages, Nudge, Video
 from benchmarks.scenarios.base import Scenario
+from benchmarks.scenarios.crowds import Crowd
 from benchmarks.scenarios.maps import MapLoad, MapPan
 from benchmarks.scenarios.objects import Churn, Collisions, Drift, Shapes, Tree
 from benchmarks.scenarios.observing import Observe
 from benchmarks.scenarios.particles import Fountain
+from benchmarks.scenarios.programs import Launch
 from benchmarks.scenarios.text import Labels
 from benchmarks.scenarios.views import Pan, Sway
 
 ENGINE, PIXELS = Mode.ENGINE, Mode.PIXELS
 
 
-def ours(scenario: Scenario, label: str = "", side: str = "", **options: object) -> Entry:
+def ours(scenario: Scenario, label: str = "", side: str = "", gauge: str = "frame_time", **options: object) -> Entry:
     kind = type(scenario)
     side = side or f"{kind.__module__.rpartition('.')[2]}.{kind.__name__}"
-    return Entry(TANDEM2D, scenario, f"ours, {label}" if label else "ours", side, tuple(options.items()))
+    return Entry(TANDEM2D, scenario, f"ours, {label}" if label else "ours", side, tuple(options.items()), gauge)
 
 
-def peer(library: Library, scenario: Scenario, label: str = "", side: str = "") -> Entry:
-    return Entry(library, scenario, label or library.name, side or type(scenario).__name__)
+def peer(library: Library, scenario: Scenario, label: str = "", side: str = "", gauge: str = "frame_time") -> Entry:
+    return Entry(library, scenario, label or library.name, side or type(scenario).__name__, gauge=gauge)
 
 
 def race(title: str, mode: Mode, scenario: Scenario, better: dict[Library, float | None]) -> Row:
@@ -58,7 +62,7 @@ def culling(what: str, **options: object) -> Row:
 def batching(mode: Mode) -> Row:
     one_image = Versus(ours(Sway(20_000), "one image"), at_most=1.1)
     title = "20,000 sprites interleave 64 images"
-    return Row(title, mode, ours(Sway(20_000, images=64)), [one_image], {"draw_calls": 1})
+    return Row(title, mode, ours(INTERLEAVED), [one_image], {"draw_calls": 1})
 
 
 def y_sort(what: str, kind: type[Drift | Bounce]) -> Row:
@@ -66,6 +70,46 @@ def y_sort(what: str, kind: type[Drift | Bounce]) -> Row:
     return Row(f"move and sort {what}", ENGINE, ours(kind(20_000, y_sort=True)), [unsorted])
 
 
+def growth(what: str, scenario: Scenario) -> Row:
+    tenth = ours(replace(scenario, count=scenario.count // 10), "a tenth as many")
+    return Row(what, ENGINE, ours(scenario), [Versus(tenth, at_most=12)])
+
+
+def crowd(what: str, images: int, **traits: object) -> Row:
+    scenario = Crowd(5_000, images, **traits)
+    title = f"5,000 sprites, {what}, {images} image{'s' * (images > 1)}"
+    row = race(title, ENGINE, scenario, dict.fromkeys((ARCADE, COCOS2D), 3 if scenario.acting else None))
+    return replace(row, shares_process=True)
+
+
+def capacity(what: str, mode: Mode, *entries: Entry) -> Row:
+    mine, *peers = (replace(entry, finds_most=True) for entry in entries)
+    versus = [Versus(entry, figure="sprites") for entry in peers]
+    return Row(f"the most at 60 fps, as {what}", mode, mine, versus, shares_process=True)
+
+
+def smoothness(title: str, side: str) -> Row:
+    game = ours(Churn(100_000, turnover=100, screens=10), side=side, gauge="frame_gaps")
+    return Row(
+        title, PIXELS, game, [], dict.fromkeys(("ms_mean", "ms_99th_percentile", "ms_worst", "full_collections"))
+    )
+
+
+def memory(title: str, scenario: Sway, side: str, most: int) -> Row:
+    return Row(title, PIXELS, ours(scenario, side=side, gauge="memory"), [], {"bytes_a_sprite": most})
+
+
+CROWDS = {
+    "placed": {},
+    "scaled": {"scaled": True},
+    "scaled and rotated": {"scaled": True, "rotated": True},
+    "all off screen": {"off_screen": 1.0},
+    "80% off screen": {"off_screen": 0.8},
+    "running actions": {"acting": True},
+    "actions, 80% off screen": {"acting": True, "off_screen": 0.8},
+}
+OBJECTS, INTERLEAVED = Drift(20_000), Sway(20_000, images=64)
+WARM_START = ours(Launch(64), gauge="warm_launch")
 MILLION, NUDGED, FEW = Bounce(1_000_000), Nudge(1_000_000), Bounce(20_000)
 BUSY, MIXED, PLAIN = Sway(100_000), Sway(10_000, blends=tuple(BLENDS)), Sway(10_000)
 MEBIBYTE = Messages(2**20)
@@ -76,9 +120,13 @@ WORKLOADS: dict[str, list[Row]] = {
         race(
             "move 20,000 sprites in a Python loop",
             ENGINE,
-            Drift(20_000),
+            OBJECTS,
             {ARCADE: 3, PYGAME: 2, PYGLET: None, COCOS2D: None},
         )
+    ],
+    "small": [
+        Row("move 100 sprites", mode, ours(Drift(100)), [Versus(peer(ARCADE, Drift(100)), at_most=1)])
+        for mode in (ENGINE, PIXELS)
     ],
     "array": [
         Row(
@@ -118,6 +166,18 @@ WORKLOADS: dict[str, list[Row]] = {
         )
     ],
     "batching": [batching(ENGINE), batching(PIXELS)],
+    "auto_batching": [
+        Row(
+            "20,000 plain Sprites of 64 images",
+            mode,
+            ours(INTERLEAVED),
+            [
+                Versus(ours(INTERLEAVED, "batching=False", batching=False)),
+                Versus(ours(INTERLEAVED, "a SpriteBatch", as_batch=True)),
+            ],
+        )
+        for mode in (ENGINE, PIXELS)
+    ],
     "reorder": [
         Row(
             "10,000 sprites alternate 4 blend modes",
@@ -174,4 +234,57 @@ WORKLOADS: dict[str, list[Row]] = {
     "actions": [race("20,000 running MoveBy", ENGINE, Tweens(20_000), {COCOS2D: 40})],
     "animation": [race("5,000 frame animations", ENGINE, Flipbook(5_000), {ARCADE: 3})],
     "collisions": [race("move 5,000 bullets and hit 200 enemies", ENGINE, Collisions(5_000), {ARCADE: 3})],
+    "cpu": [
+        Row(
+            "CPU time of 20,000 objects held to 60 fps",
+            ENGINE,
+            ours(OBJECTS, gauge="cpu_time"),
+            [Versus(peer(ARCADE, OBJECTS, gauge="cpu_time"), at_most=0.64, figure="ms_of_CPU")],
+        )
+    ],
+    "start_up": [
+        Row(
+            "process start to first frame",
+            PIXELS,
+            WARM_START,
+            [Versus(peer(ARCADE, Launch(64), gauge="warm_launch"), at_most=1.5)],
+        ),
+        Row(
+            "the first start ever, which compiles",
+            PIXELS,
+            ours(Launch(64, first_ever=True), gauge="first_launch"),
+            [Versus(replace(WARM_START, label="ours, warm"), at_most=12)],
+        ),
+    ],
+    "memory": [
+        memory("300,000 more plain Sprites", Sway(10_000), "memory.Sprites", 700),
+        memory("500,000 more in a batch, all columns in use", Sway(10_000, images=2), "memory.Batch", 160),
+    ],
+    "growth": [
+        growth("move 100,000 sprites in a Python loop", Drift(100_000)),
+        growth("move 1,000,000 sprites with numpy", MILLION),
+        growth("rotate 20,000 parents of 10 sprites", Tree(20_000)),
+    ],
+    "smoothness": [
+        smoothness("100,000 sprites, 100 replaced, garbage made", "smoothness.Game"),
+        smoothness("the same, while a 4096x4096 PNG loads", "smoothness.Loading"),
+    ],
+    "input": [
+        Row(
+            "key press to picture, in a window at 60 fps",
+            PIXELS,
+            ours(Churn(100), side="keys.Lamp", gauge="input_delay"),
+            [],
+            {"frames_median": None, "frames_worst": 2},
+        )
+    ],
+    "capacity": [
+        capacity(what, mode, *entries)
+        for what, entries in {
+            "objects": [ours(OBJECTS), *(peer(library, OBJECTS) for library in (ARCADE, PYGAME, PYGLET, COCOS2D))],
+            "arrays": [ours(FEW), instancing(FEW).peer, peer(LOVE, FEW, "LÖVE SpriteBatch")],
+        }.items()
+        for mode in (ENGINE, PIXELS)
+    ],
+    "scenarios": [crowd(what, images, **traits) for what, traits in CROWDS.items() for images in (1, 14, 64)],
 }

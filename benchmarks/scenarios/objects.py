@@ -96,9 +96,11 @@ class Churn(Scenario):
     """The `turnover` oldest sprites are removed, and as many new ones are created."""
 
     turnover: int = 0
+    #: The width and height of the world, whose bottom left corner is in view.
+    screens: int = 1
 
     def _points(self) -> np.ndarray:
-        return scatter(self.count + self.turnover * self.check_frames)
+        return scatter(self.count + self.turnover * self.check_frames, high=np.multiply(SIZE, self.screens) - SPRITE)
 
     def birthplaces(self) -> Iterator[list[float]]:
         return cycle(self._points().tolist())

@@ -1,14 +1,16 @@
 """arcade 3: `BasicSprite` in one `SpriteList`, and one `position` write for each move."""
 
 import os
+from functools import cache
 from itertools import cycle, islice
 
 import numpy as np
 import pyglet
 from PIL import Image
 
-from benchmarks.scenarios import actions, maps, objects, observing, views
+from benchmarks.scenarios import actions, crowds, maps, objects, observing, views
 from benchmarks.scenarios.base import DT, SIZE, sprite_image
+from benchmarks.sides.program import Program
 from benchmarks.sides.pyglet_window import Observed, PygletWindow
 
 if pyglet.options["headless"]:
@@ -21,11 +23,18 @@ def texture_of(rgba: np.ndarray) -> arcade.Texture:
     return arcade.Texture(Image.fromarray(rgba), hit_box_algorithm=arcade.hitbox.algo_bounding_box)
 
 
+@cache
+def window(size: tuple[int, int]) -> arcade.Window:
+    return arcade.Window(*size, antialiasing=False, vsync=False, visible=False)
+
+
 class Listed(PygletWindow):
     version = arcade.__version__
 
     def __init__(self, size: tuple[int, int] = SIZE) -> None:
-        super().__init__(arcade.Window(*size, antialiasing=False, vsync=False, visible=False))
+        super().__init__(window(size))
+        self.window.default_camera.use()
+        self.window.ctx.gc()
         self.texture = texture_of(sprite_image())
         self.sprites = arcade.SpriteList()
 
@@ -138,3 +147,30 @@ class Flipbook(Listed):
         # The list's own `update_animation` is slower: it forwards *args and **kwargs to each sprite.
         for sprite in self.sprites:
             sprite.update_animation(DT)
+
+
+class Crowd(Listed):
+    """arcade has no actions, so numpy works them out, and a loop writes them. `BasicSprite` cannot turn."""
+
+    def __init__(self, scenario: crowds.Crowd) -> None:
+        super().__init__()
+        self.scenario, self.acts, self.seconds = scenario, scenario.acts(), 0.0
+        textures = [texture_of(image) for image in scenario.pictures()]
+        self.crowd = [
+            arcade.Sprite(texture, scale, x, y, angle)
+            for (x, y, angle, scale), texture in zip(scenario.poses().tolist(), cycle(textures))
+        ]
+        self.sprites.extend(self.crowd)
+
+    def update(self, index: int) -> None:
+        if self.scenario.acting:
+            self.seconds += self.scenario.dt(index)
+            angles, scales = self.scenario.acted(self.acts, self.seconds)
+            for sprite, angle, scale in zip(self.crowd, angles.tolist(), scales.tolist(), strict=True):
+                sprite.angle = angle
+                sprite.scale = scale
+
+
+class Launch(Program):
+    version = arcade.__version__
+    script = "hello_arcade.py"

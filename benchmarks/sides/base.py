@@ -35,6 +35,21 @@ class Side:
     def counters(self) -> dict[str, float]:
         return {}
 
+    def other_processes(self) -> list[int]:
+        return []
+
+    def grow(self) -> int:
+        """For the memory gauge: add many sprites, and return how many."""
+        raise NotImplementedError
+
+    def frame_times(self, first: int, seconds: float) -> np.ndarray:
+        """For the frame_gaps gauge: run for `seconds`, and return when each frame was drawn."""
+        raise NotImplementedError
+
+    def input_delays(self, first: int, presses: int) -> list[float]:
+        """For the input_delay gauge: the seconds from each key press to its picture."""
+        raise NotImplementedError
+
     def close(self) -> None:
         """Stop any process that the side started."""
 

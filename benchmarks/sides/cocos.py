@@ -3,19 +3,28 @@
 from benchmarks.sides.pyglet_window import PygletWindow, centred_texture
 
 # isort: split
+from functools import cache
+from itertools import cycle
+
 import cocos
 import pyglet
 from cocos.director import director
 
-from benchmarks.scenarios import actions, objects
-from benchmarks.scenarios.base import SIZE, sprite_image
+from benchmarks.scenarios import actions, crowds, objects
+from benchmarks.scenarios.base import SIZE, SPRITE, sprite_image
+
+
+@cache
+def window() -> pyglet.window.BaseWindow:
+    return director.init(*SIZE, vsync=False, visible=False, autoscale=False)
 
 
 class Staged(PygletWindow):
     version = f"{cocos.version} (pyglet {pyglet.version})"
 
     def __init__(self) -> None:
-        super().__init__(director.init(*SIZE, vsync=False, visible=False, autoscale=False))
+        super().__init__(window())
+        pyglet.clock.set_default(pyglet.clock.Clock())  # without the actions of the side before
         director.set_projection2D()
         self.texture = centred_texture(sprite_image())
         self.scene = cocos.scene.Scene()
@@ -79,6 +88,35 @@ class Tweens(Staged):
             sprite.do(cocos.actions.MoveBy((dx, dy), scenario.duration))
         # A node ignores the first tick after it enters the scene.
         pyglet.clock.get_default().call_scheduled_functions(0)
+
+    def update(self, index: int) -> None:
+        pyglet.clock.get_default().call_scheduled_functions(self.scenario.dt(index))
+
+
+class Crowd(Staged):
+    """The images share an atlas, as `pyglet.resource` would have them, so the batch is one draw."""
+
+    def __init__(self, scenario: crowds.Crowd) -> None:
+        super().__init__()
+        self.scenario = scenario
+        atlas = pyglet.image.atlas.TextureAtlas(128, 128)
+        images = [
+            pyglet.image.ImageData(SPRITE, SPRITE, "RGBA", image[::-1].tobytes()) for image in scenario.pictures()
+        ]
+        regions = [atlas.add(image, border=1) for image in images]
+        sprites = [
+            cocos.sprite.Sprite(region, (x, y), rotation, scale)
+            for (x, y, rotation, scale), region in zip(scenario.poses().tolist(), cycle(regions))
+        ]
+        self.add_batch(sprites)
+        if scenario.acting:
+            for sprite, (angle, turning, shrinking) in zip(sprites, scenario.acts().tolist(), strict=True):
+                for action in (
+                    cocos.actions.RotateBy(angle, turning),
+                    cocos.actions.ScaleBy(scenario.shrunk, shrinking),
+                ):
+                    sprite.do(cocos.actions.Repeat(action + cocos.actions.Reverse(action)))
+            self.update(0)  # A node ignores the first tick after it enters the scene.
 
     def update(self, index: int) -> None:
         pyglet.clock.get_default().call_scheduled_functions(self.scenario.dt(index))

@@ -1,6 +1,7 @@
 """pyglet 2: one `Batch`, and one `position` write for each move."""
 
 import ctypes
+from functools import cache
 from itertools import cycle
 
 import pyglet
@@ -10,11 +11,16 @@ from benchmarks.scenarios.base import CENTRE, SIZE, sprite_image
 from benchmarks.sides.pyglet_window import Observed, PygletWindow, centred_texture
 
 
+@cache
+def window(size: tuple[int, int]) -> pyglet.window.BaseWindow:
+    return pyglet.window.Window(*size, vsync=False, visible=False)
+
+
 class Batched(PygletWindow):
     version = pyglet.version
 
     def __init__(self, size: tuple[int, int] = SIZE) -> None:
-        super().__init__(pyglet.window.Window(*size, vsync=False, visible=False))
+        super().__init__(window(size))
         self.batch = pyglet.graphics.Batch()
 
     def draw(self) -> None:

@@ -62,8 +62,8 @@ class Collisions(Drift):
 
 
 class Churn(Directed):
-    def __init__(self, scenario: objects.Churn) -> None:
-        super().__init__()
+    def __init__(self, scenario: objects.Churn, **options: object) -> None:
+        super().__init__(**options)
         self.turnover = scenario.turnover
         self.birthplaces = scenario.birthplaces()
         self.sprites: deque[Sprite] = deque()

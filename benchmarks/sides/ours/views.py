@@ -4,6 +4,7 @@ import time
 from itertools import cycle
 from statistics import median
 
+import numpy as np
 from PIL import Image
 
 from benchmarks.scenarios import views
@@ -27,11 +28,15 @@ class Pan(Directed):
 
 
 class Sway(Directed):
-    def __init__(self, scenario: views.Sway, **options: object) -> None:
+    def __init__(self, scenario: views.Sway, as_batch: bool = False, **options: object) -> None:
         super().__init__(**options)
         self.scenario = scenario
         self.parent = self.scene.add(Node())
-        textures = [self._load(index) for index in range(scenario.images)]
+        self.textures = textures = [self._load(index) for index in range(scenario.images)]
+        if as_batch:
+            self.batch = self.parent.add(SpriteBatch(textures, scenario.count))
+            self.batch.positions, self.batch.frames = scenario.positions(), np.arange(scenario.count) % len(textures)
+            return
         for point, texture, blend in zip(scenario.positions().tolist(), cycle(textures), cycle(scenario.blends)):
             self.parent.add(Sprite(texture, position=point, blend=blend))
 

@@ -1,0 +1,41 @@
+"""Put a report's table and chart into docs/performance.md."""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.chart import draw_chart
+from benchmarks.libraries import ROOT
+from benchmarks.report import describe_machine, problems, table_lines
+
+PAGE = ROOT / "docs" / "performance.md"
+CHART = "images/performance.svg"
+BEGIN, END = "<!-- begin: written by python -m benchmarks --docs -->", "<!-- end -->"
+
+
+def write_docs(report: dict[str, Any], page: Path = PAGE) -> None:
+    before, begin, rest = page.read_text("utf-8").partition(BEGIN)
+    _, end, after = rest.partition(END)
+    if not end:
+        raise SystemExit(f"{page} needs a line {BEGIN} and, after it, a line {END}")
+    chart = page.parent / CHART
+    chart.parent.mkdir(exist_ok=True)
+    chart.write_text(draw_chart(report["rows"]), "utf-8")
+    page.write_text("\n\n".join([before + begin, *_sections(report), end + after]), "utf-8")
+
+
+def _sections(report: dict[str, Any]) -> list[str]:
+    rows = report["rows"]
+    headings, *lines = table_lines(rows)
+    sections = [
+        "\n".join(f"- **{name}:** {value}" for name, value in describe_machine(report["setting"]).items()),
+        f"![How many times better tandem2d does than each peer]({CHART})",
+        "\n".join(f"| {' | '.join(line)} |" for line in (headings, ["---"] * len(headings), *lines)),
+        *(f"```text\n{problem}\n```" for problem in problems(rows)),
+    ]
+    losses = [
+        f"- {row['workload']}, {row['title']} ({row['mode']}): {verdict['peer']}, by {1 / verdict['lead']:.2f}x"
+        for row in rows
+        for verdict in row["verdicts"]
+        if verdict["is_rival"] and verdict["lead"] and verdict["lead"] < 1
+    ]
+    return [*sections, "A peer is ahead in these:", "\n".join(losses)] if losses else sections

@@ -1,0 +1,73 @@
+"""The seven scenarios of Cocos2d-x's sprite performance test."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from benchmarks.scenarios.base import CENTRE, DT, SPRITE, Scenario, Stamps, scatter, sprite_image
+
+LARGEST_SCALE = 2
+AWAY = -1000
+
+
+@dataclass(frozen=True)
+class Crowd(Scenario):
+    """Sprites that take turns over `images`, and either stand still or turn and shrink, there and back for ever."""
+
+    images: int = 1
+    scaled: bool = False
+    rotated: bool = False
+    off_screen: float = 0.0
+    acting: bool = False
+
+    #: The scale at which a sprite that acts turns back.
+    shrunk: ClassVar[float] = 0.5
+
+    def _uniform(self, low: float, high: float, seed: int) -> np.ndarray:
+        return np.random.default_rng(seed).uniform(low, high, self.count)
+
+    def poses(self) -> np.ndarray:
+        """Rows of x, y, rotation and scale."""
+        poses = np.column_stack([scatter(self.count).round(), np.zeros(self.count), np.ones(self.count)])
+        poses[self._uniform(0, 1, seed=1) < self.off_screen, :2] = AWAY
+        if self.rotated:
+            poses[:, 2] = self._uniform(0, 360, seed=2)
+        if self.scaled:
+            poses[:, 3] = self._uniform(0.5, LARGEST_SCALE, seed=3)
+        # One always stays, or a blank screen would be the right picture.
+        poses[0, :2] = CENTRE
+        return poses
+
+    def acts(self) -> np.ndarray:
+        """Rows of the angle to turn by, the seconds that takes, and the seconds that shrinking takes."""
+        return np.column_stack([self._uniform(0, 360, 4), self._uniform(0.5, 2.5, 5), self._uniform(0.5, 2.5, 6)])
+
+    def dt(self, frame: int) -> float:
+        # Long steps at first, so that the check sees movement.
+        return 0.1 if frame < self.check_frames else DT
+
+    def acted(self, acts: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:
+        """Every rotation and scale after `seconds`."""
+        turned, shrunk = (1 - np.abs(seconds / acts[:, 1:] % 2 - 1)).T
+        return acts[:, 0] * turned, 1 + (self.shrunk - 1) * shrunk
+
+    def pictures(self) -> list[np.ndarray]:
+        return [sprite_image(index) for index in range(self.images)]
+
+    def stamps(self) -> Stamps:
+        poses = self.poses()
+        if self.acting:
+            poses[:, 2], poses[:, 3] = self.acted(self.acts(), sum(map(self.dt, range(self.check_frames))))
+        shown = np.flatnonzero(poses[:, 0] != AWAY)
+        angle, scale = np.radians(poses[shown, 2, None, None]), poses[shown, 3, None, None]
+        side = 3 * SPRITE * LARGEST_SCALE // 2
+        down, across = np.indices((side, side)) + 0.5 - side / 2
+        cos, sin = np.cos(angle) / scale, np.sin(angle) / scale
+        # Texels of the image with a clear border, which all that lies outside it falls on.
+        row, column = (
+            (offset + SPRITE / 2 + 1).clip(0, SPRITE + 1).astype(int)
+            for offset in (down * cos - across * sin, across * cos + down * sin)
+        )
+        bordered = np.pad(self.pictures(), ((0, 0), (1, 1), (1, 1), (0, 0)))
+        return Stamps(poses[shown, :2], bordered[shown[:, None, None] % self.images, row, column])
