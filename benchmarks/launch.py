@@ -14,7 +14,7 @@ from benchmarks.libraries import ROOT
 from benchmarks.plan import Entry, Mode
 
 JOB, OUTCOMES = "job.pickle", "outcomes.pickle"
-TIMEOUT_SECONDS = 240
+TIMEOUT_SECONDS, TIMEOUT_AN_ENTRY = 180, 10
 LOG_LINES = 12
 
 
@@ -44,15 +44,14 @@ class Outcome:
 def launch(job: Job, extra_environment: dict[str, str]) -> list[Outcome]:
     environment = _environment(job.mode) | extra_environment
     command = [job.entries[0].library.python, "-m", "benchmarks.trial"]
+    timeout = TIMEOUT_SECONDS + TIMEOUT_AN_ENTRY * len(job.entries)
     # A file, not a pipe, which a hung side's own children would hold open.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as log:
         Path(folder, JOB).write_bytes(pickle.dumps(job))
         try:
-            status = subprocess.call(
-                command, cwd=folder, env=environment, stdout=log, stderr=log, timeout=TIMEOUT_SECONDS
-            )
+            status = subprocess.call(command, cwd=folder, env=environment, stdout=log, stderr=log, timeout=timeout)
         except subprocess.TimeoutExpired:
-            raise TrialError(f"no result after {TIMEOUT_SECONDS} s") from None
+            raise TrialError(f"no result after {timeout} s") from None
         if status:
             log.seek(0)
             ending = f"killed by signal {-status}" if status < 0 else f"exit status {status}"

@@ -267,7 +267,7 @@ WORKLOADS: dict[str, list[Row]] = {
     ],
     "smoothness": [
         smoothness("100,000 sprites, 100 replaced, garbage made", "smoothness.Game"),
-        smoothness("the same, while a 4096x4096 PNG loads", "smoothness.Loading"),
+        smoothness("the same at 60 fps, as a 4096x4096 PNG loads", "smoothness.Loading"),
     ],
     "input": [
         Row(
