@@ -1,38 +1,20 @@
 """tandem2d: a 2D renderer in two processes. This is the only package to import."""
 
+import importlib as _importlib
+from typing import TYPE_CHECKING
+
 from logic_proc import actions
-from logic_proc.atlases import Atlas
 from logic_proc.camera import Camera
 from logic_proc.director import Director
-from logic_proc.effects import Blur, ColorMatrix
 from logic_proc.geometry import Rect, Vec2
 from logic_proc.input.event import Event
 from logic_proc.input.state import Input
-from logic_proc.maps import ImageLayer, MapLayer, MapObject, ObjectLayer, PlacedTile, Tile, TileLayer, TileMap
 from logic_proc.material import Material
-from logic_proc.nodes.custom_draw import CustomDraw
 from logic_proc.nodes.groups import Clip, Group, RenderTexture
-from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
 from logic_proc.nodes.node import Node, NodeKeywords
-from logic_proc.nodes.parallax import Parallax
-from logic_proc.nodes.polygons import Polygon, Polyline
 from logic_proc.nodes.scene import Scene
-from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
-from logic_proc.nodes.shapes import Circle, Line, Rectangle
 from logic_proc.nodes.sprite import Sprite, SpriteKeywords
-from logic_proc.nodes.sprite_batch import SpriteBatch
-from logic_proc.particles import Particles
-from logic_proc.queries import (
-    nodes_at,
-    nodes_in_rect,
-    nodes_within,
-    overlapping_pairs,
-    rows_at,
-    rows_in_rect,
-    rows_within,
-)
 from logic_proc.stats import Stats
-from logic_proc.text import BitmapFont, Label, StatsOverlay
 from logic_proc.texture import Texture
 from logic_proc.transitions import Fade, Slide
 from shm.errors import (
@@ -44,7 +26,59 @@ from shm.errors import (
     ShaderError,
     Tandem2dError,
 )
-from tandem2d.video import Video, VideoError
+
+# A program waits only for the features that it uses: these load when one of their names is first asked for.
+_ON_FIRST_USE = {
+    "logic_proc.atlases": "Atlas",
+    "logic_proc.effects": "Blur ColorMatrix",
+    "logic_proc.maps": "ImageLayer MapLayer MapObject ObjectLayer PlacedTile Tile TileLayer TileMap",
+    "logic_proc.nodes.custom_draw": "CustomDraw",
+    "logic_proc.nodes.meshes": "Mesh NineSlice TiledSprite",
+    "logic_proc.nodes.parallax": "Parallax",
+    "logic_proc.nodes.polygons": "Polygon Polyline",
+    "logic_proc.nodes.shape_batches": "CircleBatch LineBatch",
+    "logic_proc.nodes.shapes": "Circle Line Rectangle",
+    "logic_proc.nodes.sprite_batch": "SpriteBatch",
+    "logic_proc.particles": "Particles",
+    "logic_proc.queries": "nodes_at nodes_in_rect nodes_within overlapping_pairs rows_at rows_in_rect rows_within",
+    "logic_proc.text": "BitmapFont Label StatsOverlay",
+    "tandem2d.video": "Video VideoError",
+}
+
+if TYPE_CHECKING:
+    from logic_proc.atlases import Atlas
+    from logic_proc.effects import Blur, ColorMatrix
+    from logic_proc.maps import ImageLayer, MapLayer, MapObject, ObjectLayer, PlacedTile, Tile, TileLayer, TileMap
+    from logic_proc.nodes.custom_draw import CustomDraw
+    from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
+    from logic_proc.nodes.parallax import Parallax
+    from logic_proc.nodes.polygons import Polygon, Polyline
+    from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
+    from logic_proc.nodes.shapes import Circle, Line, Rectangle
+    from logic_proc.nodes.sprite_batch import SpriteBatch
+    from logic_proc.particles import Particles
+    from logic_proc.queries import (
+        nodes_at,
+        nodes_in_rect,
+        nodes_within,
+        overlapping_pairs,
+        rows_at,
+        rows_in_rect,
+        rows_within,
+    )
+    from logic_proc.text import BitmapFont, Label, StatsOverlay
+    from tandem2d.video import Video, VideoError
+else:
+
+    def __getattr__(name):
+        for module, names in _ON_FIRST_USE.items():
+            if name in names.split():
+                return globals().setdefault(name, getattr(_importlib.import_module(module), name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return list({*globals(), *__all__})
+
 
 __all__ = [
     "AssetError",

@@ -337,3 +337,28 @@ print(sorted({"OpenGL", "glfw", "numba", "render_proc", "PIL"} & sys.modules.key
 """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert (result.stdout, result.stderr) == ("[]\n", "")
+
+
+def test_features_load_on_first_use_and_every_public_name_is_there():
+    code = """
+import sys, tandem2d
+print([name for name in ("maps", "text", "particles", "queries") if f"logic_proc.{name}" in sys.modules])
+print(set(tandem2d.__all__) - set(dir(tandem2d)), hasattr(tandem2d, "Lable"))
+from tandem2d import *
+print(Label.__name__)
+"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert result.stdout == "[]\nset() False\nLabel\n"
+
+
+def test_children_keep_their_order_through_any_adding_and_removing():
+    rng, parents, nodes = random.Random(0), {Node(): [], Node(): []}, [Node() for _ in range(5)]
+    for _ in range(500):
+        node, parent = rng.choice(nodes), rng.choice([*parents, None])
+        if node.parent is not None:
+            parents[node.parent].remove(node)
+        if parent is None:
+            node.detach()
+        else:
+            parents[parent].append(parent.add(node))
+        assert {each: list(each.children) for each in parents} == parents

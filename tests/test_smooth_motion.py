@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from processes import eventually
 
+from logic_proc import scheduler
 from logic_proc.nodes.groups import Layer
 from logic_proc.sending import changes
 from render_proc.pipeline.blend import Blender
 from render_proc.pipeline.catalog import Catalog
 from render_proc.pipeline.mirror import Mirror
 from shm import rows, wire
-from tandem2d import CircleBatch, CustomDraw, Node, Rectangle, RenderTexture, SpriteBatch, Texture
+from tandem2d import CircleBatch, CustomDraw, Node, Rectangle, RenderTexture, SpriteBatch, Texture, actions
 
 
 class Pipeline:
@@ -115,3 +116,40 @@ def test_a_screenshot_is_the_frame_itself_and_a_canvas_gets_one_stroke_a_frame(o
         director.step()
     assert director.screenshot()[0, :, 0].nonzero()[0].tolist() == [40]
     assert canvas.read()[0, :, 3].nonzero()[0].tolist() == [0, 20, 40]
+
+
+@pytest.mark.parametrize(
+    ("action", "shown"),
+    [
+        (actions.MoveTo((140, 0), 4, start=(100, 0)), [110, 115, 125]),
+        (actions.MoveTo((40, 0), 4, start=(0, 0)), [5, 15, 25]),
+        (actions.MoveTo((100, 0), 0) + actions.MoveBy((40, 0), 4), [110, 115, 125]),
+        (actions.Delay(1.5) + actions.MoveBy((100, 0), 0), [0, 100, 100]),
+        (actions.MoveTo((15, 0), 1.5, start=(0, 0)).forever(), [5, 5, 0]),
+        (actions.MoveBy((15, 0), 1.5).forever(), [5, 15, 25]),
+        (actions.MoveBy((40, 0), 4) | actions.RotateTo(360, 1.5, start=0).forever(), [5, 15, 25]),
+    ],
+)
+def test_an_action_that_jumps_does_not_streak_and_one_that_glides_is_blended(pipeline, action, shown):
+    node = pipeline.root.add(Node())
+    pipeline.step(0)
+    node.run(action)
+    for expected in shown:
+        scheduler.tick(pipeline.root._slot, 1)
+        pipeline.step(0.5)
+        assert pipeline.pose(node)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_mirror_follows_a_batch_through_changes_of_count(pipeline, seed):
+    rng, textures = np.random.default_rng(seed), [Texture.from_array([[shade]]) for shade in range(3)]
+    batch = pipeline.root.add(SpriteBatch(textures, 300, capacity=1000))
+    for _ in range(60):
+        for _ in range(rng.integers(3)):
+            batch.count = int(rng.integers(250, 350))
+        if rng.random() < 0.3:
+            batch.frames, batch.positions = rng.integers(3, size=batch.count), tuple(rng.random(2))
+        pipeline.step(1)
+        assert pipeline.column(batch, rows.FRAMES) == [textures[frame]._id for frame in batch.frames]
+        assert pipeline.column(batch, rows.POSITIONS) == batch.positions.tolist()
+        pipeline.step(1)  # reading a column has it compared once more

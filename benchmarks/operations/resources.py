@@ -9,9 +9,11 @@ from benchmarks.operations.base import Fixture, Undo
 from benchmarks.scenarios.base import scatter, sprite_image
 from tandem2d import Clip, Director, RenderTexture, Sprite, Texture
 
+_SIZES = (10, 100, 1_000)
+
 
 class Files(Fixture):
-    sizes = (100, 1_000, 10_000)
+    sizes = _SIZES
 
     def __init__(self, director: Director, count: int) -> None:
         super().__init__(director, count)
@@ -37,7 +39,7 @@ class Files(Fixture):
 
 
 class Clips(Fixture):
-    sizes = (100, 1_000, 10_000)
+    sizes = _SIZES
 
     def __init__(self, director: Director, count: int) -> None:
         super().__init__(director, count)
@@ -55,7 +57,7 @@ class Clips(Fixture):
 
 
 class Targets(Fixture):
-    sizes = (100, 1_000, 10_000)
+    sizes = _SIZES
 
     def __init__(self, director: Director, count: int) -> None:
         super().__init__(director, count)

@@ -1,6 +1,5 @@
 """The CPU time that each process spends on a frame with one operation in it."""
 
-import itertools
 import time
 from collections.abc import Iterable, Iterator
 from statistics import median
@@ -10,7 +9,7 @@ from benchmarks.operations.base import Fixture
 from benchmarks.scenarios.base import DT, SIZE
 from tandem2d import Director
 
-SECONDS = 0.15
+ENOUGH_MS, TOO_LONG_MS = 80, 1000
 
 
 class Cost(NamedTuple):
@@ -26,18 +25,19 @@ def costs(kind: type[Fixture], count: int, names: Iterable[str]) -> Iterator[tup
         fixture = kind(director, count)
         try:
             _draw(director)
-            frames = itertools.count(1)
             for name in names:
-                yield name, _typical(fixture, name, frames)
+                yield name, _typical(fixture, name)
         finally:
             fixture._close()
 
 
-def _typical(fixture: Fixture, name: str, frames: Iterator[int]) -> Cost:
+def _typical(fixture: Fixture, name: str) -> Cost:
     """The median frame. The first grows tables and loads kernels, so it counts only if it fills the time alone."""
     samples: list[tuple[float, float]] = []
-    while sum(map(sum, samples[1:] or samples)) < SECONDS * 1e3 or (len(samples) < 2 and fixture.count < 10**6):
-        samples.append(_frame(fixture, name, next(frames)))
+    spent_ms = 0.0
+    while spent_ms < ENOUGH_MS or (len(samples) < 4 and spent_ms < TOO_LONG_MS):
+        samples.append(_frame(fixture, name, len(samples) + 1))
+        spent_ms += sum(samples[-1])
     logic, render = zip(*samples[1:] or samples, strict=True)
     return Cost(fixture.count, median(logic), median(render))
 

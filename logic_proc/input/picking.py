@@ -10,7 +10,6 @@ from logic_proc.nodes.fields import fields
 from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
-from logic_proc.queries import nodes_in_rect
 
 # Past this many pictures, one vectorised query to narrow them down is quicker than asking each.
 _FEW = 24
@@ -28,6 +27,8 @@ class Picker:
         for root in roots:
             near = pictures
             if len(pictures) > _FEW:
+                from logic_proc.queries import nodes_in_rect  # on first use, to keep start-up short
+
                 box = rect_around([self._in_space_of(root, point) for point in points], 1e-6)
                 near = nodes_in_rect(pictures, box) if box else []
             self._candidates[id(root)] = [node for node in near if list(node._lineage())[-1] is root]

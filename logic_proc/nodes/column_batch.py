@@ -14,6 +14,7 @@ from logic_proc.sending.element_pool import pool
 from shm import rows
 
 MAX_COUNT = 1 << 24
+_MANY = 256
 
 
 class Column(NamedTuple):
@@ -35,6 +36,12 @@ def _is_pair(value: Any) -> bool:
     return isinstance(value, tuple) and len(value) == 2
 
 
+def _repeat_row(target: NDArray[Any], row: NDArray[Any]) -> None:
+    """Broadcasting would run numpy's inner loop over the few lanes of each row, which is several times slower."""
+    for lane, value in enumerate(row.copy()):  # it may be a view of the target
+        target[:, lane] = value
+
+
 class ColumnBatch(Drawable):
     """A column is compared with the last step's only while the user holds it, or any view of it."""
 
@@ -50,6 +57,7 @@ class ColumnBatch(Drawable):
         self._arrays: dict[str, NDArray[Any]] = {}
         self._handed_out: dict[str, list[weakref.ref[NDArray[Any]]]] = {name: [] for name in self._layout}
         self._written: set[str] = set()
+        self._rows_in_pool = 0  # below this, the pool holds every column that is not in `_written`
         if capacity is not None and arguments.count(capacity, "capacity", MAX_COUNT) < count:
             raise ValueError(f"capacity {capacity} is less than count {count}")
         self._reallocate(count if capacity is None else capacity)
@@ -84,13 +92,14 @@ class ColumnBatch(Drawable):
     @count.setter
     def count(self, value: int) -> None:
         count = arguments.count(value, "count", MAX_COUNT)
+        if count == self._count:
+            return
         if count > self.capacity:
             self._reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
         for name, array in self._arrays.items():
             array[self._count : count] = self._layout[name].initial
-        if count != self._count:
-            self._count = count
-            self._mark_written(*self._layout)
+        self._count, self._rows_in_pool = count, min(count, self._rows_in_pool)
+        self._mark_written()
 
     def teleport_rows(self, which: Any = slice(None)) -> None:
         """Have `interpolate=True` show these rows (indices, a slice or a mask) at once where this step puts them."""
@@ -129,17 +138,25 @@ class ColumnBatch(Drawable):
         elif given.shape == (self._count,) and (not self._count or (name == "scales" and not _is_pair(value))):
             target = target.T
         try:
-            target[...] = given
+            if target.ndim == 2 and given.shape == target.shape[1:] and len(target) >= _MANY:
+                _repeat_row(target, given)
+            else:
+                target[...] = given
         except ValueError as error:
             raise ValueError(f"{name} has shape {target.shape} and cannot take this value: {error}") from None
         self._mark_written(name)
 
-    def _wire_values(self, name: str) -> NDArray[Any]:
-        return self._arrays[name][: self._count]
+    def _wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
+        return self._arrays[name][first : self._count]
 
     def _flush(self) -> bool:
-        columns = {self._layout[name].table: self._wire_values(name) for name in self._written}
+        kept = self._rows_in_pool if pool.stays_in_place(self._slot, self._count) else 0
+        whole = {self._layout[name].table: self._wire_values(name) for name in self._written}
+        grown = self._layout.keys() - self._written if kept < self._count else ()
+        tails = {self._layout[name].table: self._wire_values(name, kept) for name in grown}
         pool.resize(self._slot, self._count)
-        pool.write(self._slot, columns)
+        pool.write(self._slot, whole)
+        pool.write(self._slot, tails, kept)
+        self._rows_in_pool = self._count
         self._written = {name for name in self._written if self._views_held(name)}
         return bool(self._written)

@@ -72,9 +72,9 @@ class Anchored(Drawable):
 
     @anchor.setter
     def anchor(self, value: Point) -> None:
-        self._anchor = arguments.pair(value, "anchor")
-        store(self, "anchor_x", self._anchor.x)
-        store(self, "anchor_y", self._anchor.y)
+        self._anchor = x, y = arguments.pair(value, "anchor")
+        store(self, "anchor_x", x)
+        store(self, "anchor_y", y)
         self._changed()
 
     def _changed(self) -> None:

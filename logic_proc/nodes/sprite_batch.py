@@ -62,15 +62,17 @@ class SpriteBatch(ColumnBatch, Anchored):
         self._textures = textures
         self._region_ids = np.array([texture._id for texture in textures], np.uint32)
 
-    def _checked_frames(self) -> NDArray[Any]:
-        frames = self._arrays["frames"][: self._count]
+    def _checked_frames(self, first: int = 0) -> NDArray[Any]:
+        frames = self._arrays["frames"][first : self._count]
         if frames.view(np.uint32).max(initial=0) >= len(self._textures):
             row = int((frames.view(np.uint32) >= len(self._textures)).argmax())
-            raise IndexError(f"frames[{row}] of {self!r} is {frames[row]}, with {len(self._textures)} textures")
+            raise IndexError(f"frames[{first + row}] of {self!r} is {frames[row]}, with {len(self._textures)} textures")
         return frames
 
-    def _wire_values(self, name: str) -> NDArray[Any]:
-        return self._region_ids.take(self._checked_frames()) if name == "frames" else super()._wire_values(name)
+    def _wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
+        if name == "frames":
+            return self._region_ids.take(self._checked_frames(first))
+        return super()._wire_values(name, first)
 
     def _element_frames(self) -> Affine:
         """For every sprite, the transform that takes the unit square to its rectangle in this node."""

@@ -1,6 +1,7 @@
 """Tracks: chains of timed segments, kept in one table and shared by all the nodes that play them."""
 
 import math
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ _SEGMENT = np.dtype(
     ],
     align=True,
 )
+_PACKED = struct.Struct(f"{1 + 3 * LANES}dnIB?")  # the same row, which this writes several times quicker than numpy
 
 
 class Segment(NamedTuple):
@@ -42,12 +44,14 @@ class SegmentTable:
     def __init__(self) -> None:
         self.rows = np.zeros(1, _SEGMENT)
         self.rows["ends_lap"] = True
+        self.bytes = self.rows.view(np.uint8).data
         self.free: list[int] = []  # finalisers add to this, from any thread
 
     def allocate(self) -> int:
         if not self.free:
             top = len(self.rows)
             self.rows = grown(self.rows, top + 1)
+            self.bytes = self.rows.view(np.uint8).data
             self.free.extend(range(len(self.rows) - 1, top - 1, -1))
         return self.free.pop()
 
@@ -61,16 +65,18 @@ class Track:
     __slots__ = ("custom_eases", "rows", "textures")
 
     def __init__(self, chain: Sequence[Segment], textures: Sequence[Any] = ()) -> None:
-        self.rows = [segments.allocate() for _ in chain]
+        self.rows = rows = [segments.allocate() for _ in chain]
         self.textures = textures  # the segments hold only their ids
         self.custom_eases: dict[int, Callable[[float], float]] = {}
-        for row, following, segment in zip(self.rows, self.rows[1:] + self.rows[:1], chain, strict=True):
-            if isinstance(segment.ease, str):
-                ease = easing.NUMBERS[segment.ease]
+        for index, (channel, duration, goal, origin, controls, ease) in enumerate(chain):
+            row, following = rows[index], (index + 1) % len(rows)
+            if isinstance(ease, str):
+                curve = easing.NUMBERS[ease]
             else:
-                ease, self.custom_eases[row] = easing.CUSTOM, segment.ease
-            numbers = [(lanes + UNSET)[:LANES] for lanes in (segment.goal, segment.origin, segment.controls)]
-            segments.rows[row] = (segment.duration, *numbers, following, segment.channel, ease, row == self.rows[-1])
+                curve, self.custom_eases[row] = easing.CUSTOM, ease
+            lanes = goal + UNSET[len(goal) :] + origin + UNSET[len(origin) :] + controls + UNSET[len(controls) :]
+            offset = row * _SEGMENT.itemsize
+            _PACKED.pack_into(segments.bytes, offset, duration, *lanes, rows[following], channel, curve, not following)
 
     def __del__(self, release: Callable[[list[int]], None] = segments.free.extend) -> None:
         release(self.rows)

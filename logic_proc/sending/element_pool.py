@@ -37,13 +37,16 @@ class ElementPool:
         self.top = 0
         self._free: defaultdict[int, list[int]] = defaultdict(list)
 
+    def stays_in_place(self, slot: int, count: int) -> bool:
+        return _room_for(count) == _room_for(table.columns.count[slot])
+
     def resize(self, slot: int, count: int) -> int:
-        """Give the node `count` elements and return the first. If the count changes, write them all again."""
+        """Give the node `count` elements and return the first. Unless it `stays_in_place`, write them all again."""
         firsts, counts = table.fields["first"], table.fields["count"]
         first: int = firsts[slot]
         before = counts[slot]
         if count != before:
-            if _room_for(count) != _room_for(before):
+            if not self.stays_in_place(slot, count):
                 vacated, first = first, self._take(_room_for(count))
                 self._give_back(vacated, before)
             elif count < before:
@@ -51,9 +54,9 @@ class ElementPool:
             firsts[slot], counts[slot], table.dirty[slot] = first, count, True
         return first
 
-    def write(self, slot: int, columns: Mapping[int, NDArray[Any]]) -> None:
-        """Set whole columns of a node's elements, from contiguous arrays of the tables' types."""
-        first = table.fields["first"][slot]
+    def write(self, slot: int, columns: Mapping[int, NDArray[Any]], skipped: int = 0) -> None:
+        """Set a node's elements after the first `skipped`, from contiguous arrays of the tables' types."""
+        first = table.fields["first"][slot] + skipped
         for name, values in columns.items():
             if self.tables[name].absorb(first, values):
                 turns = name == rows.ROTATIONS and table.fields["form"][slot] == rows.PICTURE
