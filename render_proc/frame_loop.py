@@ -80,7 +80,8 @@ class FrameLoop:
             if self._complete < self._awaited <= self._drawn and not self._renderer.images.files_loading:
                 self._display.finish()
                 self._complete = self._drawn
-                self._report()
+                if not self._capture_asked:  # its own report follows, and each one wakes logic
+                    self._report()
             if self._capture_asked and self._complete >= self._awaited:
                 self._capture(*self._capture_asked)
                 self._capture_asked = None

@@ -235,8 +235,8 @@ def test_explain_lists_every_draw_call_and_its_cause(open_director, tmp_path, ca
     numbered = [line for line in lines if line[0].isdigit()]
     assert len(numbered) == calls
     for words in [
-        ("2 quads", "(array 4x4, tile.png)", "[first in its group]"),
-        ("render texture 48x4", "[texture page changed, after the group of a render texture"),
+        ("2 quads", "(tile.png, 1 array)", "[first in its group]"),
+        ("(1 render texture)", "[texture page changed, after the group of a render texture"),
         ("blend add", "[texture page changed, blend changed, after a group]"),
         ("[material changed, blend changed]",),
         ("custom draw custom_classes:Box",),

@@ -1,6 +1,7 @@
 """Puts a frame's plans into words: each draw, and why it could not join the one before."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,7 +16,7 @@ from shm.rows import BLENDS, INDEX_MASK
 from shm.wire import GROUP_DEFAULTS
 
 MOST_LINES = 20_000
-_MOST_NAMES = 4
+_MOST_NAMES = 8
 
 
 def _counted(count: int, noun: str) -> str:
@@ -78,8 +79,6 @@ class Explainer:
 
     def _quads(self, plan: Plan, draw: Draw) -> str:
         names = self._image_names(plan, draw)
-        if len(names) > _MOST_NAMES:
-            names[_MOST_NAMES:] = [f"{len(names) - _MOST_NAMES} more"]
         parts = [_counted(draw.count, "quad"), f"page {draw.page} ({', '.join(names)})" if names else "shapes"]
         parts += [f"material {draw.material}"] * bool(draw.material)
         return ", ".join([*parts, f"blend {BLENDS[draw.blend]}"])
@@ -95,11 +94,16 @@ class Explainer:
             regions = regions[np.isin(nodes["form"][slots], (rows.PICTURE, rows.MESH))]
         found = (self._catalog.get(index, REGION) for index in np.unique(regions & INDEX_MASK).tolist())
         images = (self._catalog.get(index, IMAGE) for index in {region["needs"][0] for region in found if region})
-        return sorted(
-            image.get("label") or "{} {}x{}".format("render texture" if image["target"] else "array", *image["size"])
-            for image in images
-            if image
-        )
+        files, others = set(), Counter[str]()
+        for image in filter(None, images):
+            if image.get("label"):
+                files.add(image["label"])
+            else:
+                others["render texture" if image["target"] else "array"] += 1  # glyphs are arrays too
+        names = sorted(files)
+        if len(names) > _MOST_NAMES:
+            names[_MOST_NAMES:] = [_counted(len(names) - _MOST_NAMES, "more file")]
+        return names + [_counted(count, kind) for kind, count in others.items()]
 
     def _cause(self, before: Draw | None, between: str | None, draw: Draw) -> str:
         if before is None:

@@ -31,7 +31,11 @@ def _unpremultiply(source: _GivenPixels, result: WordRows) -> None:
     height, width = source.shape
     for y in range(height):
         line, out = source[y], result[height - 1 - y]
-        for x in range(width):
+        common = np.uint32(0xFFFFFFFF)
+        for x in range(width):  # this loop has no branch, and for an opaque line it is all
+            out[x] = line[x]
+            common = np.uint32(common & line[x])
+        for x in range(width if common >> 24 != 255 else 0):
             pixel = np.int64(line[x])
             alpha = pixel >> 24
             if 0 < alpha < 255:
