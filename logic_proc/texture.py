@@ -184,9 +184,6 @@ def resolved_filter(filter: Filter | None) -> Filter:
     return filter
 
 
-_resolved = resolved_filter
-
-
 def _whole(value: Any) -> int:
     return int(value) if isinstance(value, float) and value.is_integer() else operator.index(value)
 

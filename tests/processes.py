@@ -32,9 +32,9 @@ def is_alive(pid):
     return _status(pid)[0] not in b"XZ"
 
 
-def children():
+def children(of=None):
     statuses = {int(entry.name): _status(entry.name) for entry in Path("/proc").glob("[0-9]*")}
-    return {pid for pid, (state, parent) in statuses.items() if parent == os.getpid() and state not in b"XZ"}
+    return {pid for pid, (state, parent) in statuses.items() if parent == (of or os.getpid()) and state not in b"XZ"}
 
 
 def segments():
