@@ -1,6 +1,7 @@
 """`python -m benchmarks.soak`: makes and drops things of every kind, and fails unless what is held stays flat."""
 
 import argparse
+import gc
 import mmap
 import statistics
 import sys
@@ -133,6 +134,8 @@ def main() -> int:
         for sample in range(1, SAMPLES + 1):
             while time.monotonic() < start + 60 * minutes * sample / SAMPLES:
                 churn.step()
+            gc.collect()  # a dropped subtree is a cycle, and is held until the collector comes round
+            director.step()
             director.sync()
             stats = director.stats
             figures = resident_megabytes("self"), resident_megabytes(director.render_pid), stats.gl_objects

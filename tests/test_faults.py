@@ -27,9 +27,10 @@ FAULTS += ("stop logic, kill renderer", "stop renderer, kill logic", "kill rende
 
 
 def renderer_of(game):
+    """None if the game has ended."""
     found = set()
-    assert eventually(lambda: found.update(processes.children(game.pid)) or found), "no renderer was started"
-    return max(found)
+    assert eventually(lambda: found.update(processes.children(game.pid)) or found or game.poll() is not None)
+    return max(found, default=None)
 
 
 def send(pid, number):
@@ -41,6 +42,8 @@ def inflict(fault, chance, game, listener):
     held = []
     for blow in fault.split(", "):
         pid = game.pid if "logic" in blow else listener or renderer_of(game)
+        if pid is None:
+            break
         send(pid, signal.SIGKILL if "kill" in blow else signal.SIGSTOP)
         held += [pid] * ("stop" in blow)
         time.sleep(chance.uniform(0.01, 0.2))
@@ -88,6 +91,8 @@ def test_a_fault_ends_in_the_right_picture_or_a_clear_exception(seed, tmp_path, 
         (verdict,) = last_words
         assert verdict == "RendererError: the render process closed the connection" or "no renderer called" in verdict
         assert result.returncode == 0
+    elif "kill renderer" in fault and is_early and not warnings:  # before `Director()` had returned
+        assert output_of(result) == "RendererError: the render process was killed by SIGKILL\n"
     elif "kill renderer" in fault:
         assert set(warnings) == {"tandem2d: the render process was killed by SIGKILL; starting another"}
         assert (result.returncode, last_words) == (0, [f"right {len(warnings)}"])
