@@ -115,7 +115,7 @@ class Director(WindowSettings):
 
             recorder = Recorder(trace, settings | {"fps": self._fps, "window_size": window}, lambda: self._size)
         self._stream = Stream(settings, headless or imposed.headless, name, recorder)
-        stage.director = self
+        stage.director, stage.interpolates = self, bool(interpolate)
         atexit.register(self.close)
         self._scenes, self._input = SceneStack(self._size), Input()
         self._dispatcher = Dispatcher(self._input, lambda: self._scenes.top)

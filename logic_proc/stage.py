@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 director: "Director | None" = None
 # Real pixels to a logical one, in its window.
 pixel_ratio = 1.0
+# Whether its renderer blends between frames.
+interpolates = False
 
 
 def open_director(purpose: str) -> "Director":

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from processes import eventually
 
-from logic_proc import scheduler
+from logic_proc import scheduler, stage
 from logic_proc.nodes.groups import Layer
 from logic_proc.sending import changes
 from render_proc.pipeline.blend import Blender
 from render_proc.pipeline.catalog import Catalog
 from render_proc.pipeline.mirror import Mirror
 from shm import rows, wire
-from tandem2d import CircleBatch, CustomDraw, Node, Rectangle, RenderTexture, SpriteBatch, Texture, actions
+from tandem2d import CircleBatch, CustomDraw, Node, Particles, Rectangle, RenderTexture, SpriteBatch, Texture, actions
 
 
 class Pipeline:
@@ -86,6 +86,26 @@ def test_batch_rows_are_blended_unless_new_or_teleported(pipeline):
     assert pipeline.column(batch, rows.POSITIONS) == [[4, 2], [8, 4], [8, 4]]
     assert pipeline.column(batch, rows.ROTATIONS) == [350, 340, 340]
     assert pipeline.column(circles, rows.ROTATIONS) == [170]
+
+
+@pytest.mark.parametrize("upset", ["nothing", "restart", "teleport the parent"])
+def test_particles_are_blended_each_along_its_own_way(pipeline, upset, monkeypatch):
+    monkeypatch.setattr(stage, "interpolates", True)
+    carrier = pipeline.root.add(Node())
+    sparks = carrier.add(Particles(rate=300, lifespan=(0.2, 0.9), speed=100, spread=(5000, 5000), seed=1))
+    for step in range(14):
+        if step == 6 and upset == "restart":
+            sparks.restart()
+        elif step == 6 and upset == "teleport the parent":
+            carrier.teleport((500, 0))
+        elif step == 9:
+            sparks.finish()
+        sparks._tick(0.1)
+        pipeline.step(0.5)
+        shown = np.array(pipeline.column(sparks, rows.POSITIONS)) + carrier.position
+        behind = np.hypot(*(sparks.positions - shown).T).round(1)
+        assert set(behind) <= {0, 5}  # half of the 10 pixels that each flies in a step
+        assert step in (0, 6) or 5 in behind
 
 
 class Witness:

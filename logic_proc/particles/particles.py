@@ -9,9 +9,9 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import arguments, files
+from logic_proc import arguments, files, stage
 from logic_proc.geometry import Rect, rect_around
-from logic_proc.nodes.fields import fields
+from logic_proc.nodes.fields import fields, store
 from logic_proc.particles import designer_plist, motion
 from logic_proc.particles.births import Litter
 from logic_proc.particles.emitter import Emitter, EmitterKeywords, Space, particle_count
@@ -67,8 +67,10 @@ class Particles(Emitter):
             self._start_size = float(self._texture.size[0])
         if burst and "rate" not in attributes | self._defaults:
             self._rate, self._duration = 0.0, 0.0
+        self._swarm = Swarm()
         self.restart()
         super().__init__(**attributes)  # type: ignore[misc]
+        store(self, "flags", fields["flags"][self._slot] | rows.SMOOTH)
         self.schedule(self._tick)
 
     @classmethod
@@ -124,7 +126,8 @@ class Particles(Emitter):
 
     def restart(self) -> None:
         """Remove all particles and begin again; with a seed, exactly as before."""
-        self._swarm, self._random = Swarm(), np.random.default_rng(self._seed)
+        self._swarm.clear()
+        self._random = np.random.default_rng(self._seed)
         self._waiting, self._elapsed, self._owed = self._first_burst, 0.0, 0.0
         self._base = 0j  # particles' origins are measured from here
         self._last_place, self._has_started = Placing(), False
@@ -132,6 +135,7 @@ class Particles(Emitter):
         self._changed()
 
     def _stop_sharing(self) -> None:
+        self._swarm = Swarm()
         self.restart()
         self.schedule(self._tick)
 
@@ -232,7 +236,18 @@ class Particles(Emitter):
             pool.resize(self._slot, shown)
             if shown:
                 pool.write(self._slot, self._elements(place))
+            if shown and stage.interpolates:
+                if self._space == "world" and self._was_carried_off():
+                    self._swarm.jumps[:] += 1
+                pool.write(self._slot, {rows.JUMPS: self._swarm.jumps})
         return self.count > 0  # even while paused, a move of the node must leave them behind
+
+    def _was_carried_off(self) -> bool:
+        """When an ancestor jumps, the particles stay by jumping back, and blending that would streak."""
+        node = self._parent
+        while node is not None and not fields["touched"][node._slot] & rows.JUMPED:
+            node = node._parent
+        return node is not None
 
     def _local_bounds(self) -> Rect | None:
         place = self._placing()

@@ -16,12 +16,21 @@ class Swarm:
     def __init__(self) -> None:
         self.count = 0
         self._columns: Columns = {}
+        self._jumps = np.zeros(0, np.uint8)
 
     def __contains__(self, name: str) -> bool:
         return name in self._columns
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._columns[name][: self.count]
+
+    @property
+    def jumps(self) -> NDArray[np.uint8]:
+        """Changes for a row when another particle takes it, so that the renderer does not blend the two."""
+        return self._jumps[: self.count]
+
+    def clear(self) -> None:
+        self.count, self._columns = 0, {}
 
     def replace(self, dead: NDArray[np.intp], born: Columns) -> None:
         """The newborn take the places of the `dead` (in rising order), and the last rows fill any that are left.
@@ -34,6 +43,8 @@ class Swarm:
             self._columns = {}
         elif births:
             places = np.concatenate([dead[:births], np.arange(self.count, count)])
+            self._jumps = grown(self._jumps, count)
+            self._jumps[places] += 1
             for name in born.keys() - self._columns.keys():
                 self._columns[name] = np.zeros(self.count, born[name].dtype)
             for name, column in self._columns.items():
@@ -45,6 +56,7 @@ class Swarm:
             lives = np.ones(self.count - count, bool)
             lives[gaps[inner:] - count] = False
             movers = lives.nonzero()[0] + count
+            self._jumps[gaps[:inner]] += 1
             for column in self._columns.values():
                 column[gaps[:inner]] = column.take(movers)
         self.count = count

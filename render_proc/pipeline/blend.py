@@ -31,7 +31,7 @@ class _Before(NamedTuple):
     slots: NDArray[np.uint32]
     generations: NDArray[Any]
     values: list[NDArray[Any]]
-    batches: list[tuple[int, int, dict[int, NDArray[Any]]]]  # slot, first element, and columns
+    batches: list[tuple[int, dict[int, NDArray[Any]]]]  # slot and columns
 
 
 class Blender:
@@ -62,9 +62,9 @@ class Blender:
             if len(moved):
                 at = slots[moved]
                 self._motions.append(_Motion(column, at, column[at], way_back[moved], at, 0, None))
-        for slot, first, columns in before.batches:
-            if same[np.searchsorted(slots, slot)] and mirror.nodes["first"][slot] == first:
-                self._add_elements(slot, first, columns)
+        for slot, columns in before.batches:
+            if same[np.searchsorted(slots, slot)]:
+                self._add_elements(slot, columns)
         self._progress = 1.0
 
     def _columns(self) -> list[NDArray[Any]]:
@@ -81,22 +81,21 @@ class Blender:
                 smooth = (record.values["flags"] & rows.SMOOTH != 0) & (record.values["touched"] != 0)
                 for slot in np.unique(slots_of(record)[smooth]).tolist():
                     first, count = mirror.nodes[["first", "count"]][slot].item()
-                    tables = {each.table for each in frame.rows} & {*_ELEMENT_TABLES, rows.JUMPS}
+                    tables = {each.table for each in frame.rows} & _ELEMENT_TABLES.keys() | {rows.JUMPS}
                     batches.append(
-                        (slot, first, {name: mirror.elements[name][first : first + count].copy() for name in tables})
+                        (slot, {name: mirror.elements[name][first : first + count].copy() for name in tables})
                     )
         slots = named.nonzero()[0].astype(np.uint32)
         return _Before(slots, mirror.nodes["generation"][slots], [column[slots] for column in self._columns()], batches)
 
-    def _add_elements(self, slot: int, first: int, before: dict[int, NDArray[Any]]) -> None:
+    def _add_elements(self, slot: int, before: dict[int, NDArray[Any]]) -> None:
         mirror = self._mirror
-        count, form = mirror.nodes[["count", "form"]][slot].item()
+        first, count, form = mirror.nodes[["first", "count", "form"]][slot].item()  # a batch that grows may move
         for name in before.keys() & _ELEMENT_TABLES.keys():
             kept = min(count, len(before[name]))
             where, column = slice(first, first + kept), mirror.elements[name]
             way_back = _way_back(before[name][:kept], column[where], name == rows.ROTATIONS and form == rows.PICTURE)
-            if rows.JUMPS in before:
-                way_back[before[rows.JUMPS][:kept] != mirror.elements[rows.JUMPS][where]] = 0
+            way_back[before[rows.JUMPS][:kept] != mirror.elements[rows.JUMPS][where]] = 0
             if way_back.any():
                 slots, dirt = np.array([slot]), _ELEMENT_TABLES[name]
                 self._motions.append(_Motion(column, where, column[where].copy(), way_back, slots, dirt, name))
