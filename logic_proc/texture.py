@@ -2,6 +2,7 @@
 
 import operator
 import os
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -39,12 +40,18 @@ class Image(Resource):
         return {
             "size": self.size,
             "mipmaps": self.mipmaps,
-            "path": None if self.path is None else os.fsencode(self.path),
+            "path": os.fsencode(self.path) if self.path and self.pixels is None else None,
             "target": 0 if self.target is None else self.target._slot,
         }
 
     def _blob(self) -> NDArray[np.uint8] | None:
         return self.pixels
+
+    def reload(self, pixels: NDArray[np.uint8]) -> None:
+        """Its file has changed, and now holds these."""
+        if self.path is not None:  # else `Texture.update` has replaced it meanwhile
+            self.pixels = pixels
+            self._changed()
 
 
 class Texture(Resource):
@@ -93,6 +100,8 @@ class Texture(Resource):
         path, filter, mipmaps = key = os.path.abspath(path), resolved_filter(filter), bool(mipmaps)
         texture = _cache.textures.get(key)
         if texture is None:
+            for notify in on_file_read:
+                notify(path)
             image = _cache.images.get((path, mipmaps)) or Image(image_files.read_size(path), mipmaps, path=path)
             _cache.images[path, mipmaps] = image
             texture = _cache.textures[key] = Texture(image, filter)
@@ -212,6 +221,13 @@ def _rgba(array: ArrayLike) -> NDArray[np.uint8]:
 
 
 _cache: FileCache[Texture, Image] = FileCache()
+
+# Each is given an image's path just before it is read.
+on_file_read: list[Callable[[str], None]] = []
+
+
+def images_of(path: str) -> list[Image]:
+    return [image for mipmaps in (False, True) if (image := _cache.images.get((path, mipmaps)))]
 
 
 def forget_file(image: Resource | None) -> None:

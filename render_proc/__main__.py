@@ -5,12 +5,11 @@ import os
 import sys
 import threading
 import time
-from multiprocessing import connection
 from typing import Any, NoReturn
 
 from render_proc.display import Display, open_display
 from render_proc.session import serve
-from shm import ring
+from shm import link, ring
 
 _GRACE = 1.0
 
@@ -48,14 +47,7 @@ def main(arguments: list[str]) -> NoReturn:
         os._exit(0)
 
     threading.Thread(target=outlive_nobody, daemon=True).start()
-    link: Any
-    if sys.platform == "win32":
-        os.set_handle_inheritable(handle, False)
-        link = connection.PipeConnection(handle)
-    else:
-        os.set_inheritable(handle, False)
-        link = connection.Connection(handle)
-    serve(link, get_display)
+    serve(link.inherited(handle), get_display)
     for display, _ in opened:
         display.close()
     if sys.stdout is not None:

@@ -7,11 +7,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.decoded_files import decoded_files
 from render_proc.pipeline import pixels
 from shm import image_files
 from shm.errors import AssetError
 
 Decoded: TypeAlias = tuple[Any, NDArray[np.uint8] | AssetError]
+
+
+def _decode(path: str) -> NDArray[np.uint8]:
+    return pixels.inward(image_files.decode(path))
 
 
 class Decoder:
@@ -38,10 +43,10 @@ class Decoder:
         while (request := self._requests.get()) and not self._closed:
             token, path, size = request
             try:
-                decoded = image_files.decode(path)
+                decoded = decoded_files.get(path, _decode)
                 if decoded.shape[1::-1] != size:
                     raise AssetError(f"{path}: its size has changed since it was loaded")
-                self._results.put((token, pixels.inward(decoded)))
+                self._results.put((token, decoded))
             except AssetError as error:
                 self._results.put((token, error))
             except MemoryError:

@@ -2,22 +2,24 @@
 
 import contextlib
 import os
-import signal
-import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from multiprocessing.connection import Client, Connection, Listener
 from typing import Any
 
+from render_proc.decoded_files import decoded_files
 from render_proc.display import Display, open_display
 from render_proc.session import serve
 from shm import link, ring
 from shm.errors import RendererError
+from shm.signals import exit_cleanly_on_signals
 
 # How long a newcomer waits for the last client to finish leaving, before it is turned away.
 _PATIENCE = 2.0
 _MOST_UNREAD = ring.CREDIT + 8  # messages that a client can leave behind; a tick reads at least one
+_KEPT_IMAGE_BYTES = 256 << 20
 _IDLE_POLL = 0.02
 _HEADLESS_POLL = 0.25  # Windows delivers Ctrl-C only between waits
 
@@ -44,20 +46,14 @@ def _has_unread(client: Connection) -> bool:
         return True
 
 
-def _exit_cleanly_on_signals() -> None:
-    """So that the name is given up. SIGHUP is the terminal closing, unless `nohup` has it ignored."""
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, lambda *_: sys.exit(0))
-
-
-def listen(name: str, headless: bool) -> None:
-    """Returns when the user closes the window. The last picture stays up between clients."""
+def listen(name: str, headless: bool, on_idle: Callable[[Display], None] | None = None) -> None:
+    """Returns when the user closes the window. Between clients the last picture stays up, and `on_idle` runs."""
     arrivals: deque[tuple[Any, float]] = deque()  # each connection, and when it came
     has_arrivals = threading.Event()
     client: Connection
     ticks_overdue = 0
-    _exit_cleanly_on_signals()
+    exit_cleanly_on_signals()  # so that the name is given up
+    decoded_files.budget = _KEPT_IMAGE_BYTES
 
     def accept(listener: Listener) -> None:
         with contextlib.suppress(OSError):
@@ -85,10 +81,13 @@ def listen(name: str, headless: bool) -> None:
         contextlib.closing(open_display(headless, (1280, 720), f"tandem2d: waiting as {name}")) as display,
     ):
         threading.Thread(target=accept, args=[listener], daemon=True).start()
-        print(f"Listening. Connect with: TANDEM2D_CONNECT={name} python game.py", flush=True)
+        if on_idle is None:
+            print(f"Listening. Connect with: TANDEM2D_CONNECT={name} python game.py", flush=True)
         while ["close"] not in display.poll():
             display.refresh()
             if not arrivals:
+                if on_idle is not None:
+                    on_idle(display)
                 has_arrivals.wait(_IDLE_POLL if display.poll_interval else _HEADLESS_POLL)
                 has_arrivals.clear()
                 continue

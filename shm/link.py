@@ -14,7 +14,7 @@ import tempfile
 import weakref
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from shm import packing
 from shm.errors import ProtocolError, RendererError
@@ -114,6 +114,19 @@ class Link:
 
     def close(self) -> None:
         self.connection.close()
+
+
+def inherited(handle: int) -> Connection:
+    """The end of a connection that this process was started with."""
+    if sys.platform == "win32":
+        from multiprocessing.connection import PipeConnection
+
+        os.set_handle_inheritable(handle, False)
+        pipe: Any = PipeConnection(handle)  # of another class, with the same methods
+        return cast(Connection, pipe)
+    else:
+        os.set_inheritable(handle, False)
+        return Connection(handle)
 
 
 _closed_in_forks: weakref.WeakSet[Any] = weakref.WeakSet()

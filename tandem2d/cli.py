@@ -55,6 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--sprites", type=_positive, default=12_000, metavar="N", help="the size of the swarm")
     run = commands.add_parser("run", help="run a script; its own arguments go after --")
     run.add_argument("script")
+    run.add_argument("--watch", action="store_true", help="keep the window, and run the script again on each save")
     render = commands.add_parser("render", help="be the renderer of scripts run with TANDEM2D_CONNECT=NAME")
     render.add_argument("--listen", required=True, metavar="NAME")
     replay = commands.add_parser("replay", help="play a trace, or take a picture or a video from it")
@@ -114,21 +115,26 @@ def _recording(options: argparse.Namespace) -> Iterator[None]:
         sys.exit("tandem2d: no Director was opened, so there is no trace")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, is_watched: bool = False) -> int:
+    """`is_watched` marks the process in which `--watch` runs the script."""
     words = list(sys.argv[1:] if argv is None else argv)
     split = words.index("--") if "--" in words else len(words)
     parser = _parser()
     options = parser.parse_args(words[:split])
     if words[split + 1 :] and options.command != "run":
         parser.error("only run takes arguments after --")
+    if options.command == "run" and not os.path.isfile(options.script):
+        parser.error(f"there is no script {options.script}")
+    if options.command == "run" and options.watch and not is_watched:
+        from tandem2d.watch.supervisor import watch
+
+        return watch(options.script, words, options.headless)
     if options.command in ("demo", "run"):
         imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
     # A script's own exceptions keep their tracebacks.
     reported = video.VideoError if options.command == "run" else (Tandem2dError, ValueError, OSError)
     try:
         if options.command == "run":
-            if not os.path.isfile(options.script):
-                parser.error(f"there is no script {options.script}")
             if options.trace == os.path.abspath(options.script):
                 parser.error("the trace would overwrite the script")
             with _recording(options):

@@ -3,9 +3,11 @@
 import logging
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
 from typing import Any, cast
@@ -17,11 +19,19 @@ CONNECT_TIMEOUT = 120.0
 
 
 def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]"]:
-    """A fresh interpreter: a fork would share our state, and `multiprocessing` would rerun the user's script.
+    """A fresh interpreter: a fork would share our state, and `multiprocessing` would rerun the user's script."""
+    ours, process = start_linked(_program(), ["--headless"] * headless, True, stdin=subprocess.PIPE)
+    link.close_in_forks(process.stdin)  # the renderer takes its end as the sign that we are gone
+    return ours, process
 
-    It inherits its end of the link, so nobody else can connect. Its own process group keeps Ctrl-C from it.
+
+def start_linked(
+    program: Sequence[str], words: Sequence[str], is_renderer: bool, stdin: int | None = None
+) -> tuple[Connection, "subprocess.Popen[bytes]"]:
+    """Run `program HANDLE words`. It inherits its end of the link, so nobody else can connect.
+
+    A renderer gets a process group of its own, which keeps Ctrl-C from it.
     """
-    program = _program()
     ours: Any  # of another class on Windows, with the same methods
     ours, theirs = multiprocessing.Pipe()
     options: dict[str, Any]
@@ -29,15 +39,13 @@ def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]
         os.set_handle_inheritable(theirs.fileno(), True)
         options = {
             "startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [theirs.fileno()]}),
-            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP,
+            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP * is_renderer,
         }
     else:
-        options = {"pass_fds": [theirs.fileno()], "process_group": 0}
-    command = [*program, str(theirs.fileno()), *["--headless"] * headless]
+        options = {"pass_fds": [theirs.fileno()], "process_group": 0 if is_renderer else None}
+    command = [*program, str(theirs.fileno()), *words]
     with theirs:
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, env=_environment(), **options)
-    link.close_in_forks(process.stdin)  # the renderer takes its end as the sign that we are gone
-    return ours, process
+        return ours, subprocess.Popen(command, stdin=stdin, bufsize=0, env=_environment(is_renderer), **options)
 
 
 def _program() -> list[str]:
@@ -52,9 +60,13 @@ def _program() -> list[str]:
     )
 
 
-def _environment() -> dict[str, str]:
+def fate(exit_code: int) -> str:
+    return f"was killed by {signal.Signals(-exit_code).name}" if exit_code < 0 else f"exited with code {exit_code}"
+
+
+def _environment(is_renderer: bool) -> dict[str, str]:
     # The renderer does no linear algebra, and starts sooner without a pool of threads for it.
-    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | ({"OPENBLAS_NUM_THREADS": "1"} if is_renderer else {})
     home = Path(link.__file__).parent.parent
     if (home / "setup.cfg").exists():  # a checkout, which need not be installed
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(home), os.environ.get("PYTHONPATH")]))

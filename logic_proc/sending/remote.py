@@ -1,7 +1,6 @@
 """The render process as logic sees it: the handshake, what it reports, and its end."""
 
 import contextlib
-import signal
 import subprocess
 from collections import deque
 from typing import Any
@@ -138,8 +137,7 @@ class RemoteRenderer:
     def _fate(self) -> str:
         if self._process is not None:
             with contextlib.suppress(subprocess.TimeoutExpired):
-                code = self._process.wait(_EXIT_PATIENCE)
-                return f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
+                return launch.fate(self._process.wait(_EXIT_PATIENCE))
         return "closed the connection"
 
     @staticmethod

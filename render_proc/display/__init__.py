@@ -20,7 +20,8 @@ class Display:
     def __init__(self, context: object) -> None:
         self._context = context
         self.size = 1, 1  # in logical pixels
-        self.snap = self.needs_drawing = False
+        self.snap = self.needs_drawing = self.close_requested = False
+        self.settings: dict[str, Any] = {}
         self.shown: Surface | None = None
         self._fence: object = None
 
@@ -30,7 +31,7 @@ class Display:
         self.configure(window)
 
     def configure(self, window: dict[str, Any]) -> None:
-        self.snap = window["snap"]
+        self.settings, self.snap = window, window["snap"]
 
     def poll(self) -> list[list[Any]]:
         """The input events since the last call."""

@@ -54,7 +54,6 @@ class Window(Display):
     def __init__(self, window: Any) -> None:
         super().__init__(window)
         self._window = window
-        self._settings: dict[str, Any] = {}
         self._asked_size = self._framebuffer = (1, 1)
         self._fit = Fit((1, 1), (0, 0), (1, 1))
         self._vsync = self._is_minimised = self._is_damaged = False
@@ -78,9 +77,8 @@ class Window(Display):
         self.needs_drawing = False  # the last client's picture stays until this one's first frame
 
     def configure(self, window: dict[str, Any]) -> None:
+        changed = {name for name, value in window.items() if self.settings.get(name) != value}
         super().configure(window)
-        changed = {name for name, value in window.items() if self._settings.get(name) != value}
-        self._settings = window
         if "title" in changed:
             glfw.set_window_title(self._window, window["title"].encode(errors="replace").decode())
         if "icon" in changed:
@@ -142,9 +140,9 @@ class Window(Display):
         framebuffer = glfw.get_framebuffer_size(self._window)
         self._is_minimised = not all(framebuffer) or bool(glfw.get_window_attrib(self._window, glfw.ICONIFIED))
         self.needs_drawing = True
-        if not self._is_minimised and self._settings:
+        if not self._is_minimised and self.settings:
             before, self._framebuffer = self._fit, framebuffer
-            self._fit = fit(self._settings["fit"], self._asked_size, framebuffer, self._content_scale())
+            self._fit = fit(self.settings["fit"], self._asked_size, framebuffer, self._content_scale())
             if self._fit != before:
                 self._announce_size()
         self._unit = self._pixels_per_unit()
@@ -160,7 +158,9 @@ class Window(Display):
 
     def poll(self) -> list[list[Any]]:
         glfw.poll_events()
-        return self._devices.take_events()
+        events = self._devices.take_events()
+        self.close_requested |= ["close"] in events
+        return events
 
     def _screen_size(self) -> tuple[int, int] | None:
         return None if self._is_minimised else self._fit.pixels

@@ -1,0 +1,66 @@
+"""A child's connection to the supervisor. The child ends when it closes, so none can be left behind.
+
+| From       | Message                 | Meaning                                                        |
+| ---------- | ----------------------- | -------------------------------------------------------------- |
+| either     | source, path, stamp     | it has imported this file, or looked for it                    |
+| script     | image, path, stamp      | it has loaded this image, or tried to                          |
+| script     | restart                 | a changed image cannot be reloaded in place                    |
+| script     | failed, text            | it has ended in this error                                     |
+| renderer   | free, size, settings    | the answer to `ask`: it has no client, and this is its window  |
+| renderer   | close                   | the user wants the window closed                               |
+| supervisor | reload, path            | to the script: this image has changed                          |
+| supervisor | ask                     | to the renderer: answer once no client is connected            |
+"""
+
+import contextlib
+import json
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
+
+from shm import link
+
+GRACE = 1.0  # seconds that a child has to tidy up
+
+
+class Lifeline:
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._sending = connection, threading.Lock()
+        self.is_cut = False
+        link.close_in_forks(connection)
+
+    def send(self, *message: object) -> None:
+        if not self._connection.closed:  # in a fork, where the lock may be held for good
+            with self._sending, contextlib.suppress(OSError):
+                self._connection.send_bytes(json.dumps(message).encode())
+
+    def receive(self, timeout: float) -> list[list[Any]]:
+        """All that has arrived, waiting `timeout` seconds for the first."""
+        messages: list[list[Any]] = []
+        try:
+            while not self.is_cut and self._connection.poll(0 if messages else timeout):
+                messages.append(json.loads(self._connection.recv_bytes()))
+        except (EOFError, OSError):
+            self.is_cut = True
+        return messages
+
+    def cut(self) -> None:
+        self.is_cut = True
+        self._connection.close()
+
+    def serve(self, handle: Callable[[list[list[Any]]], None]) -> None:
+        """In a child: a thread hands over what has arrived, ten times a second, and at last acts as Ctrl-C would."""
+
+        def work() -> None:
+            while not self.is_cut:
+                handle(self.receive(0.1))
+            os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(GRACE)
+            os._exit(0)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell has background jobs ignore it
+        threading.Thread(target=work, name="lifeline", daemon=True).start()

@@ -1,0 +1,65 @@
+"""The child that runs the user's script: `python -m tandem2d.watch.script HANDLE RENDERER SCRIPT COMMAND...`."""
+
+import contextlib
+import faulthandler
+import functools
+import os
+import signal
+import sys
+import traceback
+from typing import Any
+
+from logic_proc import stage, texture
+from shm import image_files, link
+from shm.errors import AssetError
+from shm.file_stamps import stamp_of
+from tandem2d import cli
+from tandem2d.watch.lifeline import Lifeline
+from tandem2d.watch.sources import SourceReporter
+
+
+def _reload(lifeline: Lifeline, messages: list[list[Any]]) -> None:
+    for _, path in messages:
+        # The renderer gets these very pixels: by the time that it read the file, another save could be under way.
+        try:
+            pixels = image_files.decode(path)
+        except AssetError as error:
+            print(f"tandem2d: {error}; keeping the old picture", file=sys.stderr)
+            continue
+        images, director = texture.images_of(path), stage.director
+        if director is None or any(image.size != pixels.shape[1::-1] for image in images):
+            lifeline.send("restart")
+        else:
+            for image in images:
+                director.call_soon(functools.partial(image.reload, pixels))
+
+
+def _describe(error: BaseException, script: str) -> str:
+    """As Python would, had it run the script itself."""
+    if isinstance(error, SystemExit):
+        return f"The script exited with code {error.code}." if isinstance(error.code, int) else str(error.code)
+    frames = error.__traceback__
+    while frames is not None and frames.tb_frame.f_code.co_filename != script:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def main(handle: str, renderer: str, script: str, *command: str) -> None:
+    lifeline = Lifeline(link.inherited(int(handle)))
+    os.environ["TANDEM2D_CONNECT"] = renderer
+    faulthandler.enable()
+    sys.meta_path.insert(0, SourceReporter(lifeline))
+    texture.on_file_read.append(lambda path: lifeline.send("image", path, stamp_of(path)))
+    with contextlib.suppress(KeyboardInterrupt):
+        try:
+            lifeline.serve(functools.partial(_reload, lifeline))
+            os.stat(script)  # a deleted script is no mistake in the command line
+            cli.main(command, is_watched=True)
+        except (Exception, SystemExit) as error:
+            lifeline.send("failed", _describe(error, script))
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # it is leaving already
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
