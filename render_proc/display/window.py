@@ -54,7 +54,7 @@ class Window(Display):
     def __init__(self, window: Any) -> None:
         super().__init__(window)
         self._window = window
-        self._asked_size = self._framebuffer = (1, 1)
+        self._asked_size = self._framebuffer = self._presented_at = (1, 1)
         self._fit = Fit((1, 1), (0, 0), (1, 1))
         self._vsync = self._is_minimised = self._is_damaged = False
         self._windowed_place = 0, 0, 1, 1
@@ -171,6 +171,8 @@ class Window(Display):
             (wide, high), (width, height) = self._framebuffer, self.shown.size
             self.shown.show_in_window(((wide - width) // 2, (high - height) // 2), self._framebuffer)
             glfw.swap_buffers(self._window)
+            # Some drivers resize the back buffer only at a swap, so the first after a resize is done again.
+            self._is_damaged, self._presented_at = self._presented_at != self._framebuffer, self._framebuffer
 
     def refresh(self) -> None:
         if self._is_damaged:
