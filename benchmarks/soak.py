@@ -35,8 +35,9 @@ SIDE = 96
 ALIVE = 48
 FILES = 200
 SAMPLES = 60
-# How far the last quarter's median may lie above the second's. The first quarter fills the bounded caches.
-LEEWAY = {"logic MB": 2.0, "renderer MB": 4.0, "GL objects": 4.0}
+# How far the last quarter's median may lie above the second's. The first quarter fills the bounded caches,
+# and what is alive at any one moment is random.
+LEEWAY = {"logic MB": 2.0, "renderer MB": 4.0, "GL objects": 12.0}
 
 _TINT = "uniform float amount;\nvec4 effect(vec2 uv) {{ return sample_texture(picture, uv) * amount * {:.6f}; }}"
 
@@ -110,7 +111,9 @@ class Churn:
 
 
 def resident_megabytes(pid: int | str) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * mmap.PAGESIZE / 1e6
+    """Without mapped files: the system drops their pages when it likes, which could hide a leak."""
+    resident, mapped = map(int, Path(f"/proc/{pid}/statm").read_text().split()[1:3])
+    return (resident - mapped) * mmap.PAGESIZE / 1e6
 
 
 def growth(samples: list[float]) -> float:

@@ -40,6 +40,8 @@ def send(pid, number):
 
 def inflict(fault, chance, game, listener):
     held = []
+    if "renderer" in fault and not listener:
+        renderer_of(game)  # a stopped game would never start one
     for blow in fault.split(", "):
         pid = game.pid if "logic" in blow else listener or renderer_of(game)
         if pid is None:

@@ -95,6 +95,7 @@ def test_particles_are_blended_each_along_its_own_way(pipeline, upset, monkeypat
     sparks = carrier.add(Particles(rate=300, lifespan=(0.2, 0.9), speed=100, spread=(5000, 5000), seed=1))
     for step in range(14):
         if step == 6 and upset == "restart":
+            sparks.spread = 4000, 4000  # or the seed would repeat the first steps
             sparks.restart()
         elif step == 6 and upset == "teleport the parent":
             carrier.teleport((500, 0))

@@ -1,5 +1,6 @@
 """`tandem2d run --watch`, from the editor's save to the pixels of a real window."""
 
+import ctypes
 import functools
 import os
 import shutil
@@ -19,7 +20,7 @@ from render_proc.decoded_files import DecodedFiles
 from shm import image_files
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
-PATIENCE = 120  # the renderer may have kernels to compile
+PATIENCE = 60  # the renderer may have kernels to compile
 
 GAME = """
 import os, sys
@@ -50,6 +51,16 @@ class Watched:
     def find_window(self):
         self.window = xdotool("search", "--sync", "--onlyvisible", "--name", "^game$")
         xdotool("windowmove", "--sync", self.window, 0, 0)
+
+    def close_window(self):
+        """Sends what a window manager does for a click on the close button."""
+        x11, long = ctypes.CDLL("libX11.so.6"), ctypes.c_long
+        x11.XOpenDisplay.restype = long
+        display, window = long(x11.XOpenDisplay(self._display.encode())), int(self.window)
+        protocols, delete = (x11.XInternAtom(display, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        client_message = (long * 24)(33, 0, 0, 0, window, protocols, 32, delete)
+        x11.XSendEvent(display, long(window), 0, long(0), client_message)
+        x11.XCloseDisplay(display)
 
     def save(self, name, text):
         (self.folder / name).write_text(text)
@@ -182,6 +193,17 @@ def test_a_stuck_script_is_restarted_and_so_is_a_dead_renderer(watched):
     watched.find_window()
     assert watched.shows(RED)
     # The fixtures now kill the supervisor outright, and check that it all goes with it.
+
+
+@pytest.mark.parametrize("ending", ["director.run()", "while True: pass", "1 / 0"])
+def test_closing_the_window_ends_everything(watched, ending):
+    watched.start(f"print('drawn', file=sys.stderr)\n    {ending}")
+    watched.says("drawn")
+    watched.find_window()
+    if ending == "1 / 0":
+        watched.shows_error_over(RED)
+    watched.close_window()
+    assert finish(watched.process).returncode == 0
 
 
 def test_without_a_display_it_ends_with_the_reason(tmp_path):

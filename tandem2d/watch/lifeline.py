@@ -8,7 +8,7 @@
 | script     | failed, text            | it has ended in this error                                     |
 | renderer   | free, size, settings    | the answer to `ask`: it has no client, and this is its window  |
 | renderer   | close                   | the user wants the window closed                               |
-| supervisor | reload, path            | to the script: this image has changed                          |
+| supervisor | reload, paths...        | to the script: these images have changed                       |
 | supervisor | ask                     | to the renderer: answer once no client is connected            |
 """
 

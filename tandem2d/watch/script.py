@@ -14,17 +14,18 @@ from shm import image_files, link
 from shm.errors import AssetError
 from shm.file_stamps import stamp_of
 from tandem2d import cli
+from tandem2d.terminal import say
 from tandem2d.watch.lifeline import Lifeline
 from tandem2d.watch.sources import SourceReporter
 
 
 def _reload(lifeline: Lifeline, messages: list[list[Any]]) -> None:
-    for _, path in messages:
+    for path in (path for _, *paths in messages for path in paths):
         # The renderer gets these very pixels: by the time that it read the file, another save could be under way.
         try:
             pixels = image_files.decode(path)
         except AssetError as error:
-            print(f"tandem2d: {error}; keeping the old picture", file=sys.stderr)
+            say(f"{error}; keeping the old picture")
             continue
         images, director = texture.images_of(path), stage.director
         if director is None or any(image.size != pixels.shape[1::-1] for image in images):
@@ -54,7 +55,8 @@ def main(handle: str, renderer: str, script: str, *command: str) -> None:
         try:
             lifeline.serve(functools.partial(_reload, lifeline))
             os.stat(script)  # a deleted script is no mistake in the command line
-            cli.main(command, is_watched=True)
+            if cli.main(command, is_watched=True) == 1:  # it has printed why
+                sys.exit(1)
         except (Exception, SystemExit) as error:
             lifeline.send("failed", _describe(error, script))
         finally:

@@ -14,6 +14,7 @@ from shm import link
 from shm.errors import RendererError
 from shm.file_stamps import stamp_of
 from shm.signals import exit_cleanly_on_signals
+from tandem2d.terminal import say
 from tandem2d.watch.error_screen import ErrorScreen
 from tandem2d.watch.lifeline import GRACE, Lifeline
 from tandem2d.watch.saves import Saves
@@ -47,10 +48,6 @@ class _Child:
             self.process.wait()
 
 
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
-
-
 class Supervisor:
     def __init__(self, script: str, command: Sequence[str], headless: bool) -> None:
         """`command` is the command line, which the script's process carries out as if it had no `--watch`."""
@@ -69,7 +66,7 @@ class Supervisor:
         try:
             while True:
                 self._attend()
-                time.sleep(_POLL)
+                self._pause()
         except (_WindowClosedError, KeyboardInterrupt) as ending:
             if self._script is not None:
                 self._script.wait(GRACE)  # it has had the same news
@@ -99,6 +96,15 @@ class Supervisor:
                 self._error.step()
         self._look_for_saves()
 
+    def _pause(self) -> None:
+        """A script that loads many files would stall on a full connection, if nobody read it meanwhile."""
+        deadline = time.monotonic() + _POLL
+        while (left := deadline - time.monotonic()) > 0:
+            if self._script is None or self._script.lifeline.is_cut:
+                time.sleep(left)
+            else:
+                self._hear(self._script, left)
+
     def _hear(self, child: _Child, timeout: float = 0) -> None:
         for message in child.lifeline.receive(timeout):
             match message:
@@ -114,14 +120,13 @@ class Supervisor:
                     raise _WindowClosedError
 
     def _look_for_saves(self) -> None:
-        saved = self._sources.take()
-        for path in self._images.take():
-            if self._script is None:
-                saved.append(path)
-            else:
-                self._script.lifeline.send("reload", path)
+        saved, images = self._sources.take(), self._images.take()
+        if self._script is None:
+            saved += images
+        elif images:
+            self._script.lifeline.send("reload", *images)
         if saved:
-            _say(f"tandem2d: {', '.join(map(os.path.basename, saved))} changed; restarting")
+            say(f"{', '.join(map(os.path.basename, saved))} changed; restarting")
             self._must_restart = True
 
     def _restart(self) -> None:
@@ -134,7 +139,9 @@ class Supervisor:
 
     def _show(self, error: str | None) -> None:
         self._end_script()
-        _say("\n".join(filter(None, [error, "tandem2d: waiting for a save; Ctrl-C ends"])))
+        if error is not None:
+            print(error, file=sys.stderr)
+        say("waiting for a save; Ctrl-C ends")
         if error is not None:
             size, settings = self._free_renderer()
             with contextlib.suppress(RendererError):
@@ -178,7 +185,7 @@ def watch(script: str, command: Sequence[str], headless: bool) -> int:
     try:
         Supervisor(script, command, headless).run()
     except RendererError as error:
-        _say(f"tandem2d: {error}")
+        say(str(error))
         return 1
     except KeyboardInterrupt:
         return 130
