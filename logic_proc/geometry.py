@@ -50,6 +50,16 @@ class Vec2(NamedTuple):
         """This direction at length 1; a zero vector stays zero."""
         return self / (self.length or 1.0)
 
+    @property
+    def rotation(self) -> float:
+        """The `rotation` that points a node's right side this way: clockwise degrees, from -180 to 180."""
+        return 0.0 - math.degrees(math.atan2(self.y, self.x))
+
+    def rotated(self, degrees: float) -> "Vec2":
+        """Turned clockwise, as a node is. `Vec2(speed, 0).rotated(node.rotation)` is the way that a node points."""
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        return Vec2(self.x * cos + self.y * sin, self.y * cos - self.x * sin)
+
 
 class Rect(NamedTuple):
     """An upright rectangle, from its bottom left."""

@@ -48,7 +48,7 @@ _ON_FIRST_USE = {
 if TYPE_CHECKING:
     from logic_proc.atlases import Atlas
     from logic_proc.effects import Blur, ColorMatrix
-    from logic_proc.maps import ImageLayer, MapLayer, MapObject, ObjectLayer, PlacedTile, Tile, TileLayer, TileMap
+    from logic_proc.maps import ImageLayer, MapLayer, MapObject, Movement, ObjectLayer, PlacedTile, Tile, TileLayer, TileMap
     from logic_proc.nodes.custom_draw import CustomDraw
     from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
     from logic_proc.nodes.parallax import Parallax
@@ -106,6 +106,7 @@ __all__ = [
     "MapObject",
     "Material",
     "Mesh",
+    "Movement",
     "NineSlice",
     "Node",
     "NodeKeywords",

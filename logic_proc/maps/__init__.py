@@ -2,8 +2,9 @@
 
 from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.objects import MapObject
+from logic_proc.maps.sliding import Movement
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer
 from logic_proc.maps.tile_map import TileMap
 from logic_proc.maps.tilesets import Tile
 
-__all__ = ["ImageLayer", "MapLayer", "MapObject", "ObjectLayer", "PlacedTile", "Tile", "TileLayer", "TileMap"]
+__all__ = ["ImageLayer", "MapLayer", "MapObject", "Movement", "ObjectLayer", "PlacedTile", "Tile", "TileLayer", "TileMap"]

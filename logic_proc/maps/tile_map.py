@@ -14,6 +14,7 @@ from logic_proc.maps.grids import Cell, Orthogonal
 from logic_proc.maps.layers import MapLayer, MapPart, ObjectLayer
 from logic_proc.maps.looks import Palette
 from logic_proc.maps.objects import MapObject
+from logic_proc.maps.sliding import Movement, slide
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer, check_cells, tile_numbers
 from logic_proc.maps.tilesets import SheetLayout, Tile, Tiles, Tileset
 from logic_proc.nodes.node import Node, NodeKeywords
@@ -153,6 +154,12 @@ class TileMap(MapPart):
     def solid_tiles(self, rect: Point) -> list[PlacedTile]:
         """The solid tiles of all layers, hidden ones too, whose cells overlap (x, y, width, height)."""
         return [placed for layer in self._tile_layers() for placed in layer.tiles_in(rect, solid=True)]
+
+    def slide(self, rect: Point, offset: Point) -> Movement:
+        """Move the box (x, y, width, height) by `offset`, along x and then along y, as far as solid tiles let it."""
+        if self.orientation != "orthogonal":
+            raise ValueError(f"slide needs an orthogonal map, and this one is {self.orientation}")
+        return slide(self.solid_tiles, rect, arguments.pair(offset, "offset"))
 
 
 def _layers_under(node: Node) -> Iterator[MapLayer]:
