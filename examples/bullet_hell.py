@@ -1,4 +1,4 @@
-"""A bullet hell with 5,000 live Sprites. Arrows fly, shift slows, space fires. Only the ship's bright core can be hit."""
+"""A bullet hell of 5,000 Sprites. Arrows fly, shift slows, space fires. Only the ship's core can be hit."""
 
 import itertools
 import math
@@ -23,7 +23,7 @@ from tandem2d import (
 )
 
 PINK, BLUE, GOLD, VIOLET, MINT = (255, 60, 150), (40, 160, 255), (255, 160, 40), (140, 80, 255), (70, 255, 190)
-WHITE_OUT = ColorMatrix([[0, 0, 0, 0, 1], [0, 0, 0, 0, 1], [0, 0, 0, 0, 1], [0, 0, 0, 1, 0]])
+WHITE_OUT = ColorMatrix.fill((255, 255, 255))
 
 
 def paint(size, shade):
@@ -50,7 +50,7 @@ def star(x, y):
 def dart(x, y):
     depth = np.minimum(0.42 * (0.95 - x) - abs(y), x + 0.45 + 0.6 * abs(y))
     rim = np.exp(-9 * depth.clip(0))
-    return 10 + 150 * rim, 70 + 185 * rim, 70 + 150 * rim, 5000 * depth
+    return 20 + 200 * rim, 190 + 65 * rim, 140 + 100 * rim, 5000 * depth
 
 
 class Bullet(Sprite):
@@ -92,7 +92,7 @@ class Curler(Bullet):
 
 
 class Shot(Bullet):
-    texture = glow(MINT, (56, 14))
+    texture = glow(MINT, (64, 22), core=0.3)
 
 
 class Fighter(Sprite):
@@ -119,7 +119,7 @@ class Boss(Fighter):
 
     def spirals(self, fire):
         for tick in itertools.count():
-            if tick % 16 < 11:
+            if tick % 16 < 12:
                 for arm in range(0, 360, 30):
                     fire(Needle(self.position, arm + 1.1 * tick, 105))
             yield 0.04
@@ -152,7 +152,8 @@ class Battle(Scene):
         self.boss, self.ship = self.add(Boss()), self.add(Ship(position=(0, -290)))
         self.boss.add(Sprite(glow(PINK, (90, 90)), blend="add"))
         self.boss.run(actions.RotateBy(360, duration=9).forever())
-        self.ship.add(Circle(3))
+        self.ship.add(Circle(3.5, color=(10, 20, 30)))
+        self.ship.add(Sprite(glow(MINT, (110, 110)), z=-1, opacity=170, blend="add"))
         for pattern in self.boss.patterns(self.bullets.add):
             self.boss.run(pattern)
         self.overlay.add(Rectangle((1280, 52), anchor=(0, 1), y=720, color=(6, 4, 18, 215)))
@@ -191,12 +192,11 @@ class Battle(Scene):
             self.end(*((boss, "Victory") if ship.lives else (ship, "Game over")))
 
     def update(self, dt):
-        bullets = self.bullets.children
-        for bullet in bullets + self.shots.children:
+        for bullet in self.bullets.children + self.shots.children:
             bullet.update(dt)
         self.bar.scale_x = max(self.boss.health, 0) / Boss.health
         self.points.text = f"{self.score:07}"
-        self.status.text = f"{len(bullets):,} bullets     {self.ship.lives} ships"
+        self.status.text = f"{len(self.bullets.children):,} bullets     {self.ship.lives} ships"
 
     def sparks(self, position, color, count):
         flight = {"speed": (40, 160 + count / 4), "lifespan": (0.2, 0.5 + count / 1000)}

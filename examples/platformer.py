@@ -12,10 +12,12 @@ from tandem2d import (
     Node,
     Particles,
     Rect,
+    Rectangle,
     Scene,
     Slide,
     Sprite,
     TileMap,
+    Vec2,
     actions,
 )
 
@@ -77,11 +79,13 @@ class Hero(Actor):
             self.level.puff(self.position, (255, 240, 220), 8)
         if self.vy > 0 and not keys.held("space"):
             self.vy -= GRAVITY * dt  # a tap is a hop
-        self.move(dt)
+        moved = self.move(dt)
+        if moved.left or moved.right:
+            self.vx = 0
         self.x = min(max(self.x, 5), self.level.map.size.x - 5)
         on_foot = "run" if abs(self.vx) > 20 else "idle"
         self.play(on_foot if self.grounded else "jump" if self.vy > 0 else "fall")
-        under = self.level.map.tile_at(self.position + (0, 7))
+        under = self.level.map.tile_at(self.position + Vec2(0, 7))
         if under and under.type in ("spikes", "water"):
             self.level.hurt()
 
@@ -91,7 +95,7 @@ class Slime(Actor):
 
     def update(self, dt):
         moved, hero = self.move(dt), self.level.hero
-        ahead = self.level.map.tile_at(self.position + (self.vx / 3, -1))
+        ahead = self.level.map.tile_at(self.position + Vec2(self.vx / 3, -1))
         if moved.left or moved.right or not (ahead and ahead.tile.solid):
             self.vx = -self.vx
         if self.box.overlaps(hero.box):
@@ -184,6 +188,7 @@ class PauseMenu(Node):
             "Restart": lambda: director.replace_scene(Level(director), Fade()),
             "Quit": director.stop,
         }
+        self.add(Rectangle((420, 380), corner_radius=24, y=20, color=INK, opacity=200))
         self.add(text("Paused", 72, (0, 130)))
         self.lines = [self.add(text(name, 40, (0, 20 - 64 * row))) for row, name in enumerate(self.choices)]
         self.select(0)

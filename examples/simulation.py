@@ -1,7 +1,7 @@
 """A flock of 200,000 numpy agents and the hawks that hunt it, in a loop of its own.
 
-Drag to pan, turn the wheel to zoom, and click an agent to follow its figures. Hold space to fast-forward: each step is
-then slow, and the view still answers. V starts and ends a recording, which needs `pip install tandem2d[video]`.
+Drag to pan, turn the wheel to zoom, and click an agent to inspect it. Hold space to fast-forward: each step is
+then slow, and the view still answers. V starts and ends a recording, which needs imageio-ffmpeg.
 """
 
 from collections import deque
@@ -18,6 +18,7 @@ from tandem2d import (
     Sprite,
     SpriteBatch,
     Texture,
+    Video,
     rows_within,
 )
 
@@ -91,7 +92,7 @@ class View:
         self.flock, self.camera = flock, scene.camera
         # An agent is a bright head with a trail that fades behind it, stretched to the way that it has just come.
         trail = np.full((3, 16, 4), 255.0)
-        trail[..., 3] = np.outer((0, 1, 0), np.linspace(0, 1, 16) ** 2 * 80)
+        trail[..., 3] = np.outer((0, 1, 0), np.linspace(0, 1, 16) ** 2 * 105)
         self.agents = scene.add(SpriteBatch(Texture.from_array(trail), len(flock.places), anchor=(1, 0.5), blend="add"))
         self.hawks = scene.add(CircleBatch(len(flock.hawks), 4))
         self.chosen, self.history = None, deque(maxlen=240)
@@ -118,7 +119,7 @@ class View:
         flock, agents = self.flock, self.agents
         speeds = abs(flock.velocities)
         agents.positions = points(flock.places)
-        agents.rotations = np.angle(flock.velocities, deg=True) * -1
+        agents.rotations = -np.angle(flock.velocities, deg=True)
         agents.scales[:, 0] = 0.1 + speeds / 100
         agents.scales[:, 1] = 0.8 / self.camera.zoom**0.5
         agents.colors = PALETTE.take((speeds * (255 / TOP_SPEED)).astype(np.int32), axis=0, mode="clip")
@@ -138,17 +139,31 @@ class View:
         self.readout.text = f"{agents.count:,} agents, {flock.time:.1f} s\n{detail}"
 
 
-def frames(director, view):
-    """The loop: it yields after each frame, so that a caller can look at it."""
-    while director.running:
-        for _ in range(FAST_FORWARD if director.input.held("space") else 1):
-            view.flock.advance(TICK)
-        view.show()
-        director.step(TICK)
-        yield
+class Simulation:
+    def __init__(self, director, count=200_000):
+        self.director, self.flock, self.video = director, Flock(count), None
+        self.view = View(director.scene, self.flock)
+
+    def play_frame(self):
+        keys = self.director.input
+        for _ in range(FAST_FORWARD if keys.held("space") else 1):
+            self.flock.advance(TICK)
+        self.view.show()
+        self.director.step(TICK)
+        if keys.pressed("v"):
+            self.toggle_recording()
+        if self.video and self.director.running:
+            self.video.write(self.director.screenshot())
+
+    def toggle_recording(self):
+        if self.video:
+            self.video.close()
+        self.video = None if self.video else Video("flock.mp4", fps=1 / TICK)
+        self.director.title = "Flock (recording to flock.mp4)" if self.video else "Flock"
 
 
 if __name__ == "__main__":
     with Director((WIDTH, HEIGHT), title="Flock", background=(3, 4, 14)) as director:
-        for _ in frames(director, View(director.scene, Flock(200_000))):
-            pass
+        simulation = Simulation(director)
+        while director.running:
+            simulation.play_frame()

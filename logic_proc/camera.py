@@ -172,20 +172,22 @@ class Camera:
             node, smoothing, offset = self._followed
             goal = self._within_bounds(node.to_world(_ZERO) + offset)
             if math.isfinite(goal.x + goal.y):
-                self.position = goal + (self.position - goal) * (math.exp(-dt / smoothing) if smoothing else 0.0)
+                glides = smoothing and self._position is not None  # a new scene opens on what it follows
+                self.position = goal + (self.position - goal) * (math.exp(-dt / smoothing) if glides else 0.0)
         if self._shake_left:
             time = self._shake_left = max(0.0, self._shake_left - dt)
             # Sines of unrelated periods look random, and still give the same picture for the same dts.
             jolt = Vec2(math.sin(97 * time) + math.sin(151 * time + 1), math.sin(83 * time + 2) + math.sin(167 * time))
             self._lens.position = self._centre + jolt * (self._shake_now() / 2)
 
-    def _steer(self, event: Event) -> None:
-        """Moves so that the world point which was under the pointer still is."""
+    def _steer(self, event: Event) -> bool:
+        """Moves so that the world point which was under the pointer still is. Says whether the event was for it."""
         if event.type == "drag" and event.key == self._pan_button:
             held = self.screen_to_world(event.position - event.delta)
         elif event.type == "wheel" and self._zoom_range is not None:
             held = self.screen_to_world(event.position)
             self.zoom = zoom_by(self.zoom, event.delta.y, *self._zoom_range)
         else:
-            return
+            return False
         self.position += held - self.screen_to_world(event.position)
+        return True

@@ -270,7 +270,7 @@ class Director(WindowSettings):
         for _ in range(len(self._calls)):
             self._calls.popleft()()
         scheduler.tick(self._scenes.root._slot, scaled)
-        self.scene.camera._update(scaled)
+        self.scene.camera._update(0.0 if self.scene.paused else scaled)
 
     def _send_frame(self, dt: float, start: float, waited: float) -> None:
         updated = time.perf_counter()

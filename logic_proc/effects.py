@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logic_proc import arguments
+from logic_proc.arguments import Color
 from logic_proc.material import Material
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # Rec. 709
@@ -43,6 +44,14 @@ class ColorMatrix(Material):
     def saturation(cls, amount: float) -> Self:
         """0 is grey, 1 changes nothing, and more is more vivid."""
         return cls(amount * np.eye(3) + (1 - amount) * _LUMINANCE)
+
+    @classmethod
+    def fill(cls, color: Color, amount: float = 1) -> Self:
+        """Mixes every pixel toward `color` and keeps its alpha. Unlike a node's `color`, this can brighten."""
+        matrix = np.eye(4, 5)
+        matrix[:3] *= 1 - amount
+        matrix[:3, 4] = np.array(list(arguments.color_bytes(color))[:3]) * amount / 255
+        return cls(matrix)
 
     @property
     def matrix(self) -> NDArray[np.float64]:

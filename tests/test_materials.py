@@ -192,3 +192,13 @@ def test_a_colour_matrix_works_on_straight_colour(director):
 def test_a_clip_cuts_a_blur_and_does_not_dim_its_edge(director):
     director.scene.add(t2d.Clip((8, 8, 20, 20))).add(Group(material=Blur(3))).add(covering(None))
     assert np.array_equal(drawn(director)[..., 0], np.pad(np.full((20, 20), 255), (8, 36)))
+
+
+@pytest.mark.parametrize("amount", [0, 0.25, 1])
+def test_fill_mixes_toward_a_colour_and_keeps_alpha(director, amount):
+    picture = Texture.from_array([[(40, 200, 0, 255), (40, 200, 0, 0)]], filter="nearest")
+    director.scene.add(Sprite(picture, anchor=(0, 0), scale=(32, 64), material=ColorMatrix.fill((240, 0, 100), amount)))
+    director.step()
+    solid, clear = director.screenshot()[9, [9, 50], :3].tolist()
+    assert solid == pytest.approx([40 + 200 * amount, 200 - 200 * amount, 100 * amount], abs=1)
+    assert clear == [0, 0, 0]

@@ -208,3 +208,33 @@ def test_sixty_hertz_logic_drops_and_doubles_no_frame_on_a_display_of_known_rate
     dts = [(pace.tick(display), display.run_frame())[0] for _ in range(4000)]
     assert set(np.diff(display.shown_at[100:])) == gaps
     assert np.allclose(dts, 1 / 60, rtol=0.021)
+
+
+def test_a_new_camera_opens_on_what_it_follows_and_stands_still_while_its_scene_is_paused(director):
+    scene, camera = director.scene, director.scene.camera
+    hero = scene.add(Node(position=(900, 0)))
+    camera.follow(hero, smoothing=0.5)
+    director.step(0.01)
+    assert camera.position == (900, 0)
+    hero.x, scene.paused = 1000, True
+    director.step(0.5)
+    assert camera.position == (900, 0)
+    scene.paused = False
+    director.step(0.5)
+    assert camera.x == pytest.approx(1000 - 100 / math.e)
+
+
+@pytest.mark.parametrize(
+    ("pans", "stops", "clicks"), [(True, [12], 1), (True, [30], 0), (True, [30, 10], 0), (False, [30], 1)]
+)
+def test_a_press_that_pans_the_camera_is_not_a_click(director, pans, stops, clicks):
+    heard = []
+    director.scene.on("click", heard.append)
+    director.scene.camera.pan_and_zoom(pans)
+    director.input.inject("mouse_down", position=(10, 10))
+    for x in stops:
+        director.input.inject("mouse_move", position=(x, 10))
+    director.input.inject("mouse_up", position=(stops[-1], 10))
+    director.step()
+    assert len(heard) == clicks
+    assert director.scene.camera.x == 32 - pans * (stops[-1] - 10)

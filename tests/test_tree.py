@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from logic_proc.sending.node_table import table
-from tandem2d import Node, Scene, Sprite, Texture
+from tandem2d import Node, Scene, Sprite, Texture, Vec2
 
 
 def lineage(parents, key):
@@ -79,3 +79,10 @@ def test_a_tree_ten_thousand_deep_is_drawn_and_freed(director):
     assert slot in table.released
     director.step()
     assert not director.screenshot()[..., :3].any()
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 90, 179, -135])
+def test_a_vector_turns_as_a_node_does(degrees):
+    node = Node(rotation=degrees)
+    assert Vec2(3, -2).rotated(degrees) == pytest.approx(node.to_world((3, -2)))
+    assert node.to_world((5, 0)).rotation == pytest.approx(degrees)

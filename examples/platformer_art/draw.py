@@ -11,7 +11,7 @@ rng = np.random.default_rng(3)
 INK, CREAM, FUR, LEAF, LIME = "#2a1b3d", "#fff3dc", "#f2803a", "#2f9c6a", "#8fdc64"
 
 # Ground #, plank =, water ~, spikes ^, tree T; and the objects: hero H, coin o, slime s, flag F.
-PLAN = """
+PLAN = """\
 ................................................................................................
 ................................................................................................
 ................................................................................................
@@ -24,11 +24,11 @@ PLAN = """
 ..............====.....................o.o.....................##############..............F..T.
 .........ooo.............T....s..........................T..#################...##...###########
 ..T.H..............ooo..###########...o...o...T....s....#####################...##...###########
-.......T.....s.........############....^^......^......#######################...##...###########
+......##..T..s.........############....^^......^......#######################...##...###########
 ##################...##############...#######################################...##...###########
 ##################~~~##############~~~#######################################~~~##~~~###########
 ##################~~~##############~~~#######################################~~~##~~~###########
-""".split()
+"""
 PLANK, SPIKES, WAVE, DEEP, TUFT = 16, 17, 18, 22, 23  # tiles 0-15 are ground, by which of its sides are open
 
 
@@ -212,7 +212,7 @@ def write_backdrops():
 
 
 def write_level():
-    plan = np.array([list(row) for row in PLAN])
+    plan = np.array([list(row) for row in PLAN.split()])
     rows, columns = plan.shape
     earth = np.pad(plan == "#", 1, "edge")
     sides = ~earth[:-2, 1:-1] + 2 * ~earth[1:-1, :-2] + 4 * ~earth[1:-1, 2:] + 8 * ~earth[2:, 1:-1]
@@ -223,10 +223,8 @@ def write_level():
 
     def objects(signs):
         for row, column in np.argwhere(np.isin(plan, list(signs))):
-            if plan[row, column] in "HsT":  # these stand on what is beneath them
-                row_of_feet = row + np.argmax(plan[row:, column] == "#")
-            else:
-                row_of_feet = row + 1
+            stands = plan[row, column] != "o"
+            row_of_feet = row + (np.argmax(plan[row:, column] == "#") if stands else 1)
             place = f'id="{row * columns + column}" x="{column * 16 + 8}" y="{row_of_feet * 16}"'
             yield " " + signs[plan[row, column]].format(place)
 

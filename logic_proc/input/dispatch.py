@@ -13,12 +13,16 @@ from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
 from logic_proc.sending.node_table import table
 
+# A hand is never quite still: a press that pans the camera by less than this many pixels is still a click.
+_CLICK_SLACK = 4
+
 
 class Dispatcher:
     def __init__(self, input: Input, current_scene: Callable[[], Scene]) -> None:
         self._input, self._current_scene = input, current_scene
         self._waiting: deque[Event] = deque()  # outlasts a handler's exception, so that no event is lost
         self._pressed: dict[str, Node | None] = {}  # by mouse button: the node that it went down on
+        self._panned: dict[str, float] = {}  # by mouse button: how far its press has dragged the camera
         self._hovered: Node | None = None
         self._is_over_window = False
         self._pickers: dict[frozenset[str], tuple[object, Picker]] = {}
@@ -40,11 +44,12 @@ class Dispatcher:
         match event.type:
             case "mouse_down":
                 self._pressed[event.key] = self._pick(PRESS_EVENTS, event.position)
+                self._panned[event.key] = 0.0
                 self._point(event, self._pressed[event.key])
             case "mouse_up":
                 pressed, under = self._pressed.pop(event.key, None), self._pick(PRESS_EVENTS, event.position)
                 self._point(event, under if pressed is None else pressed)
-                if pressed is under and self._input.focused:
+                if pressed is under and self._input.focused and self._panned.pop(event.key, 0) < _CLICK_SLACK:
                     self._point(dataclasses.replace(event, type="click", stopped=False), under)
             case "mouse_move":
                 self._is_over_window = True
@@ -83,8 +88,9 @@ class Dispatcher:
         if node is not None and _is_running(node, scene):
             listeners.deliver(node, event)
         listeners.deliver(self._input, event)
-        if not event.stopped and (node is None or node is scene or node is scene.overlay):
-            scene.camera._steer(event)
+        is_free = not event.stopped and (node is None or node is scene or node is scene.overlay)
+        if is_free and scene.camera._steer(event) and event.type == "drag":
+            self._panned[event.key] += event.delta.length
 
     def _hover(self, node: Node | None) -> None:
         if node is not self._hovered:

@@ -7,4 +7,14 @@ from logic_proc.maps.tile_layer import PlacedTile, TileLayer
 from logic_proc.maps.tile_map import TileMap
 from logic_proc.maps.tilesets import Tile
 
-__all__ = ["ImageLayer", "MapLayer", "MapObject", "Movement", "ObjectLayer", "PlacedTile", "Tile", "TileLayer", "TileMap"]
+__all__ = [
+    "ImageLayer",
+    "MapLayer",
+    "MapObject",
+    "Movement",
+    "ObjectLayer",
+    "PlacedTile",
+    "Tile",
+    "TileLayer",
+    "TileMap",
+]
