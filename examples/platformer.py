@@ -204,7 +204,8 @@ class PauseMenu(Node):
 class Ending(Scene):
     def __init__(self, director, verdict, coins):
         super().__init__()
-        self.add(Particles(SPRITES["coin0"], position=(640, 760), spread=(640, 0), angle=270, rate=coins, lifespan=8))
+        rain = {"angle": 270, "speed": (120, 260), "start_size": (50, 100), "lifespan": 6, "rate": coins}
+        self.add(Particles(SPRITES["coin0"], position=(640, 760), spread=(640, 0), **rain))
         self.verdict = self.add(text(verdict, 80, (640, 420), text_color=GOLD))
         self.add(text(f"Coins: {coins}.  Enter plays again.", 32, (640, 310)))
         self.on("key_down", lambda event: director.replace_scene(Level(director), Slide(0.6)), key="enter")

@@ -116,6 +116,7 @@ def test_a_slime_dies_from_above_and_hurts_from_the_side(player, level):
     hero.position = first.position + Vec2(0, 20)
     player.until(lambda: first.parent is None)
     assert hero.vy > 0 and len(level.hearts) == 3
+    player.play(1 / 30)
     assert any(isinstance(child, Particles) and child.count == 30 for child in level.children)
     hero.position, hero.vy = second.position + Vec2(-20, 0), 0
     player.until(lambda: len(level.hearts) == 2, "right")
