@@ -31,7 +31,7 @@ from shm.errors import (
 _ON_FIRST_USE = {
     "logic_proc.atlases": "Atlas",
     "logic_proc.effects": "Blur ColorMatrix",
-    "logic_proc.maps": "ImageLayer MapLayer MapObject ObjectLayer PlacedTile Tile TileLayer TileMap",
+    "logic_proc.maps": "ImageLayer MapLayer MapObject Movement ObjectLayer PlacedTile Tile TileLayer TileMap",
     "logic_proc.nodes.custom_draw": "CustomDraw",
     "logic_proc.nodes.meshes": "Mesh NineSlice TiledSprite",
     "logic_proc.nodes.parallax": "Parallax",
@@ -48,7 +48,17 @@ _ON_FIRST_USE = {
 if TYPE_CHECKING:
     from logic_proc.atlases import Atlas
     from logic_proc.effects import Blur, ColorMatrix
-    from logic_proc.maps import ImageLayer, MapLayer, MapObject, Movement, ObjectLayer, PlacedTile, Tile, TileLayer, TileMap
+    from logic_proc.maps import (
+        ImageLayer,
+        MapLayer,
+        MapObject,
+        Movement,
+        ObjectLayer,
+        PlacedTile,
+        Tile,
+        TileLayer,
+        TileMap,
+    )
     from logic_proc.nodes.custom_draw import CustomDraw
     from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
     from logic_proc.nodes.parallax import Parallax

@@ -104,7 +104,7 @@ def test_the_level_can_be_won_and_played_again(player, level):
         player.play(1 / 30, "right", *["space"] * bool(jump))
     assert director.scene.verdict.text == "You made it!"
     assert level.coins > 3 and level.counter.text == str(level.coins)
-    assert level.camera.visible_rect.contains(hero.position)
+    assert level.camera.x == pytest.approx(hero.x, abs=30) and hero.x > 1400
     assert sky.x - level.camera.x == pytest.approx(-224, abs=8)  # the sky has come along
     player.tap("enter")
     assert type(director.scene) is type(level) and director.scene.coins == 0
