@@ -14,9 +14,14 @@ Color: TypeAlias = Sequence[float] | NDArray[Any]
 
 
 def pair(value: Any, name: str) -> Vec2:
+    return tuple.__new__(Vec2, plain_pair(value, name))
+
+
+def plain_pair(value: Any, name: str) -> tuple[float, float]:
+    """For what a node keeps: the garbage collector stops visiting a plain tuple of numbers, but never a Vec2."""
     try:
         x, y = value
-        return tuple.__new__(Vec2, (float(x + 0), float(y + 0)))  # the additions refuse strings
+        return float(x + 0), float(y + 0)  # the additions refuse strings
     except (TypeError, ValueError):
         raise TypeError(f"{name} takes two numbers, not {value!r}") from None
 

@@ -159,3 +159,15 @@ def test_a_copy_has_columns_of_its_own(director):
     batch.positions = 3
     director.scene.add(copy.copy(batch)).positions += 2
     assert lit(director) == [[3, 3], [5, 5]]
+
+
+def test_a_large_batch_takes_rgb_rows_and_views_of_itself():
+    batch = SpriteBatch(Texture.from_array([[1]]), 1000)
+    rgb = np.random.default_rng(0).integers(256, size=(1000, 3), dtype=np.uint8)
+    batch.colors = 1, 2, 3, 4
+    batch.colors = rgb
+    batch.colors = batch.colors[:, 2::-1]
+    batch.positions = 5, 6
+    batch.positions = batch.positions[0, ::-1]
+    assert batch.colors.tolist() == [[blue, green, red, 4] for red, green, blue in rgb.tolist()]
+    assert batch.positions.tolist() == [[6, 5]] * 1000

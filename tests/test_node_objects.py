@@ -104,12 +104,13 @@ def test_a_class_attribute_can_be_set_after_the_first_instance():
 def test_a_class_attribute_does_not_undo_an_earlier_write():
     class Enemy(Node):
         x = 0.0
+        opacity = 10
 
         def __init__(self):
-            self.x = 9
+            self.x = self.opacity = 9
             super().__init__()
 
-    assert pose_of(Enemy()) == (9, 0, 0)
+    assert (pose_of(Enemy()), Enemy().opacity) == ((9, 0, 0), 9)
 
 
 def test_a_subclass_can_override_a_field_that_has_a_starting_value():

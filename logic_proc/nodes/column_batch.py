@@ -36,10 +36,14 @@ def _is_pair(value: Any) -> bool:
     return isinstance(value, tuple) and len(value) == 2
 
 
-def _repeat_row(target: NDArray[Any], row: NDArray[Any]) -> None:
-    """Broadcasting would run numpy's inner loop over the few lanes of each row, which is several times slower."""
-    for lane, value in enumerate(row.copy()):  # it may be a view of the target
-        target[:, lane] = value
+def _fill(target: NDArray[Any], given: NDArray[Any]) -> None:
+    """`target[...] = given`, by lanes where numpy's inner loop would be over one row, which is far slower."""
+    is_row, is_rgb = given.shape == target.shape[1:], given.shape == target.shape == (len(target), 3)
+    if target.ndim == 2 and len(target) >= _MANY and (is_row or is_rgb) and not np.may_share_memory(target, given):
+        for lane in range(target.shape[1]):
+            target[:, lane] = given[..., lane]
+    else:
+        target[...] = given
 
 
 class ColumnBatch(Drawable):
@@ -138,10 +142,7 @@ class ColumnBatch(Drawable):
         elif given.shape == (self._count,) and (not self._count or (name == "scales" and not _is_pair(value))):
             target = target.T
         try:
-            if target.ndim == 2 and given.shape == target.shape[1:] and len(target) >= _MANY:
-                _repeat_row(target, given)
-            else:
-                target[...] = given
+            _fill(target, given)
         except ValueError as error:
             raise ValueError(f"{name} has shape {target.shape} and cannot take this value: {error}") from None
         self._mark_written(name)

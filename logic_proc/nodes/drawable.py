@@ -63,16 +63,16 @@ class Drawable(Node):
 
 class Anchored(Drawable):
     __slots__ = ()
-    _anchor = Vec2(0.5, 0.5)
+    _anchor = 0.5, 0.5
 
     @property
     def anchor(self) -> Vec2:
         """The point of the picture that lies at the position, as a fraction from its bottom left."""
-        return self._anchor
+        return Vec2(*self._anchor)
 
     @anchor.setter
     def anchor(self, value: Point) -> None:
-        self._anchor = x, y = arguments.pair(value, "anchor")
+        self._anchor = x, y = arguments.plain_pair(value, "anchor")
         store(self, "anchor_x", x)
         store(self, "anchor_y", y)
         self._changed()
@@ -81,4 +81,4 @@ class Anchored(Drawable):
         """A setting that shapes the picture has been written."""
 
     def _anchored(self, width: float, height: float) -> Rect:
-        return Rect(-self._anchor.x * width, -self._anchor.y * height, width, height)
+        return Rect(-self._anchor[0] * width, -self._anchor[1] * height, width, height)

@@ -50,7 +50,8 @@ class Node(Copyable):
     _first_child: "Node | None" = None  # not a slot, as most nodes have none
     _can_be_child: ClassVar[bool] = True
     _is_own_world: ClassVar[bool] = False
-    _skew = Vec2(0.0, 0.0)
+    _fields_need_no_init = True
+    _skew = 0.0, 0.0
     name: str | None = None
 
     def __init__(self, **attributes: Unpack[NodeKeywords]) -> None:
@@ -116,13 +117,13 @@ class Node(Copyable):
     @property
     def skew(self) -> Vec2:
         """Degrees along x and along y."""
-        return self._skew
+        return Vec2(*self._skew)
 
     @skew.setter
     def skew(self, value: Point) -> None:
-        self._skew = arguments.pair(value, "skew")
-        store(self, "skew_x", self._skew.x)
-        store(self, "skew_y", self._skew.y)
+        self._skew = x, y = arguments.plain_pair(value, "skew")
+        store(self, "skew_x", x)
+        store(self, "skew_y", y)
 
     @property
     def color(self) -> tuple[int, ...]:

@@ -81,9 +81,9 @@ def _settle(cls: Any) -> None:
         return
     built_in = next(base for base in cls.__mro__ if not vars(base).get("_is_users", True) and "__init__" in vars(base))
     cls._presets = pass_as_arguments(built_in, defaults)
-    roots = RowObject, *RowObject.__subclasses__()
     # Node's own fields work on a blank row, so they start out set, whenever `__init__` is called, if ever.
-    cls._starting_values = [(name, defaults.pop(name)) for name in list(defaults) if fields[name].owner in roots]
+    early = [name for name in defaults if "_fields_need_no_init" in vars(fields[name].owner)]
+    cls._starting_values = [(name, defaults.pop(name)) for name in early]
 
 
 def _unhide_later_mixins(cls: Any) -> None:
@@ -117,6 +117,7 @@ class RowObject(_Base, metaclass=_Meta):
     _defaults: ClassVar[dict[str, Any]]
     _keywords: ClassVar[frozenset[str]]
     _is_users: ClassVar[bool]
+    _fields_need_no_init = True
 
     if TYPE_CHECKING:
         x: float

@@ -84,13 +84,16 @@ def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
 
 def _visible_below(top: Node) -> list[Node]:
     """Each parent before its children."""
-    found, waiting = [], list(top.children[::-1])
+    found, waiting, flags, hidden = [], [iter(top.children)], table.columns.flags, rows.HIDDEN
     while waiting:
-        node = waiting.pop()
-        if node.visible and not node._is_own_world:
-            found.append(node)
-            if node._first_child is not None:
-                waiting += node.children[::-1]
+        for node in waiting[-1]:
+            if not (flags[node._slot] & hidden or node._is_own_world):
+                found.append(node)
+                if node._first_child is not None:
+                    waiting.append(iter(node.children))
+                    break
+        else:
+            waiting.pop()
     return found
 
 
