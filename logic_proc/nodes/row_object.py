@@ -128,7 +128,7 @@ class RowObject(_Base, metaclass=_Meta):
         value, _objects = Absent("value"), Absent("_objects")
         __hash__ = object.__hash__
 
-    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+    def __new__(cls, /, *args: Any, **keywords: Any) -> Self:
         is_users = cls._is_users
         if is_users and cls.__abstractmethods__:
             missing = ", ".join(sorted(cls.__abstractmethods__))
@@ -151,7 +151,7 @@ class RowObject(_Base, metaclass=_Meta):
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"cannot pickle {self!r}: a node belongs to its process; save or send the state it shows")
 
-    def __del__(self, queue_release: Callable[[int], None] = table.released.add) -> None:
+    def __del__(self, queue_release: Callable[[int], None] = table.released.append) -> None:
         queue_release(self._slot)
 
 

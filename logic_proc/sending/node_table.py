@@ -16,6 +16,7 @@ from shm.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES, grown, opaque
 from shm.wire import Rows
 
 _BLOCK = 256
+_WORTH_TRIMMING = 4096  # fewer cost next to nothing to scan, and may well be wanted again in the next frame
 
 
 def _blank_row() -> NDArray[Any]:
@@ -56,7 +57,7 @@ class NodeTable:
         self.arrivals = 0
         self.tree_version = 0  # counts what can start or stop a node running: changes of parent and `paused`
         self.free: list[int] = []
-        self.released: set[int] = set()  # finalisers add to this, from any thread
+        self.released: list[int] = []  # finalisers add to this, from any thread
         self.freed_elements: list[tuple[int, int]] = []
         self.top = self.slots_sent = 1
         self._last_poses = Shadow(POSES)
@@ -93,8 +94,10 @@ class NodeTable:
         """Carry out the releases that finalisers have queued."""
         if not self.released:
             return
-        released = [self.released.pop() for _ in range(len(self.released))]
-        slots = np.sort(np.array(released, np.intp))
+        released = self.released[:]
+        del self.released[: len(released)]
+        slots = np.sort(np.fromiter(released, np.intp, len(released)))
+        slots = slots[np.append(True, slots[1:] != slots[:-1])]  # a user's finaliser may queue its slot twice
         batches = slots[self.rows["count"][slots] > 0]
         self.freed_elements += self.rows[["first", "count"]][batches].tolist()
         self._blank(slots)
@@ -102,7 +105,7 @@ class NodeTable:
         self.dirty_slots[slots], self.jumped_slots[slots] = True, False
         self.tree_version += 1
         self.free += slots[::-1].tolist()  # low slots first keeps memory order near draw order
-        if len(released) > self.top // 4:
+        if len(released) > self.top // 4 + _WORTH_TRIMMING:
             self._trim()
 
     def _trim(self) -> None:
