@@ -8,7 +8,7 @@ from tandem2d import Circle, CircleBatch, Director, Node, Rectangle, RenderTextu
 
 WORLD, SCREEN, SHRINK = np.array([4000, 2400]), np.array([960, 540]), 1 / 16
 rng = np.random.default_rng(2)
-islands = {
+islands: dict = {
     "positions": rng.random((260, 2)) * WORLD,
     "radii": rng.uniform(20, 90, 260),
     "colors": rng.uniform((50, 140, 80), (130, 200, 110), (260, 3)),

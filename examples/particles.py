@@ -7,8 +7,8 @@ from tandem2d import Director, Node, Particles
 with Director(size=(960, 540), title="Particles", background=(8, 10, 24)) as director:
     scene = director.scene
 
-    flames = {"start_color": (255, 150, 40, 150), "end_color": (200, 20, 0, 0), "start_size": (50, 80), "end_size": 20}
-    rising = {"angle": (80, 100), "speed": (60, 140), "gravity": (0, 60), "spread": (30, 5)}
+    flames: dict = {"start_color": (255, 150, 40, 150), "end_color": (200, 20, 0, 0), "start_size": (50, 80)}
+    rising: dict = {"angle": (80, 100), "speed": (60, 140), "gravity": (0, 60), "spread": (30, 5), "end_size": 20}
     scene.add(Particles(position=(160, 70), rate=150, lifespan=(0.8, 1.5), blend="add", prewarm=2, **flames, **rising))
 
     arm = scene.add(Node(position=(480, 220)))

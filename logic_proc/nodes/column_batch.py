@@ -1,7 +1,7 @@
 """The base of batches whose elements users write as numpy columns."""
 
 import weakref
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -27,7 +27,10 @@ class Column(NamedTuple):
 COLORS = Column(rows.COLORS, np.uint8, (4,), 255)
 
 
-def column(name: str, doc: str) -> "Field[NDArray[Any], ArrayLike]":
+Array: TypeAlias = Field[NDArray[Any], ArrayLike]
+
+
+def column(name: str, doc: str) -> Array:
     return Field(lambda batch: batch._hand_out(name), lambda batch, value: batch._assign(name, value), doc)
 
 
@@ -52,7 +55,7 @@ class ColumnBatch(Drawable):
     _kind = rows.BATCH
     _layout: dict[str, Column]
 
-    colors = column("colors", "uint8 (n, 4). Assigning RGB leaves alpha as it is.")
+    colors: Array = column("colors", "uint8 (n, 4). Assigning RGB leaves alpha as it is.")
 
     def _allocate(self, count: int, capacity: int | None) -> None:
         self._layout = {**self._layout, "jumps": Column(rows.JUMPS, np.uint8, (), 0)}

@@ -16,8 +16,11 @@ if TYPE_CHECKING:
         def __set__(self, node: object, value: Written) -> None: ...
 else:
 
-    def Field(read, write, doc):
-        return property(read, write, doc=doc)
+    class Field(Generic[Read, Written]):
+        """A plain property. Annotate one that holds numbers, or pyright refuses `self.size += ...` in a subclass."""
+
+        def __new__(cls, read, write, doc):
+            return property(read, write, doc=doc)
 
 
 fields, columns = table.fields, table.columns
@@ -38,7 +41,7 @@ def not_a_number(name: str, value: object) -> TypeError:
     return TypeError(f"{name} takes a number, not {value!r}")
 
 
-def number(name: str, doc: str) -> "Field[float, float]":
+def number(name: str, doc: str) -> Any:
     def read(node: Any) -> float:
         return fields[name][node._slot]  # type: ignore[no-any-return]
 
@@ -54,7 +57,7 @@ def number(name: str, doc: str) -> "Field[float, float]":
     return Field(read, write, doc)
 
 
-def flag(bit: int, doc: str, *, inverted: bool = False) -> "Field[bool, bool]":
+def flag(bit: int, doc: str, *, inverted: bool = False) -> Any:
     when_true, when_false = (0, bit) if inverted else (bit, 0)
 
     def read(node: Any) -> bool:

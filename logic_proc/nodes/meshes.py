@@ -11,7 +11,7 @@ from logic_proc import arguments
 from logic_proc.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
-from logic_proc.nodes.fields import fields, setting, store
+from logic_proc.nodes.fields import Field, fields, setting, store
 from logic_proc.nodes.shapes import checked_size
 from logic_proc.texture import Texture, TextureSource, as_texture
 from shm import rows
@@ -96,7 +96,7 @@ class Mesh(_Textured):
 
 
 class _Panel(_Textured, Anchored):
-    size = setting("size", checked_size, "Width and height.")
+    size: Field[Vec2, Point] = setting("size", checked_size, "Width and height.")
 
     def _local_bounds(self) -> Rect:
         return self._anchored(*self.size)
@@ -159,7 +159,9 @@ class NineSlice(_Panel):
 class TiledSprite(_Panel):
     """Fills `size` with repeats of a texture, from the bottom left."""
 
-    offset = setting("offset", arguments.pair, "Slides the pattern by this many pixels; the rectangle stays.")
+    offset: Field[Vec2, Point] = setting(
+        "offset", arguments.pair, "Slides the pattern by this many pixels; the rectangle stays."
+    )
 
     def __init__(
         self,

@@ -72,11 +72,11 @@ class Node(Copyable):
 
     # Transform and colour
 
-    scale_x = number("scale_x", "Horizontal scale.")
-    scale_y = number("scale_y", "Vertical scale.")
-    opacity = number("opacity", "0-255, clamped when drawn. Multiplies down the tree.")
-    visible = flag(rows.HIDDEN, "An invisible node hides its subtree.", inverted=True)
-    y_sort = flag(rows.Y_SORT, "Children of equal z, or a batch's sprites, draw later when lower on the screen.")
+    scale_x: float = number("scale_x", "Horizontal scale.")
+    scale_y: float = number("scale_y", "Vertical scale.")
+    opacity: float = number("opacity", "0-255, clamped when drawn. Multiplies down the tree.")
+    visible: bool = flag(rows.HIDDEN, "An invisible node hides its subtree.", inverted=True)
+    y_sort: bool = flag(rows.Y_SORT, "Children of equal z, or a batch's sprites, draw later when lower down.")
 
     @property
     def position(self) -> Vec2:

@@ -9,7 +9,7 @@ from logic_proc import arguments
 from logic_proc.geometry import Rect, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import DrawableKeywords
-from logic_proc.nodes.fields import setting, store
+from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.shapes import stroke_field
 from shm import rows
 
@@ -64,7 +64,7 @@ class Polyline(BuiltBatch):
     _form = rows.PATH
 
     points = points_field
-    width = setting("width", arguments.length, "Its thickness.")
+    width: Field[float, float] = setting("width", arguments.length, "Its thickness.")
     closed = setting("closed", arguments.switch, "Whether it returns to its first point.")
 
     def __init__(
@@ -92,7 +92,7 @@ class Polygon(BuiltBatch):
     _form = rows.FILL
 
     points = points_field
-    stroke = stroke_field
+    stroke: Field[float, float] = stroke_field
 
     def __init__(self, points: ArrayLike, *, stroke: float = 0, **attributes: Unpack[DrawableKeywords]) -> None:
         self.points, self.stroke = points, stroke

@@ -108,7 +108,13 @@ def _then_release(finalise: Callable[[Any], None]) -> Callable[[Any], None]:
     return __del__
 
 
-class RowObject(_Base, metaclass=_Meta):
+if TYPE_CHECKING:
+    _RowMeta = abc.ABCMeta  # pyright cannot follow the real one, and would let any misspelt attribute through
+else:
+    _RowMeta = _Meta
+
+
+class RowObject(_Base, metaclass=_RowMeta):
     __slots__ = ("_next_sibling", "_parent", "_previous_sibling", "_slot")
     _slot: int
     _parent: Any
@@ -118,6 +124,7 @@ class RowObject(_Base, metaclass=_Meta):
     _keywords: ClassVar[frozenset[str]]
     _is_users: ClassVar[bool]
     _fields_need_no_init = True
+    _starting_values: ClassVar[Any]
 
     if TYPE_CHECKING:
         x: float

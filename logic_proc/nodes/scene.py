@@ -12,12 +12,16 @@ class _Overlay(Group):
     _can_be_child = False
 
 
+class SceneKeywords(NodeKeywords, total=False):
+    material: Materials
+
+
 class Scene(Node):
     """Children of the scene are seen through `.camera`. Children of `.overlay` are not, and draw last."""
 
     _can_be_child = False
 
-    def __init__(self, **attributes: Unpack[NodeKeywords]) -> None:
+    def __init__(self, **attributes: Unpack[SceneKeywords]) -> None:
         # The rows hang as screen > (lens > view > scene), overlay. To users, scene and overlay are roots.
         self._screen, self._view, self._overlay = Node(), Group(), _Overlay()
         lens = self._screen.add(Node())
@@ -27,7 +31,7 @@ class Scene(Node):
         self._camera = Camera(lens, self._view)
         if stage.director is not None:
             self._camera._fit(stage.director.size)
-        super().__init__(**attributes)
+        super().__init__(**attributes)  # type: ignore[misc]
 
     @property
     def camera(self) -> Camera:

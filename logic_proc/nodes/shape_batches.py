@@ -3,14 +3,28 @@
 from typing import Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from logic_proc import arguments
 from logic_proc.geometry import Rect, rect_around
-from logic_proc.nodes.column_batch import COLORS, Column, ColumnBatch, column
+from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column
 from logic_proc.nodes.drawable import DrawableKeywords
-from logic_proc.nodes.fields import setting, store
+from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.shapes import FULLY_ROUND, Cap, checked_cap, stroke_field
 from shm import rows
+
+
+class CircleBatchKeywords(DrawableKeywords, total=False):
+    positions: ArrayLike
+    radii: ArrayLike
+    colors: ArrayLike
+
+
+class LineBatchKeywords(DrawableKeywords, total=False):
+    starts: ArrayLike
+    ends: ArrayLike
+    widths: ArrayLike
+    colors: ArrayLike
 
 
 class CircleBatch(ColumnBatch):
@@ -19,9 +33,9 @@ class CircleBatch(ColumnBatch):
     _form = rows.BOX
     _stroke: float
 
-    positions = column("positions", "float32 (n, 2): the centres.")
-    radii = column("radii", "float32 (n,).")
-    stroke = stroke_field
+    positions: Array = column("positions", "float32 (n, 2): the centres.")
+    radii: Array = column("radii", "float32 (n,).")
+    stroke: Field[float, float] = stroke_field
 
     def __init__(
         self,
@@ -30,7 +44,7 @@ class CircleBatch(ColumnBatch):
         *,
         stroke: float = 0,
         capacity: int | None = None,
-        **attributes: Unpack[DrawableKeywords],
+        **attributes: Unpack[CircleBatchKeywords],
     ) -> None:
         self._layout = {
             "positions": Column(rows.POSITIONS, np.float32, (2,), 0),
@@ -39,7 +53,7 @@ class CircleBatch(ColumnBatch):
         }
         self.stroke = stroke
         self._allocate(count, capacity)
-        super().__init__(**attributes)
+        super().__init__(**attributes)  # type: ignore[misc]
 
     def _changed(self) -> None:
         store(self, "corner", FULLY_ROUND)
@@ -56,9 +70,9 @@ class LineBatch(ColumnBatch):
     _form = rows.LINE
     _cap: Cap
 
-    starts = column("starts", "float32 (n, 2).")
-    ends = column("ends", "float32 (n, 2).")
-    widths = column("widths", "float32 (n,).")
+    starts: Array = column("starts", "float32 (n, 2).")
+    ends: Array = column("ends", "float32 (n, 2).")
+    widths: Array = column("widths", "float32 (n,).")
     cap = setting("cap", checked_cap, "As a Line's, for all of them.")
 
     def __init__(
@@ -68,7 +82,7 @@ class LineBatch(ColumnBatch):
         *,
         cap: Cap = "butt",
         capacity: int | None = None,
-        **attributes: Unpack[DrawableKeywords],
+        **attributes: Unpack[LineBatchKeywords],
     ) -> None:
         self._layout = {
             "starts": Column(rows.POSITIONS, np.float32, (2,), 0),
@@ -78,7 +92,7 @@ class LineBatch(ColumnBatch):
         }
         self.cap = cap
         self._allocate(count, capacity)
-        super().__init__(**attributes)
+        super().__init__(**attributes)  # type: ignore[misc]
 
     def _changed(self) -> None:
         store(self, "corner", FULLY_ROUND if self._cap == "round" else 0)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, Unpack
 from logic_proc import arguments
 from logic_proc.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, DrawableKeywords
-from logic_proc.nodes.fields import setting, store
+from logic_proc.nodes.fields import Field, setting, store
 from shm import rows
 
 Cap: TypeAlias = Literal["butt", "round"]
@@ -36,7 +36,7 @@ class _Box(Anchored):
     _kind, _form = rows.QUAD, rows.BOX
     _stroke = 0.0
 
-    stroke = stroke_field
+    stroke: Field[float, float] = stroke_field
 
     def _outline(self) -> tuple[Point, float]:
         """The size, and the radius of the corners."""
@@ -54,7 +54,7 @@ class Circle(_Box):
 
     _radius: float
 
-    radius = setting("radius", arguments.length, "To the middle of the outline.")
+    radius: Field[float, float] = setting("radius", arguments.length, "To the middle of the outline.")
 
     def __init__(self, radius: float, *, stroke: float = 0, **attributes: Unpack[AnchoredKeywords]) -> None:
         self._stroke = arguments.length(stroke, "stroke")
@@ -70,8 +70,8 @@ class Rectangle(_Box):
 
     _size: Vec2
 
-    size = setting("size", checked_size, "Width and height.")
-    corner_radius = setting("corner_radius", arguments.length, "0 gives sharp corners.")
+    size: Field[Vec2, Point] = setting("size", checked_size, "Width and height.")
+    corner_radius: Field[float, float] = setting("corner_radius", arguments.length, "0 gives sharp corners.")
 
     def __init__(
         self,
@@ -95,9 +95,9 @@ class Line(Drawable):
 
     _kind, _form = rows.QUAD, rows.LINE
 
-    start = setting("start", arguments.pair, "Where it begins.")
-    end = setting("end", arguments.pair, "Where it ends.")
-    width = setting("width", arguments.length, "Its thickness.")
+    start: Field[Vec2, Point] = setting("start", arguments.pair, "Where it begins.")
+    end: Field[Vec2, Point] = setting("end", arguments.pair, "Where it ends.")
+    width: Field[float, float] = setting("width", arguments.length, "Its thickness.")
     cap = setting("cap", checked_cap, '"butt" stops at the two points; "round" reaches past them.')
 
     def __init__(

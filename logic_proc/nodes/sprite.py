@@ -22,8 +22,8 @@ class Sprite(Anchored):
     __slots__ = ("_texture",)
     _texture: Texture
 
-    flip_x = flag(rows.FLIP_X, "Mirrors the picture within its rectangle; children are not affected.")
-    flip_y = flag(rows.FLIP_Y, "As `flip_x`, top to bottom.")
+    flip_x: bool = flag(rows.FLIP_X, "Mirrors the picture within its rectangle; children are not affected.")
+    flip_y: bool = flag(rows.FLIP_Y, "As `flip_x`, top to bottom.")
 
     def __init__(self, texture: TextureSource, **attributes: Unpack[SpriteKeywords]) -> None:
         # Games make thousands a frame, so this does the little that its bases' constructors would.

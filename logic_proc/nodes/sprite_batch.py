@@ -5,13 +5,21 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.geometry import Affine, Rect, placement, rect_around
-from logic_proc.nodes.column_batch import COLORS, Column, ColumnBatch, column
+from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.texture import Texture, TextureSource, as_texture
 from shm import rows
+
+
+class SpriteBatchKeywords(AnchoredKeywords, total=False):
+    positions: ArrayLike
+    rotations: ArrayLike
+    scales: ArrayLike
+    colors: ArrayLike
+    frames: ArrayLike
 
 
 class SpriteBatch(ColumnBatch, Anchored):
@@ -28,10 +36,12 @@ class SpriteBatch(ColumnBatch, Anchored):
         "frames": Column(rows.FRAMES, np.int32, (), 0),
     }
 
-    positions = column("positions", "float32 (n, 2).")
-    rotations = column("rotations", "float32 (n,), clockwise degrees.")
-    scales = column("scales", "float32 (n, 2). Assigning (n,) scales both axes; a tuple (x, y) is for every sprite.")
-    frames = column("frames", "int32 (n,): which of `textures` each sprite shows.")
+    positions: Array = column("positions", "float32 (n, 2).")
+    rotations: Array = column("rotations", "float32 (n,), clockwise degrees.")
+    scales: Array = column(
+        "scales", "float32 (n, 2). Assigning (n,) scales both axes; a tuple (x, y) is for every sprite."
+    )
+    frames: Array = column("frames", "int32 (n,): which of `textures` each sprite shows.")
 
     def __init__(
         self,
@@ -39,7 +49,7 @@ class SpriteBatch(ColumnBatch, Anchored):
         count: int,
         *,
         capacity: int | None = None,
-        **attributes: Unpack[AnchoredKeywords],
+        **attributes: Unpack[SpriteBatchKeywords],
     ) -> None:
         self._set_textures(textures)
         self._allocate(count, capacity)

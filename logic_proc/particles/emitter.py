@@ -121,7 +121,7 @@ class Emitter(Anchored):
 
     _rate, _max_particles = 100.0, MAX_PARTICLES
     _duration: float | None = None
-    rate = setting("rate", _amount, "Particles a second.")
+    rate: Field[float, float] = setting("rate", _amount, "Particles a second.")
     duration = setting("duration", _seconds_or_endless, "Seconds for which it emits; None is endless.")
     max_particles = setting("max_particles", particle_count, "While this many live, none is born.")
 

@@ -1,7 +1,7 @@
 """Which nodes, or which rows of a batch, are at a point, in a rectangle or within a radius. All in world space."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,11 @@ from logic_proc.nodes.node import Node
 from logic_proc.queries.bodies import Batch, Bodies, Indices, Nodes, bodies, of_nodes, of_rows
 from logic_proc.queries.box_tree import overlap
 from logic_proc.queries.contact import in_contact
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    Found = TypeVar("Found", bound=Node, default=Node)  # the class of a list's nodes; a subtree holds any
 
 _THIN = 1e-6  # stands in for a rectangle's side of zero, so that a line can be asked about
 
@@ -31,7 +36,7 @@ class _Region(NamedTuple):
         return np.unique(found.owners[near[in_contact(region.areas(np.zeros_like(near)), found.areas(near))]])
 
     @np.errstate(all="ignore")
-    def nodes(self, nodes: Nodes) -> list[Node]:
+    def nodes(self, nodes: Nodes) -> list[Any]:
         listed, found = of_nodes(nodes)
         return [listed[index] for index in self.owners(found).tolist()]
 
@@ -52,17 +57,17 @@ def _rect(rect: Sequence[float]) -> _Region:
     return _Region(Area(rect_frame(Rect(x, y, width or _THIN, height or _THIN))))
 
 
-def nodes_at(nodes: Nodes, point: Point) -> list[Node]:
+def nodes_at(nodes: "Node | Iterable[Found]", point: Point) -> "list[Found]":
     """Those of a list, or of one node's subtree, whose picture covers `point`."""
     return _disc(point, 0).nodes(nodes)
 
 
-def nodes_in_rect(nodes: Nodes, rect: Sequence[float]) -> list[Node]:
+def nodes_in_rect(nodes: "Node | Iterable[Found]", rect: Sequence[float]) -> "list[Found]":
     """Those whose picture reaches into (x, y, width, height)."""
     return _rect(rect).nodes(nodes)
 
 
-def nodes_within(nodes: Nodes, point: Point, radius: float) -> list[Node]:
+def nodes_within(nodes: "Node | Iterable[Found]", point: Point, radius: float) -> "list[Found]":
     """Those whose picture comes nearer to `point` than `radius`."""
     return _disc(point, radius).nodes(nodes)
 

@@ -95,7 +95,7 @@ class Label(Anchored):
     _measured: tuple[str, Style, Vec2] | None = None
     _text_color, _outline_color, _shadow_color = (255, 255, 255), (0, 0, 0), (0, 0, 0, 160)
 
-    font_size = _styled("font_size", _font_size, "Pixels to the em. None is 16, or a BitmapFont's own size.")
+    font_size: Any = _styled("font_size", _font_size, "Pixels to the em. None is 16, or a BitmapFont's own size.")
     max_width = _styled("max_width", _max_width, "Longer lines wrap. None never wraps.")
     align = _styled("align", _align, 'Of lines: "left", "center", "right", or "start", which follows the script.')
     line_spacing = _styled("line_spacing", _length, "Multiplies the font's distance between lines.")

@@ -2,7 +2,7 @@
 
 # pyright: reportUnnecessaryTypeIgnoreComment=true
 
-from typing import Unpack, assert_type
+from typing import Any, Unpack, assert_type
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,8 @@ from tandem2d.actions import MoveBy
 
 
 class Enemy(Sprite):
+    opacity = 200.0
+
     def __init__(self, health: int, **keywords: Unpack[SpriteKeywords]) -> None:
         super().__init__("enemy.png", **keywords)
         self.health = health
@@ -35,6 +37,17 @@ class Enemy(Sprite):
         self.x += 10 * dt
         self.position += (0, dt)
         self.opacity -= dt
+        self.scale_x *= 2
+
+
+class Swarm(SpriteBatch):
+    def update(self, dt: float) -> None:
+        self.positions += dt
+
+
+class Ripple(Circle):
+    def update(self, dt: float) -> None:
+        self.radius += dt
 
 
 def clicked(event: Event) -> None:
@@ -45,7 +58,7 @@ with Director(size=(640, 360), title="Typed") as director:
     hero = assert_type(director.scene.add(Sprite("hero.png", position=(1, 2), flip_x=True, blend="add")), Sprite)
     enemy = assert_type(director.scene.add(Enemy(3, z=1)), Enemy)
     label = assert_type(director.scene.overlay.add(Label("0", font_size=20, anchor=(0, 0))), Label)
-    swarm = hero.add(SpriteBatch(Texture.from_array(np.zeros((2, 2))), 10))
+    swarm = hero.add(Swarm(Texture.from_array(np.zeros((2, 2))), 10, scales=2))
     assert_type(hero.position, Vec2)
     assert_type(hero.position + enemy.position, Vec2)
     assert_type(hero.x, float)
@@ -53,9 +66,10 @@ with Director(size=(640, 360), title="Typed") as director:
     assert_type(hero.world_bounds, Rect)
     assert_type(hero.parent, Node | None)
     assert_type(label.text, str)
-    assert_type(swarm.positions, NDArray[np.float32])
+    assert_type(swarm.positions, NDArray[Any])
     assert_type(director.screenshot(), NDArray[np.uint8])
     assert_type(tandem2d.nodes_at([enemy], (0, 0)), list[Enemy])
+    assert_type(tandem2d.nodes_at(hero, (0, 0)), list[Node])
     hero.position, hero.color, hero.scale, hero.texture = (3, 4), (255, 0, 0), 2, "other.png"
     swarm.positions = 0, 0
     hero.run((MoveBy((1, 0), duration=1) + actions.FadeOut(1) | actions.Delay(2)).forever()).cancel()
