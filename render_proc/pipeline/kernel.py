@@ -58,7 +58,8 @@ def kernel(function: Function) -> Function:
     signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values())
     function.__qualname__ += f"_{_FINGERPRINT}"
     if _FROZEN:  # the cache goes by the source's folder, which would otherwise differ from run to run
-        function.__code__ = function.__code__.replace(co_filename=str(Path(sys.executable, function.__module__)))
+        source = Path(sys.executable, f"{function.__module__}.py")
+        function.__code__ = function.__code__.replace(co_filename=str(source))
     try:
         compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder is writable
