@@ -29,7 +29,12 @@ def draw_chart(rows: list[dict[str, Any]]) -> str:
     parts = [
         '<rect width="100%" height="100%" fill="white"/>',
         _text(12, 24, "How many times better tandem2d does than each peer", 'font-size="15" font-weight="bold"'),
-        _text(12, 44, "Below 1x, in orange, the peer is ahead.", f'fill="{FAINT}"'),
+        _text(
+            12,
+            44,
+            "Below 1x, in orange, the peer is ahead. The sprite scenarios are in the table only.",
+            f'fill="{FAINT}"',
+        ),
     ]
     for power in range(math.ceil(low), math.floor(high) + 1):
         x = x_of(power)
