@@ -43,7 +43,10 @@ class Outcome:
 
 def launch(job: Job, extra_environment: dict[str, str]) -> list[Outcome]:
     environment = _environment(job.mode) | extra_environment
-    command = [job.entries[0].library.python, "-m", "benchmarks.trial"]
+    library = job.entries[0].library
+    if job.mode is Mode.ENGINE and library.needs_unthreaded_noop:
+        environment["GALLIUM_THREAD"] = "0"
+    command = [library.python, "-m", "benchmarks.trial"]
     timeout = TIMEOUT_SECONDS + TIMEOUT_AN_ENTRY * len(job.entries)
     # A file, not a pipe, which a hung side's own children would hold open.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as log:

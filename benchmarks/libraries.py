@@ -20,6 +20,9 @@ class Library:
     needs_display: bool = False
     #: Without GL there is no rasteriser to switch off, so every figure includes pixels.
     draws_on_cpu: bool = False
+    #: It writes parts of buffers, which crashes the thread of Mesa 22's no-op driver. Engine cost is measured
+    #: without that thread, which also spares the library a copy.
+    needs_unthreaded_noop: bool = False
 
     @property
     def python(self) -> str:
@@ -39,10 +42,10 @@ class Library:
 
 TANDEM2D = Library("tandem2d", "ours")
 ARCADE = Library("arcade", "arcade", package="arcade")
-PYGLET = Library("pyglet", "pyglet", package="pyglet")
+PYGLET = Library("pyglet", "pyglet", package="pyglet", needs_unthreaded_noop=True)
 PYGAME = Library("pygame-ce", "pygame", package="pygame", draws_on_cpu=True)
 MODERNGL = Library("moderngl", "moderngl", package="moderngl")
 # cocos2d needs pyglet 1.5, and arcade pyglet 2.
-COCOS2D = Library("cocos2d", "cocos", venv=".venv-cocos")
+COCOS2D = Library("cocos2d", "cocos", venv=".venv-cocos", needs_unthreaded_noop=True)
 LOVE = Library("LÖVE", "love", program="love", needs_display=True)
 MULTIPROCESSING = Library("multiprocessing", "channels")

@@ -4,7 +4,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -98,10 +97,12 @@ class Bench:
 
     def _try_shared(self, job: Job) -> list[Outcome]:
         # After a failure, `measure` runs each entry alone, and reports the one at fault.
-        with suppress(TrialError):
+        try:
             return self._run(job)
-        print(f"  a shared process of {job.entries[0].library.name} failed; its entries run alone", file=sys.stderr)
-        return []
+        except TrialError as error:
+            name, cause = job.entries[0].library.name, str(error).splitlines()[-1]
+            print(f"  a shared process of {name} failed, so its entries run alone: {cause}", file=sys.stderr)
+            return []
 
     def _time(self, entry: Entry, mode: Mode) -> dict[str, float]:
         # Engine cost draws no pixels, so its check takes a process of its own.
