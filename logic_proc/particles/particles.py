@@ -19,6 +19,7 @@ from logic_proc.particles.plane import Placing
 from logic_proc.particles.swarm import Columns, Swarm
 from logic_proc.sending import changes
 from logic_proc.sending.element_pool import pool
+from logic_proc.sending.node_table import table
 from logic_proc.texture import Filter, Texture, TextureSource, as_texture, resolved_filter
 from shm import rows
 
@@ -245,7 +246,7 @@ class Particles(Emitter):
     def _was_carried_off(self) -> bool:
         """When an ancestor jumps, the particles stay by jumping back, and blending that would streak."""
         node = self._parent
-        while node is not None and not fields["touched"][node._slot] & rows.JUMPED:
+        while node is not None and not table.jumped[node._slot]:
             node = node._parent
         return node is not None
 
