@@ -19,8 +19,8 @@ with Director(size=(960, 540), title="Particles", background=(8, 10, 24)) as dir
 
     arm.schedule(swing)
 
-    orbits = {"start_radius": (100, 120), "end_radius": 0, "orbit_speed": (90, 150)}
-    glow = {"start_color": (60, 40, 255, 0), "end_color": (255, 120, 200), "start_size": 14, "end_size": 5}
+    orbits: dict = {"start_radius": (100, 120), "end_radius": 0, "orbit_speed": (90, 150)}
+    glow: dict = {"start_color": (60, 40, 255, 0), "end_color": (255, 120, 200), "start_size": 14, "end_size": 5}
     scene.add(Particles(position=(800, 160), rate=700, lifespan=3, blend="add", prewarm=3, **orbits, **glow))
 
     def firework(dt):

@@ -12,7 +12,7 @@ WALLS = [((60, 420), (180, 60)), ((180, 60), (780, 60)), ((780, 60), (900, 420))
 
 space = pymunk.Space()
 space.gravity = (0, -900)
-nodes = {}  # by body
+nodes: dict = {}  # by body
 
 
 def drop(position, is_crate):
