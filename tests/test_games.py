@@ -119,11 +119,11 @@ def test_a_slime_dies_from_above_and_hurts_from_the_side(player, level):
     player.play(1 / 30)
     assert any(isinstance(child, Particles) and child.count == 30 for child in level.children)
     hero.position, hero.vy = second.position + Vec2(-20, 0), 0
-    player.until(lambda: len(level.hearts) == 2, "right")
+    player.until(lambda: len(level.hearts) == 2, "right", patience=0.6)
     assert second.parent and hero.x == pytest.approx(level.map.object("hero").position.x, abs=5)
-    for cell, hearts in ((19, 12), 1), ((40, 11), 0):  # over water, and over spikes
+    for cell, hearts in ((19, 12), 1), ((44, 11), 0):  # over water, and over spikes
         hero.position = level.map.cell_rect(cell).center
-        player.until(lambda hearts=hearts: len(level.hearts) == hearts)
+        player.until(lambda hearts=hearts: len(level.hearts) == hearts, patience=0.6)
     assert player.director.scene.verdict.text == "Out of hearts"
 
 
