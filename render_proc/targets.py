@@ -72,7 +72,7 @@ class Targets:
 
     def _in_order(self) -> list[Image]:
         order, waiting = [], {image: set(target.samples) for image, target in self._targets.items()}
-        while ready := [image for image, needs in waiting.items() if needs.isdisjoint(waiting.keys())]:
+        while ready := [image for image, needs in waiting.items() if not any(need in waiting for need in needs)]:
             order += ready
             for image in ready:
                 del waiting[image]

@@ -33,6 +33,8 @@ INDEX_MASK = (1 << INDEX_BITS) - 1
 PLAIN, QUAD, BATCH, GROUP, CUSTOM = range(5)
 # NODE.form: what a quad or a batch draws. A quad takes the first three.
 PICTURE, BOX, LINE, PATH, MESH, FILL = range(6)
+# NODE.form of a group that draws into a texture, and so has no place in its parent's order.
+TARGET = 1
 # NODE.flags. SMOOTH: a batch's elements keep their identity, and so can be blended from frame to frame.
 # ON_GRID: while a batch is upright, its origin is drawn at the nearest corner of a real pixel.
 HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED, SMOOTH, ON_GRID = (1 << bit for bit in range(8))

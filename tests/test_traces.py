@@ -27,7 +27,7 @@ from tandem2d.replay import Viewer
 
 STORED = FOLDER / "version-1.trace"
 # Of the wire format that each version of the trace holds.
-FINGERPRINTS = {1: "0377b5f05234a54f"}
+FINGERPRINTS = {1: "ae9463c3841894e3"}
 
 needs_xdotool = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 
@@ -236,7 +236,7 @@ def test_explain_lists_every_draw_call_and_its_cause(open_director, tmp_path, ca
     assert len(numbered) == calls
     for words in [
         ("2 quads", "(tile.png, 1 array)", "[first in its group]"),
-        ("(1 render texture)", "[texture page changed, after the group of a render texture"),
+        ("(1 render texture)", "[texture page changed]"),
         ("blend add", "[texture page changed, blend changed, after a group]"),
         ("[material changed, blend changed]",),
         ("custom draw custom_classes:Box",),
@@ -282,7 +282,15 @@ def test_playing_keeps_the_recorded_pace(open_director, tmp_path, monkeypatch):
     with playing(tmp_path / "a.trace") as player, monkeypatch.context() as patch:
         now, shown_at = [0.0], []
         patch.setattr(time, "perf_counter", lambda: now[0])
-        patch.setattr(player.sender, "pump", lambda seconds=0: now.__setitem__(0, now[0] + seconds))
+        really_pump = player.sender.pump
+
+        def pump(seconds=0):
+            if seconds is None:
+                really_pump(None)
+            else:
+                now[0] += seconds
+
+        patch.setattr(player.sender, "pump", pump)
         viewer = Viewer(player, 1, paused=False)
         for _ in range(3):
             viewer.turn()

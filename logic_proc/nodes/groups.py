@@ -181,6 +181,7 @@ class RenderTexture(Layer):
         image_files.check_size(*pixels, "the RenderTexture")
         self._configure(shown=False, keep=not clear, background=arguments.premultiplied(background))
         self._own_texture(pixels, filter, mipmaps)
+        store(self, "form", rows.TARGET)
         super().__init__(**attributes)
 
     def _own_texture(self, size: tuple[int, int], filter: Filter | None, mipmaps: bool) -> None:

@@ -6,13 +6,16 @@ const int T2D_NEAREST = 1, T2D_TURNED = 2, T2D_LOADED = 4, T2D_PLAIN = 8;
 
 // T2D_VARYING is `out` or `in`. A value that a variant's fragments do not read is a plain variable there.
 flat T2D_VARYING vec4 t2d_color;
-flat T2D_VARYING vec4 t2d_rect, t2d_sheet;  // with t2d_trim, a row of the catalog's regions
-T2D_VARYING vec2 t2d_texel;
+#ifndef T2D_MATERIAL
+flat T2D_VARYING vec4 t2d_grid;
+flat T2D_VARYING vec3 t2d_last;
+T2D_VARYING vec2 t2d_steps;
+#endif
 #if defined(T2D_SHAPES) || defined(T2D_MATERIAL)
-flat T2D_VARYING vec4 t2d_trim;
+flat T2D_VARYING vec4 t2d_rect, t2d_sheet, t2d_trim;  // a row of the catalog's regions
 T2D_VARYING vec2 t2d_uv;
 #else
-vec4 t2d_trim;
+vec4 t2d_rect, t2d_sheet, t2d_trim;
 vec2 t2d_uv;
 #endif
 #ifdef T2D_SHAPES
@@ -30,6 +33,26 @@ bool t2d_has(vec4 sheet, int flag) {
 // A turned picture is stored a quarter turn clockwise.
 vec2 t2d_as_stored(vec2 texel, vec4 rect, vec4 sheet) {
     return t2d_has(sheet, T2D_TURNED) ? vec2(texel.y, rect.w - texel.x) : texel;
+}
+
+// A region is sampled on a grid of steps from its first texel's centre: whole texels for "nearest", else
+// 256ths. Sums of those are exact, so an image looks the same wherever on its page it was put.
+float t2d_steps_a_texel(vec4 sheet) {
+    return t2d_has(sheet, T2D_NEAREST) ? 1.0 : 256.0;
+}
+
+vec2 t2d_in_steps(vec2 texel, vec4 sheet) {
+    return (texel - 0.5) * t2d_steps_a_texel(sheet) + 0.5;
+}
+
+// The size of a step on the page, then where the first lies.
+vec4 t2d_grid_of(vec4 rect, vec4 sheet) {
+    return vec4(sheet.zw / t2d_steps_a_texel(sheet), (rect.xy + 0.5) * sheet.zw);
+}
+
+// The last step, then the page's layer.
+vec3 t2d_last_of(vec4 rect, vec4 sheet) {
+    return vec3(max(rect.zw - 1.0, 0.0) * t2d_steps_a_texel(sheet), sheet.x);
 }
 
 vec4 t2d_premultiplied(vec4 color) {

@@ -4,13 +4,11 @@ uniform sampler2DArray t2d_page;
 layout(location = 0) out vec4 t2d_result;
 
 // The sample is clamped to its region, so nothing bleeds in and border texels keep their width.
-// `steady` moves with `texel` but never wraps or clamps, which would upset the choice of mipmap.
-vec4 t2d_fetch(sampler2DArray page, vec4 rect, vec4 sheet, vec2 texel, vec2 steady) {
-    // In 256ths the sum below is exact, so an image looks the same wherever on its page it was put.
-    texel = t2d_has(sheet, T2D_NEAREST) ? floor(texel) + 0.5 : floor(texel * 256.0 + 0.5) / 256.0;
-    vec3 place = vec3((rect.xy + clamp(texel, vec2(0.5), rect.zw - 0.5)) * sheet.zw, sheet.x);
+// `steady` moves with `steps` but never wraps or clamps, which would upset the choice of mipmap.
+vec4 t2d_fetch(sampler2DArray page, vec4 grid, vec3 last, vec2 steps, vec2 steady) {
+    vec3 place = vec3(clamp(floor(steps), vec2(0), last.xy) * grid.xy + grid.zw, last.z);
 #ifdef T2D_MIPMAPS
-    return textureGrad(page, place, dFdx(steady) * sheet.zw, dFdy(steady) * sheet.zw);
+    return textureGrad(page, place, dFdx(steady) * grid.xy, dFdy(steady) * grid.xy);
 #else
     return texture(page, place);
 #endif
@@ -18,7 +16,8 @@ vec4 t2d_fetch(sampler2DArray page, vec4 rect, vec4 sheet, vec2 texel, vec2 stea
 
 vec4 t2d_look_up(sampler2DArray page, vec4 rect, vec4 sheet, vec4 trim, vec2 uv, vec2 steady) {
     vec2 texel = t2d_as_stored(clamp(uv, 0.0, 1.0) * trim.zw - trim.xy, rect, sheet);
-    vec4 found = t2d_fetch(page, rect, sheet, texel, t2d_as_stored(steady * trim.zw, rect, sheet));
+    steady = t2d_in_steps(t2d_as_stored(steady * trim.zw, rect, sheet), sheet);
+    vec4 found = t2d_fetch(page, t2d_grid_of(rect, sheet), t2d_last_of(rect, sheet), t2d_in_steps(texel, sheet), steady);
     bool is_stored = all(lessThan(abs(texel - rect.zw / 2.0), rect.zw / 2.0 + 0.01));
     return t2d_has(sheet, T2D_PLAIN) ? vec4(1) : is_stored && t2d_has(sheet, T2D_LOADED) ? found : vec4(0);
 }
@@ -96,12 +95,12 @@ void main() {
 #elif defined(T2D_SHAPES)
     vec4 color = vec4(1);
     if (uint(t2d_style.x) == T2D_PICTURE) {
-        color = t2d_fetch(t2d_page, t2d_rect, t2d_sheet, t2d_texel, t2d_texel);
+        color = t2d_fetch(t2d_page, t2d_grid, t2d_last, t2d_steps, t2d_steps);
     } else if (uint(t2d_style.x) == T2D_MESH) {
         color = t2d_look_up(t2d_page, t2d_rect, t2d_sheet, t2d_trim, t2d_own_uv(), t2d_uv);
     }
 #else
-    vec4 color = t2d_fetch(t2d_page, t2d_rect, t2d_sheet, t2d_texel, t2d_texel);
+    vec4 color = t2d_fetch(t2d_page, t2d_grid, t2d_last, t2d_steps, t2d_steps);
 #endif
 #ifdef T2D_SHAPES
     color *= uint(t2d_style.x) >= T2D_MESH ? t2d_shade : vec4(t2d_coverage());

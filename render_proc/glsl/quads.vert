@@ -144,7 +144,11 @@ vec2 place_picture(int element, vec2 side, vec4 first, vec4 second, uvec4 third)
         point = second.xy + mat2(first) * local;
         across = mat2(first) * vec2(turn.x, -turn.y);
     }
-    t2d_texel = t2d_as_stored(side * stored, t2d_rect, t2d_sheet);
+#ifndef T2D_MATERIAL
+    t2d_grid = t2d_grid_of(t2d_rect, t2d_sheet);
+    t2d_last = t2d_last_of(t2d_rect, t2d_sheet);
+    t2d_steps = t2d_in_steps(t2d_as_stored(side * stored, t2d_rect, t2d_sheet), t2d_sheet);
+#endif
     t2d_uv = (t2d_trim.xy + side * stored) / t2d_trim.zw;
     vec2 pixel = to_pixels(point);
     across = abs(mat2(t2d_axes) * across);

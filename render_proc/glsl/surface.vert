@@ -8,7 +8,11 @@ void main() {
     t2d_color = t2d_premultiplied(t2d_tint);
     t2d_rect = t2d_trim = vec4(0, 0, t2d_size);
     t2d_sheet = vec4(0, T2D_LOADED, 1.0 / t2d_size);
-    t2d_texel = side * t2d_size;
+#ifndef T2D_MATERIAL
+    t2d_grid = t2d_grid_of(t2d_rect, t2d_sheet);
+    t2d_last = t2d_last_of(t2d_rect, t2d_sheet);
+    t2d_steps = t2d_in_steps(side * t2d_size, t2d_sheet);
+#endif
     t2d_uv = side;
     gl_Position = vec4(2.0 * side - 1.0, 0.0, 1.0);
 }

@@ -52,7 +52,7 @@ class Explainer:
                 yield f"{indent}{next(self._numbers)}. custom draw {fields.get('label', fields['name'])}"
             else:
                 is_shown = (self._content_of(draw.slot, GROUP_SETTINGS) or GROUP_DEFAULTS)["shown"]
-                between = "a group" if is_shown else "the group of a render texture or mask"
+                between = "a group" if is_shown else "the group of a mask"
                 if (nested := plan.nested.get(draw.slot)) and (nested.draws or nested.is_isolated):
                     yield from self._group(nested, draw.slot == plan.settings["mask"], indent)
 

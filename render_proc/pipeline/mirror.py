@@ -29,13 +29,13 @@ from shm.wire import Frame, Rows
 # `dirty` holds this beside the wire's bits of `touched`.
 MOVED = 16
 # `traits`: all that ordering needs of a node, in one byte.
-DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS, HAS_CHILDREN = 1, 2, 4, 8, 16, 32
+DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS, HAS_CHILDREN, IS_HIDDEN = 1, 2, 4, 8, 16, 32, 64
 # `stale`, at a group's slot: a member changed; the members or their order changed.
 TOUCHED, RESHAPED = 1, 2
 
 WORLD = np.dtype(
     [(name, "f8") for name in ("a", "b", "c", "d", "tx", "ty")]
-    + [(name, "f4") for name in ("red", "green", "blue", "alpha")],  # alpha is below 0 when hidden
+    + [(name, "f4") for name in ("red", "green", "blue", "alpha")],
     align=True,
 )
 # A sprite's corners; or a transform, then a batch's anchor or a shape's extent. `detail` is a sprite's region,
@@ -128,7 +128,9 @@ def _store_nodes(
         any_batch |= is_batch
         stale[owners[slot]] |= TOUCHED
         relinks = (new.parent != old.parent) | (new.z != old.z) | (new.arrival != old.arrival)
-        if reborn | relinks | (new.global_z != old.global_z) | ((new.flags ^ old.flags) & Y_SORT != 0):
+        # What is below a hidden node leaves its group until it is shown, and costs nothing meanwhile.
+        reshaping = Y_SORT | rows.HIDDEN * (traits[slot] & HAS_CHILDREN != 0)
+        if reborn | relinks | (new.global_z != old.global_z) | ((new.flags ^ old.flags) & reshaping != 0):
             stale[owners[slot]] |= RESHAPED
             stale[new.parent if traits[new.parent] & IS_GROUP else owners[new.parent]] |= RESHAPED
             stale[slot] |= RESHAPED
@@ -140,13 +142,15 @@ def _store_nodes(
                 traits[new.parent] |= HAS_CHILDREN
                 dirty[new.parent] |= MOVED * (not traits[new.parent] & IS_GROUP)  # a leaf's `world` is not kept
             parents[slot] = new.parent
+            draws = (new.kind != PLAIN) & ((new.kind != GROUP) | (new.form != rows.TARGET))
             traits[slot] = (
-                DRAWS * (new.kind != PLAIN) | IS_GROUP * (new.kind == GROUP) | BEHIND * (new.z < 0)
+                DRAWS * draws | IS_GROUP * (new.kind == GROUP) | BEHIND * (new.z < 0)
                 | HAS_GLOBAL_Z * (new.global_z != 0) | SORTS * (new.flags & Y_SORT != 0)
                 | traits[slot] & HAS_CHILDREN
             )  # fmt: skip
             relinked[slot] |= relinks
             any_relinked |= relinks
+        traits[slot] = traits[slot] & ~IS_HIDDEN | IS_HIDDEN * (new.flags & rows.HIDDEN != 0)
         for word in range(_NODE_WORDS):
             words[slot, word] = incoming_words[at, word]
     return any_relinked, any_batch

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.pipeline.kernel import Bytes, IntRows, Ints, Nodes, helper, kernel
-from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_CHILDREN, HAS_GLOBAL_Z, IS_GROUP, SORTS, Mirror
+from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_CHILDREN, HAS_GLOBAL_Z, IS_GROUP, IS_HIDDEN, SORTS, Mirror
 from render_proc.pipeline.scratch import Scratch
 from shm.rows import grown
 
 
 class Content(NamedTuple):
-    members: NDArray[np.int32]  # every node of the group, parents first
+    members: NDArray[np.int32]  # every node of the group but those below a hidden one, parents first
     queue: NDArray[np.int32]  # those that draw, in order
     y_sorted: NDArray[np.int32]  # those with y_sort, the group included
 
@@ -94,7 +94,7 @@ def _flatten(
                 queue[queue_length] = node
                 queue_length += 1
                 waiting = 0
-            descends = trait & (HAS_CHILDREN | IS_GROUP) == HAS_CHILDREN
+            descends = trait & (HAS_CHILDREN | IS_GROUP | IS_HIDDEN) == HAS_CHILDREN
             run_end = at + 1 if descends else _run_end(siblings, at + 1, end, traits, trait)
             member_count = _copy(siblings, at, run_end, members, member_count)
             if descends:

@@ -79,7 +79,7 @@ def _tinted(node: Any, above: Any) -> Any:
 def _packed(color: Any) -> np.uint32:
     top, half = np.float32(255), np.float32(0.5)
     low = np.uint32(color[0] * top + half) | np.uint32(color[1] * top + half) << 8
-    return np.uint32(low | np.uint32(color[2] * top + half) << 16 | np.uint32(max(color[3], 0) * top + half) << 24)
+    return np.uint32(low | np.uint32(color[2] * top + half) << 16 | np.uint32(color[3] * top + half) << 24)
 
 
 @helper
@@ -164,7 +164,7 @@ def _transform(
         if node.color != _WHITE or not node.opacity >= 255:
             color = _tinted(node, above)
             packed = _packed(color)
-        hidden = (node.flags & rows.HIDDEN != 0) | (above[3] < 0)
+        hidden = node.flags & rows.HIDDEN != 0
         style = node.blend | (node.material & INDEX_MASK) << 2 | STYLE_SHAPED * (form != PICTURE)
 
         count += 1
@@ -175,7 +175,7 @@ def _transform(
         if has_children | parent_sorts | (kind > QUAD):
             out = world[slot]
             out.a, out.b, out.c, out.d, out.tx, out.ty = a, b, c, d, x, y
-            out.red, out.green, out.blue, out.alpha = color[0], color[1], color[2], -one if hidden else color[3]
+            out.red, out.green, out.blue, out.alpha = color[0], color[1], color[2], color[3]
         x, y = x - origin_x, y - origin_y
         if hidden | (kind == PLAIN) or not abs(a) + abs(b) + abs(c) + abs(d) + abs(x) + abs(y) < LARGEST:
             bounds[slot, 0], looks[slot, 1] = np.nan, PLAIN << STYLE_KIND_SHIFT
