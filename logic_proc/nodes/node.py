@@ -10,16 +10,14 @@ from logic_proc.arguments import Color
 from logic_proc.geometry import Affine, Point, Rect, Vec2, placement, rect_around
 from logic_proc.input import listeners
 from logic_proc.nodes.area import own_area
-from logic_proc.nodes.copying import Copyable
-from logic_proc.nodes.fields import columns, flag, not_a_number, number, store
+from logic_proc.nodes.fields import columns
+from logic_proc.nodes.placed import Placed
 from logic_proc.scheduling.callbacks import Callback
 from logic_proc.scheduling.tasks import Handle
 from logic_proc.sending.node_table import table
 from shm import rows
 
 Child = TypeVar("Child", bound="Node")
-
-_from_bytes = int.from_bytes
 
 
 class NodeKeywords(TypedDict, total=False):
@@ -41,7 +39,7 @@ class NodeKeywords(TypedDict, total=False):
     paused: bool
 
 
-class Node(Copyable):
+class Node(Placed):
     """Draws nothing itself. Every attribute that can be set is also a keyword of the constructor."""
 
     __slots__ = ()
@@ -51,7 +49,6 @@ class Node(Copyable):
     _can_be_child: ClassVar[bool] = True
     _is_own_world: ClassVar[bool] = False
     _fields_need_no_init = True
-    _skew = 0.0, 0.0
     name: str | None = None
 
     def __init__(self, **attributes: Unpack[NodeKeywords]) -> None:
@@ -69,106 +66,6 @@ class Node(Copyable):
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
         return f"<{type(self).__name__}{name} at ({self.x:g}, {self.y:g})>"
-
-    # Transform and colour
-
-    scale_x: float = number("scale_x", "Horizontal scale.")
-    scale_y: float = number("scale_y", "Vertical scale.")
-    opacity: float = number("opacity", "0-255, clamped when drawn. Multiplies down the tree.")
-    visible: bool = flag(rows.HIDDEN, "An invisible node hides its subtree.", inverted=True)
-    y_sort: bool = flag(rows.Y_SORT, "Children of equal z, or a batch's sprites, draw later when lower down.")
-
-    @property
-    def position(self) -> Vec2:
-        return tuple.__new__(Vec2, (self.x, self.y))
-
-    @position.setter
-    def position(self, value: Point) -> None:
-        try:
-            x, y = value
-            self.x, self.y = x, y + 0.0
-        except (TypeError, ValueError):
-            raise TypeError(f"position takes two numbers, not {value!r}") from None
-
-    def teleport(self, position: Point) -> None:
-        """Set `position` as a jump, which `interpolate=True` does not smooth."""
-        self.position = position
-        table.jumped[self._slot] = True
-
-    @property
-    def scale(self) -> Any:
-        """One number while both axes agree, else a Vec2. Takes either."""
-        x, y = columns.scale_x[self._slot], columns.scale_y[self._slot]
-        return x if x == y else Vec2(x, y)
-
-    @scale.setter
-    def scale(self, value: float | Point) -> None:
-        x = y = value
-        if type(value) is not float and hasattr(value, "__len__"):
-            x, y = arguments.pair(value, "scale")
-        slot = self._slot
-        if columns.scale_x[slot] != x or columns.scale_y[slot] != y:
-            try:
-                columns.scale_x[slot], columns.scale_y[slot] = x, y
-            except TypeError:
-                raise not_a_number("scale", value) from None
-            table.dirty[slot] = True
-
-    @property
-    def skew(self) -> Vec2:
-        """Degrees along x and along y."""
-        return Vec2(*self._skew)
-
-    @skew.setter
-    def skew(self, value: Point) -> None:
-        self._skew = x, y = arguments.plain_pair(value, "skew")
-        store(self, "skew_x", x)
-        store(self, "skew_y", y)
-
-    @property
-    def color(self) -> tuple[int, ...]:
-        """RGB or RGBA, 0-255. Multiplies down the tree."""
-        return tuple(columns.color[self._slot].to_bytes(4, "little")[: columns.channels[self._slot]])
-
-    @color.setter
-    def color(self, value: Color) -> None:
-        channels, slot = arguments.color_bytes(value), self._slot
-        columns.channels[slot] = count = len(channels)
-        word = _from_bytes(channels + b"\xff" if count == 3 else channels, "little")
-        if columns.color[slot] != word:
-            columns.color[slot] = word
-            table.dirty[slot] = True
-
-    # Order
-
-    @property
-    def z(self) -> float:
-        """Order among siblings; below zero is behind the parent. A new z arrives after its equals."""
-        return columns.z[self._slot]  # type: ignore[no-any-return]
-
-    @z.setter
-    def z(self, value: float) -> None:
-        slot = self._slot
-        if value != columns.z[slot]:
-            if value != value:
-                raise ValueError("z cannot be NaN")
-            try:
-                columns.z[slot] = value
-            except TypeError:
-                raise not_a_number("z", value) from None
-            table.arrivals = columns.arrival[slot] = table.arrivals + 1
-            table.dirty[slot] = True
-
-    @property
-    def global_z(self) -> float:
-        """Order across the whole scene or group, ahead of the tree's. Children do not inherit it."""
-        return columns.global_z[self._slot]  # type: ignore[no-any-return]
-
-    @global_z.setter
-    def global_z(self, value: float) -> None:
-        if value != value:
-            raise ValueError("global_z cannot be NaN")
-        store(self, "global_z", value)
 
     # The tree
 
