@@ -158,6 +158,7 @@ def test_an_expanding_window_replays_at_each_of_its_sizes(open_director, xvfb, t
         assert np.array_equal(shown, live)
 
 
+@pytest.mark.posix
 def test_a_killed_game_leaves_a_trace_that_plays(tmp_path):
     (tmp_path / "game.py").write_text(
         "import os, tandem2d\n"

@@ -111,6 +111,7 @@ def test_run_films_every_frame_at_a_fixed_step(tmp_path, shared_renderer, ending
     assert all(is_near(frame[:8, :16], (20 * number, 40, 200)) for number, frame in enumerate(frames, 1))
 
 
+@pytest.mark.posix
 def test_ctrl_c_leaves_a_whole_gif(tmp_path, shared_renderer):
     (tmp_path / "game.py").write_text(GAME + "for _ in range(3): director.step()\nprint(flush=True)\ndirector.run()")
     game = start(*CLI, "run", "game.py", "--video", "a.gif", cwd=tmp_path, TANDEM2D_CONNECT=shared_renderer.start())

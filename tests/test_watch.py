@@ -19,6 +19,8 @@ from test_window_input import xdotool
 from render_proc.decoded_files import DecodedFiles
 from shm import image_files
 
+pytestmark = pytest.mark.linux
+
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 PATIENCE = 60  # the renderer may have kernels to compile
 
