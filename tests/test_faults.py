@@ -20,6 +20,8 @@ from programs import CLI, finish, output_of, start
 from shm import link
 from tandem2d import Director
 
+pytestmark = pytest.mark.linux
+
 GAME = Path(__file__).with_name("faulted_game.py")
 ROUNDS = int(os.environ.get("TANDEM2D_FAULT_ROUNDS", 6))
 FAULTS = ("kill renderer", "kill logic", "stop renderer", "stop logic", "stop renderer, kill renderer")

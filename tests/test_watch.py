@@ -208,6 +208,7 @@ def test_closing_the_window_ends_everything(watched, ending):
     assert finish(watched.process).returncode == 0
 
 
+@pytest.mark.linux
 def test_without_a_display_it_ends_with_the_reason(tmp_path):
     (tmp_path / "game.py").write_text("")
     result = run(*CLI, "run", "--watch", tmp_path / "game.py")

@@ -16,6 +16,7 @@ import contextlib
 import json
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -58,7 +59,10 @@ class Lifeline:
         def work() -> None:
             while not self.is_cut:
                 handle(self.receive(0.1))
-            os.kill(os.getpid(), signal.SIGINT)
+            if sys.platform == "win32":  # where `os.kill` would end it on the spot
+                signal.raise_signal(signal.SIGINT)
+            else:
+                os.kill(os.getpid(), signal.SIGINT)
             time.sleep(GRACE)
             os._exit(0)
 
