@@ -34,7 +34,8 @@ class Crowd(Scenario):
         if self.rotated:
             poses[:, 2] = self._uniform(0, 360, seed=2)
         if self.scaled:
-            poses[:, 3] = self._uniform(0.5, LARGEST_SCALE, seed=3)
+            # Quarters keep the edges on whole pixels, to which cocos2d truncates them.
+            poses[:, 3] = np.round(4 * self._uniform(0.5, LARGEST_SCALE, seed=3)) / 4
         # One always stays, or a blank screen would be the right picture.
         poses[0, :2] = CENTRE
         return poses
