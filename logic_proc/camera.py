@@ -133,12 +133,17 @@ class Camera:
     def _steering(self) -> dict[str, Any]:
         """What the renderer needs in order to pan and zoom while logic is busy."""
         if self._zoom_range is None:
-            return {"group": 0, "button": "", "zoom": 1, "zoom_range": (1, 1)}
+            return {"group": 0, "button": "", "zoom": 1, "zoom_range": (1, 1), "bounds": None, "screen": (1, 1)}
+        bounds = None
+        if self._bounds is not None:
+            bounds = rect_around([self.world_to_screen(corner) for corner in self._bounds.corners])
         return {
             "group": self._view._slot,
             "button": self._pan_button,
             "zoom": self.zoom,
             "zoom_range": self._zoom_range,
+            "bounds": bounds,
+            "screen": self._centre * 2,
         }
 
     def _fit(self, screen_size: Point) -> None:

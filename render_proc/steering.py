@@ -35,11 +35,23 @@ class Steering:
                     self._add(number, (factor, 0.0, 0.0, factor, x - factor * x, y - factor * y))
 
     def _add(self, number: int, move: Matrix) -> None:
+        move = compose(self._back_in_bounds(compose(move, self._total)), move)
         self._total = compose(move, self._total)
         if len(self._moves) >= 4096:  # a stall of minutes: the oldest two need not be told apart
             (_, since, first), (later, _, second) = self._moves.popleft(), self._moves.popleft()
             self._moves.appendleft((later, since, compose(second, first)))
         self._moves.append((number, time.monotonic(), move))
+
+    def _back_in_bounds(self, total: Matrix) -> Matrix:
+        """The shift that makes the camera's bounds cover the screen again, or centres them if they are too small."""
+        if self.settings["bounds"] is None:
+            return IDENTITY
+        bounds, zoom, shifts = self.settings["bounds"], total[0], []
+        for axis, screen in enumerate(self.settings["screen"]):
+            off_centre = zoom * (bounds[axis] + bounds[axis + 2] / 2) + total[4 + axis] - screen / 2
+            play = max(0.0, zoom * bounds[axis + 2] - screen) / 2
+            shifts.append(min(max(off_centre, -play), play) - off_centre)
+        return 1.0, 0.0, 0.0, 1.0, shifts[0], shifts[1]
 
     def forget(self, events_seen: int) -> None:
         """A frame has come that already shows what logic made of this many events."""

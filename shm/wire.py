@@ -46,7 +46,15 @@ PICTURE = int, int, bytes  # width, height, and straight RGBA from the top row
 COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "release": {},
     # These two belong to no resource. The pointer may move the group at this slot while logic is busy.
-    "steering": {"group": int, "button": str, "zoom": float, "zoom_range": PAIR},
+    # It keeps `bounds`, a rectangle in the pixels of `screen`, over the whole screen.
+    "steering": {
+        "group": int,
+        "button": str,
+        "zoom": float,
+        "zoom_range": PAIR,
+        "bounds": {QUAD, NoneType},
+        "screen": PAIR,
+    },
     # `shm.events` lists the fits, and the cursors that have names.
     "window": {
         "title": str,

@@ -27,7 +27,7 @@ from tandem2d.replay import Viewer
 
 STORED = FOLDER / "version-1.trace"
 # Of the wire format that each version of the trace holds.
-FINGERPRINTS = {1: "ae9463c3841894e3"}
+FINGERPRINTS = {1: "bcf1c5659b905e90"}
 
 needs_xdotool = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 

@@ -216,3 +216,19 @@ def test_the_window_resizes_pans_and_zooms_while_logic_is_away_and_logic_then_ag
     assert scene.camera.world_to_screen((20, 20)) == pytest.approx((50.5, 39.5))
     desk.director.sync()
     assert desk.is_showing(zoomed)
+
+
+def test_panning_while_logic_is_away_keeps_to_the_camera_s_bounds(open_desk):
+    desk = open_desk()
+    scene = desk.director.scene
+    scene.add(red_sprite(position=(20, 20)))
+    scene.camera.bounds = -10, 0, 400, 100
+    scene.camera.pan_and_zoom()
+    desk.director.step()
+    desk.director.sync()
+    xdotool("mousemove", 100, 50, "mousedown", 1, "mousemove", 150, 30, "mousemove", 146, 40, "mouseup", 1)
+    held_back = filled(200, 100, (GREY, 0, 0, 200, 100), (RED, 21, 75, 31, 85))
+    assert eventually(lambda: desk.is_showing(held_back))
+    desk.step_until(lambda: scene.camera.position == (94, 50))
+    desk.director.sync()
+    assert desk.is_showing(held_back)
