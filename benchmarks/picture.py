@@ -8,7 +8,6 @@ import numpy as np
 from benchmarks.scenarios.base import HEIGHT, WIDTH, Scenario, Stamps
 
 COLOUR_TOLERANCE = 12
-LEAST_AGREEMENT = 0.95
 #: In a crowded picture, a share of the few gaps left is noise.
 LEAST_BACKGROUND_PIXELS = 500
 
@@ -67,6 +66,6 @@ def find_fault(scenario: Scenario, picture: np.ndarray | None, counters: dict[st
         ("sprite", flat & lit, 1),
         ("background", flat & ~lit, LEAST_BACKGROUND_PIXELS),
     ):
-        if region.sum() >= least and (share := agrees[region].mean()) < LEAST_AGREEMENT:
+        if region.sum() >= least and (share := agrees[region].mean()) < scenario.least_agreement:
             return f"wrong picture: {share:.0%} of the {name} pixels are right"
     return None

@@ -30,6 +30,8 @@ class Scenario:
 
     #: Frames before the check: few, yet enough that a side which stood still fails.
     check_frames: ClassVar[int] = 3
+    #: The share of the picture's flat pixels that must be right.
+    least_agreement: ClassVar[float] = 0.95
 
     def stamps(self) -> Stamps | None:
         """The picture after `check_frames`, or None if nothing is drawn."""

@@ -21,6 +21,8 @@ class Crowd(Scenario):
     off_screen: float = 0.0
     acting: bool = False
 
+    # cocos2d truncates a turned sprite's corners to whole pixels, and magnifying blurs its edges.
+    least_agreement: ClassVar[float] = 0.88
     #: The scale at which a sprite that acts turns back.
     shrunk: ClassVar[float] = 0.5
 
