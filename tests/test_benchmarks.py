@@ -30,7 +30,7 @@ from benchmarks.workloads import WORKLOADS, ours, peer
 
 DRAWN = {
     type(row.ours.scenario).__name__: row.ours.scenario
-    for rows in WORKLOADS.values()
+    for rows in reversed(WORKLOADS.values())
     for row in rows
     if row.mode is not Mode.NO_DRAWING
 }
