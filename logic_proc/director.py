@@ -21,6 +21,7 @@ from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
 from logic_proc.run_options import USUAL_FPS, imposed, save_picture
 from logic_proc.scene_stack import SceneStack
+from logic_proc.sending import changes
 from logic_proc.sending.resources import registry
 from logic_proc.sending.sender import Sender
 from logic_proc.sending.stream import Stream, WindowClosedError
@@ -312,6 +313,7 @@ class Director(WindowSettings):
         self._talk(Sender.flush)
         if not (registry.is_defined(target) if target else self._stream.frame_collected):
             raise RuntimeError("nothing has been drawn there yet: call step() first")
+        changes.leave_ring()
         return self._talk(lambda sender: sender.capture(target._id if target else 0))
 
     def _talk(self, action: Callable[[Sender], Result]) -> Result:

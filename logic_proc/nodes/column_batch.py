@@ -159,7 +159,7 @@ class ColumnBatch(Drawable):
         grown = self._layout.keys() - self._written if kept < self._count else ()
         tails = {self._layout[name].table: self._wire_values(name, kept) for name in grown}
         pool.resize(self._slot, self._count)
-        pool.write(self._slot, whole)
+        pool.write(self._slot, whole, lend=True)
         pool.write(self._slot, tails, kept)
         self._rows_in_pool = self._count
         self._written = {name for name in self._written if self._views_held(name)}

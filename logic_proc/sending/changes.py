@@ -6,7 +6,7 @@ from typing import Protocol
 from logic_proc.sending.element_pool import pool
 from logic_proc.sending.node_table import table
 from logic_proc.sending.resources import registry
-from shm.wire import Frame
+from shm.wire import Frame, decode
 
 
 class Flushable(Protocol):
@@ -31,8 +31,9 @@ def resend_all() -> None:
     pool.resend_all()
 
 
-def collect(number: int, root: int) -> Frame:
+def collect(number: int, root: int, sends_at_once: bool = False) -> Frame:
     """All that the renderer lacks. Until `mark_sent`, the next frame will hold it again."""
+    pool.sends_at_once = sends_at_once
     if _to_flush:
         for key, thing in list(_to_flush.items()):
             if not thing._flush():
@@ -42,7 +43,13 @@ def collect(number: int, root: int) -> Frame:
     return Frame(number, table.slots_sent, pool.top, root, bool(canvases), commands, rows)
 
 
-def mark_sent() -> None:
+def mark_sent(in_ring: memoryview | None = None) -> None:
+    """The frame's bytes `in_ring` must last until the next `collect` or `leave_ring`."""
     registry.mark_sent()
     table.mark_sent()
-    pool.mark_sent()
+    pool.mark_sent(lambda: [] if in_ring is None else decode(in_ring).rows)
+
+
+def leave_ring() -> None:
+    """Before the ring is closed, or lent for a capture."""
+    pool.settle()

@@ -1,7 +1,7 @@
 """The elements of every batch, in shared tables, so that small batches can share a draw call."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ class ElementPool:
     def __init__(self) -> None:
         self.tables = {name: Shadow(name) for name in rows.ELEMENT_TABLES}
         self.top = 0
+        self.sends_at_once = False  # the frame being collected will not have to wait
         self._free: defaultdict[int, list[int]] = defaultdict(list)
 
     def stays_in_place(self, slot: int, count: int) -> bool:
@@ -54,11 +55,14 @@ class ElementPool:
             firsts[slot], counts[slot], table.dirty[slot] = first, count, True
         return first
 
-    def write(self, slot: int, columns: Mapping[int, NDArray[Any]], skipped: int = 0) -> None:
-        """Set a node's elements after the first `skipped`, from contiguous arrays of the tables' types."""
+    def write(self, slot: int, columns: Mapping[int, NDArray[Any]], skipped: int = 0, lend: bool = False) -> None:
+        """Set a node's elements after the first `skipped`, from contiguous arrays of the tables' types.
+
+        `lend` promises that nothing writes to the arrays during this collection.
+        """
         first = table.fields["first"][slot] + skipped
         for name, values in columns.items():
-            if self.tables[name].absorb(first, values):
+            if self.tables[name].absorb(first, values, lend and self.sends_at_once and name != rows.FRAMES):
                 turns = name == rows.ROTATIONS and table.fields["form"][slot] == rows.PICTURE
                 table.fields["touched"][slot] |= rows.LOOKS if turns else _TOUCHES[name]
                 table.dirty[slot] = True
@@ -102,6 +106,7 @@ class ElementPool:
             self._give_back(*table.freed_elements.pop())
 
     def resend_all(self) -> None:
+        self.settle()
         self.recycle()
         live = table.rows[["first", "count"]][: table.top]
         ranges = live[live["count"] > 0].tolist()
@@ -117,11 +122,17 @@ class ElementPool:
 
     def collect(self) -> list[Rows | None]:
         self.recycle()
-        return [shadow.unsent() for shadow in self.tables.values()]
+        borrowed = [shadow.borrowed() for shadow in self.tables.values()]
+        return [shadow.unsent() for shadow in self.tables.values()] + borrowed
 
-    def mark_sent(self) -> None:
+    def mark_sent(self, in_ring: Callable[[], list[Rows]]) -> None:
         for shadow in self.tables.values():
-            shadow.mark_sent()
+            shadow.mark_sent(in_ring)
+
+    def settle(self) -> None:
+        """Stop relying on the last frame's bytes in the ring."""
+        for shadow in self.tables.values():
+            shadow.settle()
 
 
 pool = ElementPool()

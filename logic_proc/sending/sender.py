@@ -32,7 +32,7 @@ class Sender:
         self._queue: deque[memoryview] = deque()  # what is left of frames that go out in fragments or in turn
         self._queued_bytes = 0
         self._latest_sent: deque[int] = deque(maxlen=FRAMES_AHEAD)
-        self._on_sent: Callable[[], None] = lambda: None
+        self._on_sent: Callable[[memoryview | None], None] = lambda _: None
         self._last_heard = time.monotonic()
 
     def wait_for_turn(self) -> None:
@@ -52,9 +52,17 @@ class Sender:
     def _is_ahead(self) -> bool:
         return len(self._latest_sent) == FRAMES_AHEAD and self._remote.frame_drawn < self._latest_sent[0]
 
-    def offer(self, frame: Frame, on_sent: Callable[[], None] = lambda: None) -> None:
-        """Make this the waiting frame. `on_sent` runs once its bytes are copied, unless another replaces it."""
+    def offer(self, frame: Frame, on_sent: Callable[[memoryview | None], None] = lambda _: None) -> None:
+        """Make this the waiting frame. Unless another replaces it, `on_sent` runs once its bytes are copied.
+
+        It is given them as they lie in the ring, or None if they went to the queue.
+        """
         self._waiting, self._on_sent = frame, on_sent
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether `send` would take any frame at once."""
+        return not (self._queue or self._remote.space.in_flight)
 
     def withdraw(self) -> None:
         self._waiting = None
@@ -119,10 +127,9 @@ class Sender:
         if encoded.size > wire.MAX_FRAME_BYTES:
             self._waiting = None
             raise MemoryError(f"one frame holds {encoded.size:,} bytes; the limit is {wire.MAX_FRAME_BYTES:,}")
-        fits = encoded.size <= self._remote.ring.size
+        fits, span = encoded.size <= self._remote.ring.size, None
         if fits and not self._queue and (start := self._remote.space.claim(encoded.size)) is not None:
-            with self._remote.ring.span(start, encoded.size) as span:
-                encoded.write_into(span)
+            encoded.write_into(span := self._remote.ring.span(start, encoded.size))
             self._remote.send("span", start, encoded.size, True)
         elif fits and not must_queue:
             return
@@ -131,7 +138,7 @@ class Sender:
             self._queued_bytes += encoded.size
         self._waiting, self.frame_sent, self.bytes_sent = None, frame.number, encoded.size
         self._latest_sent.append(frame.number)
-        self._on_sent()
+        self._on_sent(span)
 
     def _send_queued(self) -> None:
         while self._queue:

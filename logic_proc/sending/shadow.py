@@ -1,6 +1,7 @@
 """A table as it stood at the last step, and which of its rows the renderer has yet to receive."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from shm.rows import ROW_TYPES, grown, opaque
 from shm.wire import Rows
 
 _PROBES = 64
+_LEAST_LOAN_BYTES = 1 << 20
 
 
 def _differing(current: NDArray[Any], previous: NDArray[Any]) -> NDArray[np.bool_]:
@@ -17,6 +19,23 @@ def _differing(current: NDArray[Any], previous: NDArray[Any]) -> NDArray[np.bool
         return np.asarray(current != previous)
     words = np.ascontiguousarray(current).view(np.uint64) != np.ascontiguousarray(previous).view(np.uint64)
     return np.asarray(words.view(f"u{current.itemsize // 8}") != 0)
+
+
+def _mostly_differ(current: NDArray[Any], previous: NDArray[Any]) -> bool:
+    """If most of a sample has changed, comparing the rest costs more than sending it."""
+    stride = len(current) // _PROBES | 1
+    return stride >= 32 and int(np.count_nonzero(_differing(current[::stride], previous[::stride]))) >= _PROBES // 2
+
+
+class _Loan(NamedTuple):
+    """Rows that a shadow has not copied: they lie in their owner's array until they are sent, then in the ring.
+
+    A large column that changes at every step is then copied once a step and not twice.
+    """
+
+    first: int
+    rows: NDArray[Any]
+    is_sent: bool
 
 
 class Shadow:
@@ -28,20 +47,28 @@ class Shadow:
         self._rows = opaque(self.values)
         self._unsent = np.zeros(0, bool)
         self._low = self._high = 0
+        self._loan: _Loan | None = None
 
     def reserve(self, rows: int) -> None:
         if rows > len(self.values):
             self.values, self._unsent = grown(self.values, rows), grown(self._unsent, rows)
             self._rows = opaque(self.values)
 
-    def absorb(self, first: int, values: NDArray[Any]) -> bool:
-        """Take the contiguous `values` as the rows from `first` on. Returns whether any of them is new."""
+    def absorb(self, first: int, values: NDArray[Any], may_borrow: bool = False) -> bool:
+        """Take the contiguous `values` as the rows from `first` on. Returns whether any of them is new.
+
+        With `may_borrow`, they stay as they are until the frame is sent.
+        """
         current = opaque(values)
         end = first + len(current)
         previous = self._rows[first:end]
-        stride = len(current) // _PROBES | 1
-        # When most of a sample has changed, comparing the rest costs more than sending it.
-        if stride < 32 or np.count_nonzero(_differing(current[::stride], previous[::stride])) < _PROBES // 2:
+        if may_borrow and current.nbytes >= _LEAST_LOAN_BYTES:
+            loan = self._loan or _Loan(first, previous, True)
+            if (loan.first, len(loan.rows)) == (first, len(current)) and _mostly_differ(current, loan.rows):
+                self._loan = _Loan(first, current, False)
+                return True
+        self.settle(first, end)
+        if not _mostly_differ(current, previous):
             differing = _differing(current, previous)
             changes = np.count_nonzero(differing)
             if not changes:
@@ -59,9 +86,26 @@ class Shadow:
     def scatter(self, indices: NDArray[np.intp], values: NDArray[Any]) -> None:
         """Write the rows of many small batches at once."""
         if len(indices):
+            low, high = int(indices.min()), int(indices.max()) + 1
+            self.settle(low, high)
             self._rows[indices] = opaque(values)
             self._unsent[indices] = True
-            self._widen(int(indices.min()), int(indices.max()) + 1)
+            self._widen(low, high)
+
+    def settle(self, low: int = 0, high: float = np.inf) -> None:
+        """Copy in the borrowed rows, if any lie in this range."""
+        if self._loan is not None:
+            first, rows, is_sent = self._loan
+            if first < high and low < first + len(rows):
+                self._rows[first : first + len(rows)], self._loan = rows, None
+                if not is_sent:
+                    self.resend(first, first + len(rows))
+
+    def borrowed(self) -> Rows | None:
+        """Goes last in the frame, as `unsent` may span it. A loan that was not renewed ends here."""
+        if self._loan is not None and self._loan.is_sent:
+            self.settle()
+        return None if self._loan is None else Rows(self._table, self._loan.first, None, self._loan.rows)
 
     def resend(self, first: int, end: int) -> None:
         if first < end:
@@ -81,7 +125,13 @@ class Shadow:
         indices = self._unsent[low:high].nonzero()[0] + low
         return Rows(self._table, 0, indices.astype(np.uint32), self._rows.take(indices))
 
-    def mark_sent(self) -> None:
+    def mark_sent(self, in_ring: Callable[[], list[Rows]] = list) -> None:
+        """`in_ring` gives the frame's rows as they lie in the ring, or none if it did not go there whole."""
+        if self._loan is not None:
+            copies = [rows.values for rows in in_ring() if rows.table == self._table]
+            self._loan = _Loan(self._loan.first, opaque(copies[-1]) if copies else self._loan.rows, True)
+            if not copies:
+                self.settle()
         if self._high:
             self._unsent[self._low : self._high] = False
             self._low = self._high = 0

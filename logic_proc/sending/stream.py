@@ -72,6 +72,7 @@ class Stream:
 
     def _restart(self) -> None:
         old = self.remote
+        changes.leave_ring()
         old.close()
         self.restarts += 1
         self._open()
@@ -98,16 +99,16 @@ class Stream:
     def _collect(self, number: int, dt: float, interval: float) -> None:
         with Uninterrupted():
             self.sender.withdraw()
-            frame, settings = changes.collect(number, self._root), self._settings
+            frame, settings = changes.collect(number, self._root, self.sender.is_idle), self._settings
             frame.dt, frame.interval, frame.events_seen = dt, interval, self._events_seen
             frame.fresh = not self._settings_sent
             frame.commands += [
                 Command(name, 0, fields) for name, fields in settings.items() if fields != self._settings_sent.get(name)
             ]
 
-            def on_sent() -> None:
+            def on_sent(in_ring: memoryview | None) -> None:
                 self._settings_sent = settings
-                changes.mark_sent()
+                changes.mark_sent(in_ring)
                 if self._recorder is not None:
                     self._recorder.record(frame)
 
@@ -131,6 +132,7 @@ class Stream:
 
     def close(self) -> None:
         try:
+            changes.leave_ring()
             self.remote.close()
         finally:
             if self._recorder is not None:

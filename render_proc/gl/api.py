@@ -32,4 +32,4 @@ def delete(kind: str, name: int) -> None:
 
 def address(array: NDArray[Any]) -> ctypes.c_void_p:
     """For a contiguous array. PyOpenGL takes several times longer to work this out itself."""
-    return ctypes.c_void_p(array.__array_interface__["data"][0])
+    return ctypes.c_void_p(array.ctypes.data)

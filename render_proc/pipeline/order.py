@@ -70,22 +70,23 @@ def _merge(siblings: Ints, relinked: Bytes, arriving: Ints, nodes: Nodes, stayin
 
 
 @kernel
-def _find_starts(child_counts: Ints, starts: Ints) -> None:
-    total = 0
-    for slot in range(1, len(starts) - 1):
-        total += child_counts[np.uint64(slot)]
-        starts[np.uint64(slot + 1)] = total
+def _find_starts(siblings: Ints, parents: Ints, child_counts: Ints, starts: Ints) -> None:
+    at = 0
+    while at < len(siblings):
+        parent = parents[siblings[at]]
+        starts[parent] = at
+        at += child_counts[parent]
 
 
 @kernel
 def _flatten(
-    group: int, starts: Ints, siblings: Ints, traits: Bytes, stack: IntRows, members: Ints, queue: Ints
+    group: int, starts: Ints, counts: Ints, siblings: Ints, traits: Bytes, stack: IntRows, members: Ints, queue: Ints
 ) -> tuple[int, int, int]:
     """Returns the lengths of `members` and `queue`, and the union of the members' traits."""
     member_count = queue_length = seen = depth = 0
     node, at, waiting = group, np.int64(starts[group]), 0
     while True:
-        end = np.int64(starts[node + 1])
+        end = np.int64(starts[node]) + counts[node]
         while at < end:
             child = np.uint32(siblings[at])
             trait = traits[child]
@@ -100,7 +101,8 @@ def _flatten(
             if descends:
                 stack[depth, 0], stack[depth, 1], stack[depth, 2] = node, run_end, waiting
                 depth += 1
-                node, run_end, end = np.int64(child), np.int64(starts[child]), np.int64(starts[child + 1])
+                node, run_end = np.int64(child), np.int64(starts[child])
+                end = run_end + counts[child]
                 waiting = trait & DRAWS
             elif trait & DRAWS:
                 queue_length = _copy(siblings, at, run_end, queue, queue_length)
@@ -136,6 +138,7 @@ class Tree:
 
     def relink(self) -> None:
         mirror = self._mirror
+        self._starts = grown(self._starts, mirror.slots)
         if mirror.any_relinked:
             moved = mirror.relinked[: mirror.slots].view(bool).nonzero()[0].astype(np.int32)
             arriving = moved[mirror.parents[moved] != 0]
@@ -146,17 +149,15 @@ class Tree:
             )
             self._siblings = merged[:length]
             mirror.relinked[moved] = 0
-        if mirror.any_relinked or len(self._starts) <= mirror.slots:
-            self._starts = grown(self._starts, mirror.slots + 1)[: mirror.slots + 1]
-            _find_starts(mirror.child_counts, self._starts)
+            _find_starts(self._siblings, mirror.parents, mirror.child_counts, self._starts)
         mirror.any_relinked = False
 
     def content_of(self, group: int, siblings: NDArray[np.int32] | None = None) -> Content:
         mirror, room = self._mirror, self._mirror.slots + 1
         members, queue = self._members(room), self._queue(room)
         member_count, queue_length, traits = _flatten(
-            group, self._starts, self._siblings if siblings is None else siblings, mirror.traits,
-            self._stack(room), members, queue,
+            group, self._starts, mirror.child_counts, self._siblings if siblings is None else siblings,
+            mirror.traits, self._stack(room), members, queue,
         )  # fmt: skip
         members, queue = members[:member_count].copy(), queue[:queue_length].copy()
         if traits & HAS_GLOBAL_Z:
@@ -171,7 +172,7 @@ class Tree:
     ) -> NDArray[np.int32]:
         """The group's queue once its nodes are placed. `up` is how the screen's y grows with the group's x and y."""
         firsts = self._starts[content.y_sorted]
-        counts = self._starts[content.y_sorted + 1] - firsts
+        counts = self._mirror.child_counts[content.y_sorted]
         if not counts.any():
             return content.queue
         places = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
