@@ -9,7 +9,6 @@ import getpass
 import os
 import re
 import select
-import select
 import sys
 import tempfile
 import weakref
@@ -74,10 +73,6 @@ class Link:
         self.connection = connection
         self._expects = expects
         close_in_forks(connection)
-        if sys.platform != "win32":
-            # `Connection.poll` builds a selector for each call, which is a tenth of a small frame's cost.
-            self._poller = select.poll()
-            self._poller.register(connection, select.POLLIN)
         if sys.platform != "win32":  # the connection's own `poll` builds a selector each time, at ten times the cost
             self._poller = select.poll()
             self._poller.register(connection, select.POLLIN)
@@ -92,8 +87,6 @@ class Link:
         """Whether `receive` has something to return or raise, waiting `timeout` seconds for that."""
         if sys.platform != "win32":
             return self.connection.closed or bool(self._poller.poll(timeout and max(0.0, timeout) * 1e3))
-        if sys.platform != "win32":
-            return bool(self._poller.poll(None if timeout is None else max(timeout, 0) * 1e3))
         try:
             return self.connection.poll(timeout)
         except OSError:

@@ -26,7 +26,7 @@ def blocks():
 def play(tmp_path, shared_renderer):
     def play_script(script, *options):
         command = [*CLI, "run", "--headless", "--frames", "20", *options, script]
-        output_of(run(*command, cwd=tmp_path, TANDEM2D_CONNECT=shared_renderer.start()))
+        output_of(run(*command, cwd=tmp_path, TANDEM2D_CONNECT=shared_renderer.start(), SDL_AUDIODRIVER="dummy"))
 
     return play_script
 

@@ -171,4 +171,5 @@ def test_a_large_file_holds_up_no_frame(open_director, tmp_path):
     show(director, path)
     director.scene.add(CustomDraw("custom_classes:Witness", {"log": str(tmp_path / "log")}))
     assert np.array_equal(drawn(director)[::-1, :, :3], pixels[-64:, :64])
-    assert (tmp_path / "log").read_text().split() == ["0", str(pixels[-1, 0, 0])]
+    # Any other file that finishes loading draws the frame again too.
+    assert list(dict.fromkeys((tmp_path / "log").read_text().split())) == ["0", str(pixels[-1, 0, 0])]
