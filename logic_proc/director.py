@@ -2,7 +2,6 @@
 
 import atexit
 import contextlib
-import gc
 import os
 import time
 from collections import deque
@@ -26,7 +25,7 @@ from logic_proc.sending.resources import registry
 from logic_proc.sending.sender import Sender
 from logic_proc.sending.stream import Stream, WindowClosedError
 from logic_proc.stats import Stats
-from logic_proc.texture import Image
+from logic_proc.texture import Image, Texture
 from logic_proc.transitions import Transition
 from logic_proc.window import FitPolicy, Picture, WindowSettings
 from shm import image_files, ring
@@ -96,7 +95,7 @@ class Director(WindowSettings):
         self._why_closed: str | None = None
         self._owner = os.getpid()
         if Director._any_before:
-            gc.collect()  # or the last Director's scene, which is all cycles, would be sent to this one
+            Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
         Director._any_before = True
         settings = {
             "size": self._size,

@@ -173,3 +173,15 @@ def test_a_large_file_holds_up_no_frame(open_director, tmp_path):
     assert np.array_equal(drawn(director)[::-1, :, :3], pixels[-64:, :64])
     # Any other file that finishes loading draws the frame again too.
     assert list(dict.fromkeys((tmp_path / "log").read_text().split())) == ["0", str(pixels[-1, 0, 0])]
+
+
+def test_the_files_of_one_director_do_not_follow_it_to_the_next(open_director, tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "used once.png")
+    counts = []
+    for paths in ([], [tmp_path / "used once.png"], []):
+        director = open_director()
+        for path in paths:
+            director.scene.add(Sprite(path)).detach()
+        drawn(director)
+        counts.append(director.stats.textures)
+    assert counts == [counts[0], counts[0] + 1, counts[0]]
