@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from shm.errors import AssetError, AssetNotFoundError
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
     from PIL.ImageFile import ImageFile
 
 MAX_SIDE = 16384
 MAX_PIXELS = 8192 * 8192
+_STRIP_PIXELS = 1 << 18
 _EXIF_ORIENTATION = 0x0112
 
 
@@ -30,7 +32,9 @@ def check_size(width: int, height: int, name: str) -> None:
 
 @contextlib.contextmanager
 def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
-    from PIL import Image, UnidentifiedImageError
+    from PIL import UnidentifiedImageError
+    from PIL.Image import DecompressionBombError, DecompressionBombWarning
+    from PIL.Image import open as open_image
 
     try:
         if isinstance(source, str) and not stat.S_ISREG(os.stat(source).st_mode):
@@ -38,14 +42,14 @@ def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
         with warnings.catch_warnings():
             # Pillow warns of sizes above our own limit, and of damaged metadata that it then skips.
             warnings.filterwarnings("ignore", module=r"PIL\.")
-            with Image.open(source) as image:
+            with open_image(source) as image:
                 check_size(image.width, image.height, name)
                 yield image
     except AssetError:
         raise
     except FileNotFoundError:
         raise AssetNotFoundError(f"{name}: no such file") from None
-    except Image.DecompressionBombError:
+    except DecompressionBombError:
         raise AssetError(f"{name}: too large; the limit is {MAX_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
         raise AssetError(f"{name}: not an image, or truncated, or of an unsupported format") from None
@@ -75,11 +79,17 @@ def decode(source: str | IO[bytes], name: str | None = None) -> NDArray[np.uint8
             image.info["transparency"] *= step if image.info["transparency"] < step else 1
         if _is_oriented(image):
             ImageOps.exif_transpose(image, in_place=True)
-        if not image.mode.startswith("I"):
-            return np.asarray(image.convert("RGBA"))
-        # Pillow would clip 16-bit grey to white.
+        # In strips, because Pillow holds the GIL while it hands pixels over, and would stall the drawing thread.
+        pixels, lines = np.empty((image.height, image.width, 4), np.uint8), max(1, _STRIP_PIXELS // image.width)
+        for top in range(0, image.height, lines):
+            _as_rgba(image.crop((0, top, image.width, min(top + lines, image.height))), pixels[top : top + lines])
+        return pixels
+
+
+def _as_rgba(image: "Image", pixels: NDArray[np.uint8]) -> None:
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white
         grey = np.asarray(image)
-        pixels = np.empty((*grey.shape, 4), np.uint8)
         pixels[..., :3] = (grey.clip(0, 0xFFFF) >> 8)[..., None]
         pixels[..., 3] = np.where(grey == image.info.get("transparency", -1), 0, 255)
-        return pixels
+    else:
+        pixels[...] = np.asarray(image.convert("RGBA"))
