@@ -2,13 +2,13 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.geometry import Vec2
+from logic_proc.geometry import Point, Rect, Vec2
 
 Color: TypeAlias = Sequence[float] | NDArray[Any]
 
@@ -42,6 +42,18 @@ def length(value: float, name: str) -> float:
     raise ValueError(f"{name} must be zero or more, and finite, not {value!r}")
 
 
+def positive(value: float, name: str) -> float:
+    if not 0 < value < math.inf:
+        raise ValueError(f"{name} must be above zero and finite, not {value!r}")
+    return value
+
+
+def rect(value: Point, name: str) -> Rect:
+    if len(value) != 4 or min(value[2:]) < 0 or not math.isfinite(sum(value)):
+        raise ValueError(f"{name} is a finite (x, y, width, height) of no negative size, not {value!r}")
+    return Rect(*map(float, value))
+
+
 def count(value: int, name: str, limit: int) -> int:
     if not 0 <= operator.index(value) <= limit:
         raise ValueError(f"{name} must be from 0 to {limit:,}, not {value}")
@@ -58,6 +70,17 @@ def choice(value: str, name: str, options: Sequence[str]) -> int:
     return options.index(value)
 
 
+def known_name(name: str, known: Collection[str], what: str, synonyms: Mapping[str, str] | None = None) -> str:
+    """As `choice`, among too many to list. The error suggests the nearest, or what a synonym stands for."""
+    if name not in known:
+        import difflib
+
+        guess = str(name).lower()
+        nearest = difflib.get_close_matches((synonyms or {}).get(guess, guess), known, 1, 0)[0]
+        raise ValueError(f"there is no {what} {name!r}; did you mean {nearest!r}?")
+    return name
+
+
 def color_bytes(color: Color) -> bytes:
     """Three or four channels, as given."""
     try:
@@ -72,8 +95,13 @@ def color_bytes(color: Color) -> bytes:
     raise ValueError(f"a colour is RGB or RGBA, each 0-255, not {color!r}")
 
 
+def rgba_bytes(color: Color) -> bytes:
+    """RGB is opaque."""
+    return color_bytes(color).ljust(4, b"\xff")
+
+
 def premultiplied(color: Color) -> list[float]:
-    red, green, blue, alpha = (channel / 255 for channel in color_bytes(color).ljust(4, b"\xff"))
+    red, green, blue, alpha = (channel / 255 for channel in rgba_bytes(color))
     return [red * alpha, green * alpha, blue * alpha, alpha]
 
 

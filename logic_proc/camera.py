@@ -5,18 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect, Vec2, rect_around
+from logic_proc.geometry import Affine, Point, Rect, Vec2, rect_around, seen_through
 from logic_proc.input.event import Event
 from logic_proc.nodes.node import Node
 from shm.events import zoom_by
 
 _ZERO = Vec2(0.0, 0.0)
-
-
-def _checked_bounds(value: Sequence[float]) -> Rect:
-    if len(value) != 4 or min(value[2:]) < 0 or not math.isfinite(sum(value)):
-        raise ValueError(f"bounds is a finite (x, y, width, height) of no negative size, not {value!r}")
-    return Rect(*map(float, value))
 
 
 class Camera:
@@ -65,9 +59,7 @@ class Camera:
 
     @zoom.setter
     def zoom(self, value: float) -> None:
-        if not 0 < value < math.inf:
-            raise ValueError(f"zoom must be above zero and finite, not {value!r}")
-        self._lens.scale = value
+        self._lens.scale = arguments.positive(value, "zoom")
         self._aim()
 
     @property
@@ -87,7 +79,7 @@ class Camera:
 
     @bounds.setter
     def bounds(self, value: Sequence[float] | None) -> None:
-        self._bounds = None if value is None else _checked_bounds(value)
+        self._bounds = None if value is None else arguments.rect(value, "bounds")
         self._aim()
 
     def world_to_screen(self, point: Point) -> Vec2:
@@ -100,7 +92,7 @@ class Camera:
     def visible_rect(self) -> Rect:
         """The upright box of the world that the screen shows."""
         screen = Rect(0, 0, *self._centre * 2)
-        return rect_around([self.screen_to_world(corner) for corner in screen.corners]) or screen
+        return seen_through(self._transform(), screen) or screen
 
     def follow(self, node: Node | None, *, smoothing: float = 0, offset: Point = (0, 0)) -> None:
         """Keep `node` at the centre, or with None stop. It closes 63% of the gap in `smoothing` seconds."""

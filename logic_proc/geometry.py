@@ -139,6 +139,14 @@ class Affine(NamedTuple):
         return (d * (x - tx) - c * (y - ty)) / determinant, (a * (y - ty) - b * (x - tx)) / determinant
 
 
+def seen_through(transform: Affine, rect: Rect) -> Rect | None:
+    """The box around what `transform` maps into `rect`; None if it flattens everything."""
+    try:
+        return rect_around([transform.unapply(*corner) for corner in rect.corners])
+    except ZeroDivisionError:
+        return None
+
+
 def placement(
     x: Any, y: Any, rotation: Any, scale_x: Any, scale_y: Any, skew_x: Any = 0.0, skew_y: Any = 0.0
 ) -> Affine:

@@ -111,7 +111,7 @@ class Texture(Resource):
     @staticmethod
     def from_array(array: ArrayLike, *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
         """A copy of (height, width) grey or (height, width, 3 or 4) colour values, 0-255, top row first."""
-        pixels = _rgba(array)
+        pixels = rgba_pixels(array)
         return Texture(Image((pixels.shape[1], pixels.shape[0]), mipmaps, pixels=pixels), filter)
 
     @staticmethod
@@ -158,7 +158,7 @@ class Texture(Resource):
     def update(self, array: ArrayLike) -> None:
         """Replace the pixels with an array of the same size, in any form that `from_array` takes."""
         image, (x, y, width, height) = self._image, self._rect
-        pixels = _rgba(array)
+        pixels = rgba_pixels(array)
         if self._size != self._stored_size:
             raise ValueError(f"{self!r} cannot be updated: it is a trimmed frame")
         if pixels.shape[1::-1] != self._size:
@@ -197,7 +197,7 @@ def _whole(value: Any) -> int:
     return int(value) if isinstance(value, float) and value.is_integer() else operator.index(value)
 
 
-def _rgba(array: ArrayLike) -> NDArray[np.uint8]:
+def rgba_pixels(array: ArrayLike) -> NDArray[np.uint8]:
     shape = np.shape(array)
     if not (len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))):
         raise ValueError(f"pixels must have shape (height, width) or (height, width, 3 or 4), not {shape}")

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from logic_proc import arguments
 from logic_proc.geometry import Point
-from logic_proc.texture import Texture
+from logic_proc.texture import rgba_pixels
 from shm import events, image_files
 
 FitPolicy: TypeAlias = Literal["letterbox", "integer", "expand"]
@@ -17,10 +17,7 @@ LARGEST_PICTURE = 1024
 
 
 def _packed(picture: Picture) -> list[Any]:
-    if isinstance(picture, str | os.PathLike):
-        pixels = image_files.decode(os.fspath(picture))
-    else:
-        pixels = Texture.from_array(picture)._image.pixels  # type: ignore[assignment]
+    pixels = image_files.decode(os.fspath(picture)) if isinstance(picture, str | os.PathLike) else rgba_pixels(picture)
     height, width, _ = pixels.shape
     if max(width, height) > LARGEST_PICTURE:
         raise ValueError(f"an icon or cursor is at most {LARGEST_PICTURE} pixels a side, not {width}x{height}")

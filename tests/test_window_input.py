@@ -1,6 +1,8 @@
 """A real window under Xvfb, driven by real X events."""
 
+import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from PIL import ImageGrab
 from processes import eventually, stopped
 
 from render_proc.display.fit import fit
-from tandem2d import Clip, Rectangle, Sprite, Texture
+from tandem2d import Clip, Label, Rectangle, Sprite, Texture
 
 RED, GREY = (255, 0, 0), (40, 40, 40)
 
@@ -22,6 +24,9 @@ def xdotool(*words):
 class Desk:
     def __init__(self, director, display):
         self.director, self._display = director, display
+        self.find_window()
+
+    def find_window(self):
         self.window = xdotool("search", "--sync", "--onlyvisible", "--name", "^tandem2d$")
         xdotool("windowmove", "--sync", self.window, 0, 0, "windowfocus", "--sync", self.window)
 
@@ -37,9 +42,11 @@ class Desk:
         self.step_until(lambda: sizes)
         listener.cancel()
 
+    def grab(self, width, height):
+        return np.asarray(ImageGrab.grab((0, 0, width, height), xdisplay=self._display))
+
     def is_showing(self, expected):
-        height, width, _ = expected.shape
-        return np.array_equal(ImageGrab.grab((0, 0, width, height), xdisplay=self._display), expected)
+        return np.array_equal(self.grab(*expected.shape[1::-1]), expected)
 
     def shows(self, expected):
         self.step_until(lambda: self.is_showing(expected))
@@ -131,12 +138,16 @@ def test_losing_real_focus_releases_keys_and_an_idle_window_rests(open_desk):
     assert desk.director.stats.frames_drawn == drawn
 
 
-@pytest.mark.parametrize("scale", [1.25, 2])
-def test_on_a_dense_display_the_picture_is_sharp_and_mouse_and_clips_line_up(open_desk, scale):
+def set_density(scale):
     if not shutil.which("xprop"):
         pytest.skip("xprop is not installed")
     setting = ["-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER", f"Xft.dpi: {96 * scale:g}"]
     subprocess.run(["xprop", "-root", *setting], check=True)
+
+
+@pytest.mark.parametrize("scale", [1.25, 2])
+def test_on_a_dense_display_the_picture_is_sharp_and_mouse_and_clips_line_up(open_desk, scale):
+    set_density(scale)
     desk = open_desk()
     clip = desk.director.scene.add(Clip((40, 20, 80, 40)))
     clip.add(Rectangle((400, 400), color=RED))
@@ -152,6 +163,39 @@ def test_on_a_dense_display_the_picture_is_sharp_and_mouse_and_clips_line_up(ope
         xdotool("mousemove", x, y, "click", 3)
     desk.step_until(lambda: len(hits) == 5)
     assert hits == [False, True, False, True, False]
+
+
+def test_a_label_is_sharp_on_a_dense_display_and_after_a_resize_and_a_restart(open_desk, open_director):
+    def ink(picture):
+        rows, columns = (picture != GREY).any(axis=2).nonzero()
+        return picture[
+            rows.min(initial=9999) : rows.max(initial=0) + 1, columns.min(initial=9999) : columns.max(initial=0) + 1
+        ]
+
+    def label(font_size, position):
+        return Label("Sharp glyphs, größer", font_size=font_size, anchor=(0, 0), position=position)
+
+    expected = {}
+    for scale in 1.25, 2:
+        director = open_director((400, 100), background=GREY)
+        director.scene.add(label(16 * scale, (10, 10)))
+        director.step()
+        expected[scale] = ink(director.screenshot()[..., :3]).astype(int)
+
+    def is_sharp(scale):
+        shown = ink(desk.grab(round(200 * scale), round(100 * scale)))
+        return shown.shape == expected[scale].shape and abs(shown - expected[scale]).max() <= 1
+
+    set_density(1.25)
+    desk = open_desk()
+    desk.director.scene.add(label(16, (11, 33.3)))  # between real pixels
+    desk.step_until(lambda: is_sharp(1.25))
+    desk.resize(400, 200)
+    desk.step_until(lambda: is_sharp(2))
+    os.kill(desk.director.render_pid, signal.SIGKILL)
+    desk.step_until(lambda: desk.director.stats.restarts)
+    desk.find_window()
+    desk.step_until(lambda: is_sharp(1.25))
 
 
 def test_title_icon_cursor_and_fullscreen(open_desk):

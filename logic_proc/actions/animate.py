@@ -31,9 +31,7 @@ class Animate(Action):
         if not self._textures:
             raise ValueError("Animate needs at least one texture")
         if durations is None:
-            if fps is not None and not 0 < fps < math.inf:
-                raise ValueError(f"fps must be above zero and finite, not {fps!r}")
-            durations = [1 / (fps or 12)] * len(self._textures)
+            durations = [1 / arguments.positive(12 if fps is None else fps, "fps")] * len(self._textures)
         elif fps is not None:
             raise TypeError("Animate takes fps or durations, not both")
         self._durations = tuple(float(arguments.length(each, "a frame's duration")) for each in durations)

@@ -176,7 +176,7 @@ class TintTo(To):
 
     def __init__(self, color: Color, duration: float, *, ease: Ease = "linear", start: Color | None = None) -> None:
         goal = tuple(arguments.color_bytes(color))
-        origin = None if start is None else tuple(arguments.color_bytes(start).ljust(4, b"\xff"))[: len(goal)]
+        origin = None if start is None else tuple(arguments.rgba_bytes(start))[: len(goal)]
         self._aim(channels.RGB_TO if len(goal) == 3 else channels.RGBA_TO, goal, origin, duration, ease)
 
 

@@ -1,7 +1,6 @@
 """Atlas: the frames of one or more sheets, as textures by name."""
 
 import difflib
-import math
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from logic_proc import actions, files
+from logic_proc import actions, arguments, files
 from logic_proc.atlases import cocos_plist, packer_json
 from logic_proc.atlases.sheet import Frame, Sheet, counting_order, within
 from logic_proc.geometry import Vec2
@@ -67,8 +66,7 @@ class Atlas(_Named[Texture]):
         path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False, fps: float = 12
     ) -> "Atlas":
         """A Cocos plist, or JSON from TexturePacker or Aseprite. `fps` times the animations that the file does not."""
-        if not 0 < fps < math.inf:
-            raise ValueError(f"fps must be above zero, not {fps!r}")
+        arguments.positive(fps, "fps")
         path, filter = Path(os.path.abspath(path)), resolved_filter(filter)
         with files.loading(path):
             sheets = _read_pack(path)

@@ -1,11 +1,10 @@
 """The JSON that TexturePacker, Aseprite and their like export."""
 
 import json
-import math
 from collections import Counter
 from typing import Any
 
-from logic_proc import files
+from logic_proc import arguments, files
 from logic_proc.atlases.aseprite_tags import read_tags
 from logic_proc.atlases.sheet import POLYGONS, Frame, Reel, Sheet, counting_order, within
 from logic_proc.geometry import Vec2
@@ -48,22 +47,16 @@ def _sheet(document: dict[str, Any], meta: dict[str, Any]) -> Sheet:
         with within("frame", name):
             frames.append(_frame(name, entry))
             if entry.get("duration") is not None:
-                seconds.append(_positive(entry["duration"], "duration") / 1000)
+                seconds.append(arguments.positive(float(entry["duration"]), "duration") / 1000)
     reels = {name: Reel(list(names), None) for name, names in (document.get("animations") or {}).items()}
     if seconds or meta.get("frameTags"):
         if len(seconds) < len(frames):
             raise AssetError("some frames have no duration")
         reels |= read_tags(meta.get("frameTags") or [], [name for name, _ in entries], seconds)
-    scale = _positive(meta.get("scale") or 1, "scale")
+    scale = arguments.positive(float(meta.get("scale") or 1), "scale")
     return Sheet(
         meta.get("image"), frames, scale=scale, reels=reels, related_files=meta.get("related_multi_packs") or []
     )
-
-
-def _positive(value: Any, name: str) -> float:
-    if not 0 < float(value) < math.inf:
-        raise ValueError(f"{name} must be above zero, not {value!r}")
-    return float(value)
 
 
 def _pair(table: dict[str, Any], keys: str) -> Vec2:

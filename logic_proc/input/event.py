@@ -1,11 +1,10 @@
 """Event, and the names that users may give for events and keys."""
 
-import difflib
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from logic_proc import arguments
 from logic_proc.geometry import Vec2
 from shm import events
 
@@ -24,16 +23,8 @@ _KEYS_OF = {
 _OTHERS_CALL_IT = {"return": "enter", "ctrl": "control", "esc": "escape", "cmd": "super", " ": "space", "del": "delete"}
 
 
-def check_name(name: str, known: Collection[str], what: str) -> str:
-    if name not in known:
-        guess = str(name).lower()
-        nearest = difflib.get_close_matches(_OTHERS_CALL_IT.get(guess, guess), known, 1, 0)[0]
-        raise ValueError(f"there is no {what} {name!r}; did you mean {nearest!r}?")
-    return name
-
-
 def keys_of(name: str) -> frozenset[str]:
-    return _KEYS_OF[check_name(name, _KEYS_OF, "key")]
+    return _KEYS_OF[arguments.known_name(name, _KEYS_OF, "key", _OTHERS_CALL_IT)]
 
 
 @dataclass

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from logic_proc.input.event import EVENT_TYPES, Event, check_name, keys_of
+from logic_proc import arguments
+from logic_proc.input.event import EVENT_TYPES, Event, keys_of
 
 Handler = Callable[[Event], object]
 
@@ -17,7 +18,7 @@ version = 0
 
 class Listener:
     def __init__(self, owner: Any, event: str, handler: Handler, key: str | None) -> None:
-        self._event = check_name(event, EVENT_TYPES, "event")
+        self._event = arguments.known_name(event, EVENT_TYPES, "event")
         if not callable(handler):
             raise TypeError(f"a handler is a function of the event, not {handler!r}")
         self._handler, self._keys = handler, None if key is None else keys_of(key)

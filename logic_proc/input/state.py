@@ -8,7 +8,7 @@ from typing import Any
 
 from logic_proc import arguments
 from logic_proc.geometry import Vec2
-from logic_proc.input.event import Event, check_name, keys_of
+from logic_proc.input.event import Event, keys_of
 from logic_proc.input.listeners import Handler, Listener
 from shm.events import EVENT_FIELDS, GAMEPAD_AXES
 
@@ -47,7 +47,7 @@ class Input:
 
     def axis(self, name: str, gamepad: int | None = None) -> float:
         """-1 to 1 for a stick, y up; 0 to 1 for a trigger. Of all gamepads, the one that is moved furthest."""
-        check_name(name, GAMEPAD_AXES, "axis")
+        arguments.known_name(name, GAMEPAD_AXES, "axis")
         values = (axes.get(name, 0.0) for number, axes in self._axes.items() if gamepad in (None, number))
         value = max(values, key=abs, default=0.0)
         return 0.0 if abs(value) <= self.dead_zone else value * (1 - self.dead_zone / abs(value)) / (1 - self.dead_zone)
@@ -85,7 +85,7 @@ class Input:
 
     def inject(self, event: str, **fields: Any) -> None:
         """Add an event to the next step, as if from the window: `inject("key_down", key="space")`."""
-        expected = EVENT_FIELDS[check_name(event, EVENT_FIELDS, "event to inject")]
+        expected = EVENT_FIELDS[arguments.known_name(event, EVENT_FIELDS, "event to inject")]
         optional = {"position": None, "gamepad": 0, "value": 1.0, "text": "", "key": "mouse_left"}
         if not event.startswith("mouse_"):
             del optional["key"]
@@ -95,7 +95,7 @@ class Input:
         if "key" in fields:
             fields["key"] = min(keys_of(fields["key"]))
         if "axis" in fields:
-            check_name(fields["axis"], GAMEPAD_AXES, "axis")
+            arguments.known_name(fields["axis"], GAMEPAD_AXES, "axis")
         if "size" in fields:
             raise ValueError("only a window can be resized")
         self._injected.append((event, _converted(fields)))

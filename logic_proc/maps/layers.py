@@ -5,11 +5,11 @@ import math
 from typing import Any, Self
 
 from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect, Vec2, rect_around
+from logic_proc.geometry import Affine, Point, Rect, Vec2, seen_through
 from logic_proc.maps.objects import MapObject
 from logic_proc.nodes.meshes import TiledSprite
 from logic_proc.nodes.node import Node
-from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.scene import camera_over
 from logic_proc.nodes.sprite import Sprite
 from logic_proc.sending import changes
 from logic_proc.texture import Texture
@@ -61,10 +61,9 @@ class MapLayer(MapPart):
     def _view(self) -> Rect | None:
         """The part of the map that the camera sees, if one looks at it."""
         owner = self._with_groups()[0]._parent
-        if owner is None:
+        if owner is None or (camera := camera_over(owner)) is None:
             return None
-        root = next(node for node in owner._lineage() if node._parent is None or node._is_own_world)
-        return seen_through(owner._world_transform(), root.camera.visible_rect) if isinstance(root, Scene) else None
+        return seen_through(owner._world_transform(), camera.visible_rect)
 
     def _follow(self, view: Rect | None) -> None:
         outer = _WITH_THE_MAP
@@ -80,14 +79,6 @@ class MapLayer(MapPart):
     def _flush(self) -> bool:
         self._follow(self._view())
         return self._parallax != _WITH_THE_MAP
-
-
-def seen_through(transform: Affine, rect: Rect) -> Rect | None:
-    """The box around what `transform` maps into `rect`; None if it flattens everything."""
-    try:
-        return rect_around([transform.unapply(*corner) for corner in rect.corners])
-    except ZeroDivisionError:
-        return None
 
 
 class ObjectLayer(MapLayer):

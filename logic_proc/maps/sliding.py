@@ -24,11 +24,11 @@ class Movement(NamedTuple):
     top: PlacedTile | None
 
 
-def slide(solid_tiles: SolidTiles, rect: Point, wanted: Vec2) -> Movement:
-    if len(rect) != 4 or min(rect[2:]) < 0 or not math.isfinite(sum(rect) + sum(wanted)):
-        raise ValueError(f"slide takes a finite (x, y, width, height) and a finite offset, not {rect!r} and {wanted}")
-    x, y, width, height = map(float, rect)
-    dx, wall = _sweep(solid_tiles, Rect(x, y, width, height), 0, wanted.x)
+def slide(solid_tiles: SolidTiles, rect: Rect, wanted: Vec2) -> Movement:
+    if not math.isfinite(sum(wanted)):
+        raise ValueError(f"slide takes a finite offset, not {wanted}")
+    x, y, width, height = rect
+    dx, wall = _sweep(solid_tiles, rect, 0, wanted.x)
     dy, floor = _sweep(solid_tiles, Rect(x + dx, y, width, height), 1, wanted.y)
     left, right = (wall, None) if wanted.x < 0 else (None, wall)
     bottom, top = (floor, None) if wanted.y < 0 else (None, floor)

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect, Vec2, placement
+from logic_proc.geometry import Affine, Point, Rect, Vec2, placement, seen_through
 from logic_proc.maps.chunks import Chunks
 from logic_proc.maps.grids import Cell
-from logic_proc.maps.layers import MapLayer, seen_through
+from logic_proc.maps.layers import MapLayer
 from logic_proc.maps.looks import Palette
 from logic_proc.maps.tilesets import ID_MASK, Tile
 
@@ -143,7 +143,8 @@ class TileLayer(MapLayer):
     def tiles_in(self, rect: Point, *, solid: bool = False) -> list[PlacedTile]:
         """The tiles, or only the solid ones, whose cells overlap (x, y, width, height). Top row first."""
         grid, tiles, transform = self._chunks.palette.grid, self._chunks.palette.tiles, self._to_map()
-        area = Rect(*rect) if transform == Affine() else seen_through(transform, Rect(*rect))
+        asked = arguments.rect(rect, "rect")
+        area = asked if transform == Affine() else seen_through(transform, asked)
         if area is None:
             return []
         columns, rows = grid.around(area)

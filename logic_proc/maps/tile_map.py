@@ -159,7 +159,7 @@ class TileMap(MapPart):
         """Move the box (x, y, width, height) by `offset`, along x and then along y, as far as solid tiles let it."""
         if self.orientation != "orthogonal":
             raise ValueError(f"slide needs an orthogonal map, and this one is {self.orientation}")
-        return slide(self.solid_tiles, rect, arguments.pair(offset, "offset"))
+        return slide(self.solid_tiles, arguments.rect(rect, "rect"), arguments.pair(offset, "offset"))
 
 
 def _layers_under(node: Node) -> Iterator[MapLayer]:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logic_proc import arguments
 from logic_proc.nodes.drawable import Drawable
-from logic_proc.nodes.fields import Field, fields, store
+from logic_proc.nodes.fields import Field, raise_flag
 from logic_proc.sending import changes
 from logic_proc.sending.element_pool import pool
 from shm import rows
@@ -59,7 +59,7 @@ class ColumnBatch(Drawable):
 
     def _allocate(self, count: int, capacity: int | None) -> None:
         self._layout = {**self._layout, "jumps": Column(rows.JUMPS, np.uint8, (), 0)}
-        store(self, "flags", fields["flags"][self._slot] | rows.SMOOTH)
+        raise_flag(self, rows.SMOOTH)
         self._count = arguments.count(count, "count", MAX_COUNT)
         self._arrays: dict[str, NDArray[Any]] = {}
         self._handed_out: dict[str, list[weakref.ref[NDArray[Any]]]] = {name: [] for name in self._layout}

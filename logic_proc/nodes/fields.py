@@ -37,6 +37,10 @@ def store(node: Any, name: str, value: Any) -> None:
         table.dirty[slot] = True
 
 
+def raise_flag(node: Any, bit: int) -> None:
+    store(node, "flags", columns.flags[node._slot] | bit)
+
+
 def not_a_number(name: str, value: object) -> TypeError:
     return TypeError(f"{name} takes a number, not {value!r}")
 

@@ -1,7 +1,6 @@
 """The group command: subtrees that sort and cull on their own, and are clipped, shaded or kept."""
 
 import copy
-import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias, Unpack
 
@@ -119,9 +118,7 @@ class Clip(Layer):
 
     @rect.setter
     def rect(self, value: Sequence[float] | None) -> None:
-        if value is not None and (len(value) != 4 or min(value[2:]) < 0 or not math.isfinite(sum(value))):
-            raise ValueError(f"rect is a finite (x, y, width, height) of no negative size, not {value!r}")
-        self._rect = None if value is None else Rect(*map(float, value))
+        self._rect = None if value is None else arguments.rect(value, "rect")
         self._configure(clip=self._rect)
 
     @property

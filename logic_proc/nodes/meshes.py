@@ -11,7 +11,7 @@ from logic_proc import arguments
 from logic_proc.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
-from logic_proc.nodes.fields import Field, fields, setting, store
+from logic_proc.nodes.fields import Field, raise_flag, setting
 from logic_proc.nodes.shapes import checked_size
 from logic_proc.texture import Texture, TextureSource, as_texture
 from shm import rows
@@ -172,7 +172,7 @@ class TiledSprite(_Panel):
         **attributes: Unpack[AnchoredKeywords],
     ) -> None:
         self.texture, self.size, self.offset = texture, size, offset
-        store(self, "flags", fields["flags"][self._slot] | rows.REPEAT)
+        raise_flag(self, rows.REPEAT)
         super().__init__(**attributes)
 
     def _build(self) -> dict[int, ArrayLike]:

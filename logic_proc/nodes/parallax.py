@@ -6,7 +6,7 @@ from logic_proc import arguments
 from logic_proc.geometry import Point, Vec2
 from logic_proc.nodes.groups import Layer
 from logic_proc.nodes.node import NodeKeywords
-from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.scene import camera_over
 from logic_proc.sending import changes
 
 
@@ -44,9 +44,8 @@ class Parallax(Layer):
         changes.flush_at_next_step(self)
 
     def _flush(self) -> bool:
-        *_, scene = self._lineage()
-        if isinstance(scene, Scene) and self._parent is not None:
-            x, y = scene.camera.position - scene.camera._centre
+        if self._parent is not None and (camera := camera_over(self)) is not None:
+            x, y = camera.position - camera._centre
             above = self._parent._world_transform()._replace(tx=0.0, ty=0.0)
             if above.a * above.d != above.b * above.c:
                 self.position = self._offset + above.unapply(x * (1 - self._factor.x), y * (1 - self._factor.y))

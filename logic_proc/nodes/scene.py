@@ -58,3 +58,9 @@ class Scene(Node):
 
     def _blank_twin(self, *_: Any) -> NoReturn:
         raise TypeError("a Scene cannot be copied; copy its children")
+
+
+def camera_over(node: Node) -> Camera | None:
+    """The camera through which the node is seen. An overlay, a target and a detached node have none."""
+    root = next(each for each in node._lineage() if each._parent is None or each._is_own_world)
+    return root.camera if isinstance(root, Scene) else None

@@ -92,7 +92,11 @@ def _head_start(value: float, name: str) -> float:
 
 
 def _color(value: Color, name: str) -> tuple[int, ...]:
-    return tuple(arguments.color_bytes(value).ljust(4, b"\0" if name.endswith("variance") else b"\xff"))
+    return tuple(arguments.rgba_bytes(value))
+
+
+def _variance(value: Color, name: str) -> tuple[int, ...]:
+    return tuple(arguments.color_bytes(value).ljust(4, b"\0"))
 
 
 def particle_count(value: int, name: str) -> int:
@@ -148,8 +152,8 @@ class Emitter(Anchored):
     _start_color_variance = _end_color_variance = (0, 0, 0, 0)
     start_color = setting("start_color", _color, "RGB or RGBA at birth.")
     end_color = setting("end_color", _or_none(_color), "RGB or RGBA at death; None keeps the first and fades out.")
-    start_color_variance = setting("start_color_variance", _color, "How far each channel strays, either way.")
-    end_color_variance = setting("end_color_variance", _color, "The same for `end_color`.")
+    start_color_variance = setting("start_color_variance", _variance, "How far each channel strays, either way.")
+    end_color_variance = setting("end_color_variance", _variance, "The same for `end_color`.")
 
     _speed, _gravity, _face_direction = 100.0, Vec2(0.0, 0.0), False
     _radial_acceleration = _tangential_acceleration = 0.0

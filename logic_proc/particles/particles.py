@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from logic_proc import arguments, files, stage
 from logic_proc.geometry import Rect, rect_around
-from logic_proc.nodes.fields import fields, store
+from logic_proc.nodes.fields import fields, raise_flag
 from logic_proc.particles import designer_plist, motion
 from logic_proc.particles.births import Litter
 from logic_proc.particles.emitter import Emitter, EmitterKeywords, Space, particle_count
@@ -71,7 +71,7 @@ class Particles(Emitter):
         self._swarm = Swarm()
         self.restart()
         super().__init__(**attributes)  # type: ignore[misc]
-        store(self, "flags", fields["flags"][self._slot] | rows.SMOOTH)
+        raise_flag(self, rows.SMOOTH)
         self.schedule(self._tick)
 
     @classmethod

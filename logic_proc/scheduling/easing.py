@@ -1,10 +1,11 @@
 """Easings: curves from time to progress, both from 0 to 1. The named ones work on whole arrays."""
 
-import difflib
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from logic_proc import arguments
 
 Curve: TypeAlias = Callable[[Any], Any]
 Ease: TypeAlias = str | Callable[[float], float]
@@ -59,9 +60,7 @@ CUSTOM = len(CURVES)
 
 def checked(ease: Ease) -> Ease:
     if isinstance(ease, str):
-        if ease not in _NAMED:
-            nearest = difflib.get_close_matches(ease.lower(), EASINGS, n=1, cutoff=0)[0]
-            raise ValueError(f"there is no easing {ease!r}; did you mean {nearest!r}?")
+        arguments.known_name(ease, _NAMED, "easing")
     elif not callable(ease):
         raise TypeError(f"ease takes a name, such as 'out_quad', or a function, not {ease!r}")
     return ease

@@ -10,7 +10,7 @@ from logic_proc import arguments
 from logic_proc.arguments import Color
 from logic_proc.geometry import Point, Rect, Vec2
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
-from logic_proc.nodes.fields import Field, fields, setting, store
+from logic_proc.nodes.fields import Field, raise_flag, setting, store
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.font import FontSource, font_for
 from logic_proc.text.layout import ALIGNMENTS, Style, lay_out
@@ -109,7 +109,7 @@ class Label(Anchored):
         self._text, self._style = "", _shared(Style(font_for(None)))
         self._changed()
         typesetter.enrol(self)
-        store(self, "flags", fields["flags"][self._slot] | rows.ON_GRID)
+        raise_flag(self, rows.ON_GRID)
         super().__init__(**attributes if text == "" else {"text": text, **attributes})
 
     @property
@@ -165,4 +165,3 @@ class Label(Anchored):
 
     def _stop_sharing(self) -> None:
         typesetter.enrol(self)
-        store(self, "flags", fields["flags"][self._slot] | rows.ON_GRID)

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from logic_proc import arguments
+from logic_proc import arguments, files
 from logic_proc.geometry import Rect, Vec2
 from logic_proc.maps.grids import Grid, Isometric, Orthogonal, Staggered
 from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.looks import Palette
 from logic_proc.maps.tile_layer import TileLayer, check_cells
 from logic_proc.maps.tiled import tile_data
-from logic_proc.maps.tiled.parts import Part, color, switch
+from logic_proc.maps.tiled.parts import Part, color
 from logic_proc.maps.tiled.tileset_files import TilesetReader, is_solid
 from logic_proc.texture import Filter
 
@@ -26,7 +26,7 @@ _MAX_CELL_NUMBER = 1 << 24
 class MapFile:
     def __init__(self, file: Path, filter: Filter) -> None:
         part = Part.read(file, "map")
-        self._is_infinite = switch(part.attributes.get("infinite", False))
+        self._is_infinite = files.truth(part.attributes.get("infinite", False))
         self._grid = _grid(part, *self._extent(part))
         self._tilesets = TilesetReader(filter)
         for reference in part.children("tileset"):

@@ -41,17 +41,11 @@ def _plain_number(text: str) -> float:
     return int(number) if number.is_integer() else number
 
 
-def switch(value: Any) -> bool:
-    if value not in (True, False, "true", "false", "1", "0"):
-        raise ValueError(f"{value!r} is neither true nor false")
-    return value in (True, "true", "1")
-
-
 _PROPERTY_TYPES: dict[str, Callable[[Any], Any]] = {
     "int": int,
     "object": int,
     "float": float,
-    "bool": switch,
+    "bool": files.truth,
     "color": color,
 }
 
