@@ -97,6 +97,12 @@ def with_material(texture):
     )
 
 
+def with_shadow(node):
+    """It falls where the picture was trimmed away."""
+    node.material = Material("vec4 effect(vec2 uv) { return sample_texture(picture, uv + vec2(-0.25, 0.2)); }")
+    return node
+
+
 def as_material_input(texture):
     material = Material("vec4 effect(vec2 uv) { return sample_texture(other, uv); }", textures={"other": texture})
     return Sprite(Texture.from_array(np.zeros((20, 24))), material=material)
@@ -113,6 +119,8 @@ USES = {
     "nine_slice_of_clear_borders": lambda texture: NineSlice(texture, (22, 18), 1),
     "tiled": lambda texture: TiledSprite(texture, (40, 30), offset=(3, 2)),
     "material": with_material,
+    "material_in_the_margin": lambda texture: with_shadow(Sprite(texture, anchor=(0.25, 0), flip_x=True)),
+    "material_in_the_margin_of_a_batch": lambda texture: with_shadow(in_batch(texture)),
     "material_input": as_material_input,
     "region": lambda texture: Sprite(texture.region(4, 0, 6, 4), scale=2),
     "region_of_region": lambda texture: Sprite(texture.region(2, 1, 9, 8).region(1, 2, 6, 4), flip_x=True),
@@ -126,6 +134,18 @@ def test_a_packed_frame_draws_like_the_picture_on_its_own(director, write, use, 
     expected = drawn(director, USES[use](Texture.from_array(PICTURE, filter="nearest")))
     assert expected.any()
     assert np.abs(drawn(director, USES[use](frame)) - expected).max() <= 1
+
+
+def test_a_material_shows_in_a_margin_that_alone_is_on_the_screen(director, write):
+    frame = Atlas.load(packed(write, "map", False))["hero"]
+    white = Material("vec4 effect(vec2 uv) { return vec4(1); }")
+    for node in Sprite(frame, anchor=(0, 1)), SpriteBatch(frame, 1, anchor=(0, 1)):
+        director.scene.add(node).position = (-11, 73)
+        director.step()
+        node.material = white
+        director.step()
+        assert np.argwhere(director.screenshot()[..., 0]).tolist() == [[0, 0]]
+        node.detach()
 
 
 def test_a_region_of_what_was_trimmed_away_is_clear(director, write):

@@ -132,14 +132,18 @@ vec2 place_shape(uint form, int element, vec2 side, vec4 first, vec4 second, uve
 
 vec2 place_picture(int element, vec2 side, vec4 first, vec4 second, uvec4 third) {
     vec2 stored = use_region(int((element < 0 ? third.y : texelFetch(t2d_frames, element).x) & T2D_INDEX_MASK));
-    vec2 point, across;
+    vec2 start = t2d_trim.xy, point, across;
+#ifdef T2D_MATERIAL
+    start = vec2(0);  // as `picture_box` in measure.py
+    stored = t2d_trim.zw;
+#endif
     if (element < 0) {
         vec4 edge = side.y == 0.0 ? first : second;
         point = side.x == 0.0 ? edge.xy : edge.zw;
         across = first.zw - first.xy;
     } else {
         vec2 turn = direction(texelFetch(t2d_rotations, element).x);
-        vec2 local = (t2d_trim.xy - second.zw * t2d_trim.zw + side * stored) * texelFetch(t2d_scales, element).xy;
+        vec2 local = (start - second.zw * t2d_trim.zw + side * stored) * texelFetch(t2d_scales, element).xy;
         local = texelFetch(t2d_positions, element).xy + mat2(turn.x, -turn.y, turn.y, turn.x) * local;
         point = second.xy + mat2(first) * local;
         across = mat2(first) * vec2(turn.x, -turn.y);
@@ -149,7 +153,7 @@ vec2 place_picture(int element, vec2 side, vec4 first, vec4 second, uvec4 third)
     t2d_last = t2d_last_of(t2d_rect, t2d_sheet);
     t2d_steps = t2d_in_steps(t2d_as_stored(side * stored, t2d_rect, t2d_sheet), t2d_sheet);
 #endif
-    t2d_uv = (t2d_trim.xy + side * stored) / t2d_trim.zw;
+    t2d_uv = (start + side * stored) / t2d_trim.zw;
     vec2 pixel = to_pixels(point);
     across = abs(mat2(t2d_axes) * across);
     if (min(across.x, across.y) <= 1e-4 * max(across.x, across.y)) {

@@ -1,6 +1,7 @@
 """Measures batches whose elements changed: the box around them, their reach, and their page."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,12 @@ LARGEST = 1e37
 
 
 @helper
-def picture_box(regions: FloatRows, region: int, anchor_x: float, anchor_y: float) -> tuple[float, float, float, float]:
+def picture_box(regions: FloatRows, region: int, node: Any) -> tuple[float, float, float, float]:
+    """What is stored of the picture; or all of it for a material, which may draw where it was trimmed."""
+    anchor_x, anchor_y = node.anchor_x, node.anchor_y
+    if node.material:
+        left, bottom = -anchor_x * regions[region, SIZE_X], -anchor_y * regions[region, SIZE_Y]
+        return left, bottom, left + regions[region, SIZE_X], bottom + regions[region, SIZE_Y]
     turned = np.int32(regions[region, FLAGS]) & TURNED
     left = regions[region, OFFSET_X] - anchor_x * regions[region, SIZE_X]
     bottom = regions[region, OFFSET_Y] - anchor_y * regions[region, SIZE_Y]
@@ -83,7 +89,7 @@ def _measure_batches(
                 if region != last_region:
                     last_region = region
                     page = region_pages[region] if page == 0 or page == region_pages[region] else MIXED_PAGES
-                    left, bottom, right, top = picture_box(regions, region, node.anchor_x, node.anchor_y)
+                    left, bottom, right, top = picture_box(regions, region, node)
                     wide, high = max(-left, right), max(-bottom, top)
                 across, up = wide * scales[element, 0], high * scales[element, 1]
                 if reach < across * across + up * up < LARGEST:

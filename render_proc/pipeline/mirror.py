@@ -122,7 +122,7 @@ def _store_nodes(
             continue
         reborn = (new.generation != old.generation) | (new.kind != old.kind) | (new.form != old.form)
         resized = (new.first != old.first) | (new.count != old.count) | (new.stroke != old.stroke)
-        resized |= (new.anchor_x != old.anchor_x) | (new.anchor_y != old.anchor_y)
+        resized |= (new.anchor_x != old.anchor_x) | (new.anchor_y != old.anchor_y) | (new.material != old.material)
         is_batch = new.kind == BATCH
         dirty[slot] |= MOVED | (new.touched | (PLACES | SIZES) * (reborn | resized)) * is_batch
         any_batch |= is_batch

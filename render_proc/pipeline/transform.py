@@ -86,7 +86,7 @@ def _packed(color: Any) -> np.uint32:
 def _write_sprite(record: Any, node: Any, matrix: Any, regions: FloatRows, region: int) -> Any:
     """This and the next return a box in the node's own space."""
     a, b, c, d, x, y = matrix
-    left, bottom, right, top = picture_box(regions, region, node.anchor_x, node.anchor_y)
+    left, bottom, right, top = picture_box(regions, region, node)
     if node.flags & rows.FLIP_X:
         mirrored = (1.0 - 2.0 * node.anchor_x) * regions[region, SIZE_X]
         left, right = mirrored - left, mirrored - right
