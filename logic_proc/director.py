@@ -1,15 +1,10 @@
-"""Director: the game loop, and the owner of the render process."""
+"""Director: the game loop, and the scenes that it runs."""
 
-import atexit
 import contextlib
 import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Self, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
 
 from logic_proc import arguments, scheduler, stage
 from logic_proc.arguments import Color
@@ -18,33 +13,26 @@ from logic_proc.geometry import Point
 from logic_proc.input.dispatch import Dispatcher
 from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
-from logic_proc.run_options import USUAL_FPS, imposed, save_picture
+from logic_proc.renderer_owner import RendererOwner
+from logic_proc.run_options import USUAL_FPS, imposed
 from logic_proc.scene_stack import SceneStack
-from logic_proc.sending import changes
-from logic_proc.sending.resources import registry
+from logic_proc.scheduling.running import running
 from logic_proc.sending.sender import Sender
-from logic_proc.sending.stream import Stream, WindowClosedError
-from logic_proc.stats import Stats
-from logic_proc.texture import Image, Texture
+from logic_proc.sending.stream import WindowClosedError
 from logic_proc.transitions import Transition
-from logic_proc.window import FitPolicy, Picture, WindowSettings
+from logic_proc.window import FitPolicy, Picture
 from shm import image_files, ring
 from shm.errors import RendererError
-
-Result = TypeVar("Result")
 
 # Timers of an event loop fire up to this late, so the last of a wait is left to `step`.
 _ASYNCIO_LATENESS = 0.0015
 
 
-class Director(WindowSettings):
+class Director(RendererOwner):
     """Starts the render process, or with `connect` joins one, and sends it the scene's changes each step.
 
     One is open at a time. Use it in a `with` block, or call `close`.
     """
-
-    _any_before = False
-    _owner: int  # a forked child inherits this object, but not the renderer
 
     def __init__(
         self,
@@ -90,13 +78,7 @@ class Director(WindowSettings):
         self._set(window_size=window, resizable=bool(resizable))
         self._time_scale = 1.0
         self._calls: deque[Callable[[], object]] = deque()
-        self._logic_ms: dict[str, float] = {}
-        self._running, self._stepping = True, False
-        self._why_closed: str | None = None
-        self._owner = os.getpid()
-        if Director._any_before:
-            Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
-        Director._any_before = True
+        self._stepping = False
         settings = {
             "size": self._size,
             "ring_size": int(ring_size) & ~15,
@@ -114,17 +96,10 @@ class Director(WindowSettings):
             from logic_proc.traces.recorder import Recorder
 
             recorder = Recorder(trace, settings | {"fps": self._fps, "window_size": window}, lambda: self._size)
-        self._stream = Stream(settings, headless or imposed.headless, name, recorder)
+        self._open(settings, headless or imposed.headless, name, recorder)
         stage.director, stage.interpolates = self, bool(interpolate)
-        atexit.register(self.close)
         self._scenes, self._input = SceneStack(self._size), Input()
         self._dispatcher = Dispatcher(self._input, lambda: self._scenes.top)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -164,26 +139,9 @@ class Director(WindowSettings):
         self._time_scale = arguments.length(value, "time_scale")
 
     @property
-    def background(self) -> tuple[int, ...]:
-        return self._background
-
-    @background.setter
-    def background(self, value: Color) -> None:
-        self._background = tuple(arguments.color_bytes(value))
-
-    @property
     def running(self) -> bool:
         """False once the window is closed, or `stop` or `close` has been called."""
         return self._running
-
-    @property
-    def render_pid(self) -> int:
-        return self._stream.remote.pid
-
-    @property
-    def stats(self) -> Stats:
-        """A snapshot. The renderer's figures are as last heard; after `sync` they are the last step's."""
-        return self._stream.stats(self._logic_ms)
 
     def call_soon(self, function: Callable[[], object]) -> None:
         """Have the next step call `function()`. This is the one call that other threads may make."""
@@ -263,6 +221,7 @@ class Director(WindowSettings):
                 self._size, stage.pixel_ratio = event.size, event.value
                 self._scenes.fit(event.size)
         self._scenes.advance(dt)
+        running.set_root(self._scenes.root._slot)  # handlers, too, are for running nodes
         self._dispatcher.dispatch()
         if self._dispatcher.close_accepted:
             self._close("its window was closed", ends_renderer=True)
@@ -291,61 +250,3 @@ class Director(WindowSettings):
         if self._stream.frame_collected == imposed.frames:
             self._running = False
             self.sync()
-
-    def sync(self) -> None:
-        """Wait until the last stepped frame is drawn, with all its textures."""
-        self._talk(Sender.sync)
-
-    def screenshot(self) -> NDArray[np.uint8]:
-        """The last stepped frame at `size`: (height, width, 4), top row first, straight alpha."""
-        return self._capture(None)
-
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows the last stepped frame."""
-        if self._why_closed is not None or not self._stream.frame_collected:
-            return None
-        from PIL import Image as Pillow
-
-        return Pillow.fromarray(self.screenshot())._repr_png_()
-
-    def _capture(self, target: Image | None) -> NDArray[np.uint8]:
-        self._talk(Sender.flush)
-        if not (registry.is_defined(target) if target else self._stream.frame_collected):
-            raise RuntimeError("nothing has been drawn there yet: call step() first")
-        changes.leave_ring()
-        return self._talk(lambda sender: sender.capture(target._id if target else 0))
-
-    def _talk(self, action: Callable[[Sender], Result]) -> Result:
-        """Around all use of the link: losing the renderer closes this Director, and its reports are raised."""
-        if self._why_closed is not None:
-            raise RendererError(f"the Director is closed: {self._why_closed}")
-        try:
-            result = self._stream.talk(action)
-        except RendererError as error:
-            self._release(str(error))
-            raise
-        if self._stream.remote.errors:
-            raise self._stream.remote.errors.popleft()
-        return result
-
-    def close(self) -> None:
-        """End the render process, or leave a listening one. Safe to call twice."""
-        self._close("close() was called")
-
-    def _close(self, why: str, ends_renderer: bool = False) -> None:
-        if self._why_closed is None and self._owner == os.getpid():
-            try:
-                if imposed.screenshot and self._stream.frame_collected:
-                    save_picture(self.screenshot(), imposed.screenshot, has_alpha=len(self._background) == 4)
-                if ends_renderer:  # even one that listens
-                    with contextlib.suppress(RendererError):
-                        self._stream.remote.send("quit")
-            finally:
-                self._release(why)
-
-    def _release(self, why: str) -> None:
-        if self._why_closed is None:
-            self._why_closed, self._running = why, False
-            stage.director, stage.pixel_ratio = None, 1.0
-            atexit.unregister(self.close)
-            self._stream.close()

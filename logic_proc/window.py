@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 from numpy.typing import ArrayLike
 
 from logic_proc import arguments
+from logic_proc.arguments import Color
 from logic_proc.geometry import Point
 from logic_proc.texture import rgba_pixels
 from shm import events, image_files
@@ -39,6 +40,14 @@ class WindowSettings:
     @title.setter
     def title(self, value: str) -> None:
         self._set(title=str(value))
+
+    @property
+    def background(self) -> tuple[int, ...]:
+        return self._background
+
+    @background.setter
+    def background(self, value: Color) -> None:
+        self._background = tuple(arguments.color_bytes(value))
 
     @property
     def fit(self) -> str:

@@ -1,0 +1,114 @@
+"""The Director's hold on its renderer: opening it, asking it things, and letting it go."""
+
+import atexit
+import contextlib
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc import stage
+from logic_proc.run_options import imposed, save_picture
+from logic_proc.sending import changes
+from logic_proc.sending.resources import registry
+from logic_proc.sending.sender import Sender
+from logic_proc.sending.stream import Stream
+from logic_proc.stats import Stats
+from logic_proc.texture import Image, Texture
+from logic_proc.window import WindowSettings
+from shm.errors import RendererError
+
+if TYPE_CHECKING:
+    from logic_proc.traces.recorder import Recorder
+
+Result = TypeVar("Result")
+
+
+class RendererOwner(WindowSettings):
+    _any_before = False
+    _owner: int  # a forked child inherits this object, but not the renderer
+
+    def _open(self, settings: dict[str, Any], headless: bool, name: str | None, recorder: "Recorder | None") -> None:
+        if RendererOwner._any_before:
+            Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
+        RendererOwner._any_before = True
+        self._owner, self._running = os.getpid(), True
+        self._why_closed: str | None = None
+        self._logic_ms: dict[str, float] = {}
+        self._stream = Stream(settings, headless, name, recorder)
+        atexit.register(self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def render_pid(self) -> int:
+        return self._stream.remote.pid
+
+    @property
+    def stats(self) -> Stats:
+        """A snapshot. The renderer's figures are as last heard; after `sync` they are the last step's."""
+        return self._stream.stats(self._logic_ms)
+
+    def sync(self) -> None:
+        """Wait until the last stepped frame is drawn, with all its textures."""
+        self._talk(Sender.sync)
+
+    def screenshot(self) -> NDArray[np.uint8]:
+        """The last stepped frame at `size`: (height, width, 4), top row first, straight alpha."""
+        return self._capture(None)
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows the last stepped frame."""
+        if self._why_closed is not None or not self._stream.frame_collected:
+            return None
+        from PIL import Image as Pillow
+
+        return Pillow.fromarray(self.screenshot())._repr_png_()
+
+    def _capture(self, target: Image | None) -> NDArray[np.uint8]:
+        self._talk(Sender.flush)
+        if not (registry.is_defined(target) if target else self._stream.frame_collected):
+            raise RuntimeError("nothing has been drawn there yet: call step() first")
+        changes.leave_ring()
+        return self._talk(lambda sender: sender.capture(target._id if target else 0))
+
+    def _talk(self, action: Callable[[Sender], Result]) -> Result:
+        """Around all use of the link: losing the renderer closes this Director, and its reports are raised."""
+        if self._why_closed is not None:
+            raise RendererError(f"the Director is closed: {self._why_closed}")
+        try:
+            result = self._stream.talk(action)
+        except RendererError as error:
+            self._release(str(error))
+            raise
+        if self._stream.remote.errors:
+            raise self._stream.remote.errors.popleft()
+        return result
+
+    def close(self) -> None:
+        """End the render process, or leave a listening one. Safe to call twice."""
+        self._close("close() was called")
+
+    def _close(self, why: str, ends_renderer: bool = False) -> None:
+        if self._why_closed is None and self._owner == os.getpid():
+            try:
+                if imposed.screenshot and self._stream.frame_collected:
+                    save_picture(self.screenshot(), imposed.screenshot, has_alpha=len(self._background) == 4)
+                if ends_renderer:  # even one that listens
+                    with contextlib.suppress(RendererError):
+                        self._stream.remote.send("quit")
+            finally:
+                self._release(why)
+
+    def _release(self, why: str) -> None:
+        if self._why_closed is None:
+            self._why_closed, self._running = why, False
+            stage.director, stage.pixel_ratio = None, 1.0
+            atexit.unregister(self.close)
+            self._stream.close()
