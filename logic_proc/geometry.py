@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
 Point: TypeAlias = Sequence[float] | NDArray[Any]
@@ -17,6 +18,8 @@ class Vec2(NamedTuple):
     y: float
 
     def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
+        if type(other) is ndarray and other.ndim > 1:  # many points: numpy does it
+            return NotImplemented
         x, y = other
         return Vec2(self.x + x, self.y + y)
 
@@ -24,6 +27,8 @@ class Vec2(NamedTuple):
         return self + other
 
     def __sub__(self, other: Point) -> "Vec2":
+        if type(other) is ndarray and other.ndim > 1:
+            return NotImplemented
         x, y = other
         return Vec2(self.x - x, self.y - y)
 

@@ -4,10 +4,27 @@ import random
 import weakref
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from render_proc.display.devices import Gamepad
-from tandem2d import Circle, Clip, Group, Node, Rectangle, RenderTexture, Scene
+from tandem2d import (
+    Circle,
+    CircleBatch,
+    Clip,
+    Group,
+    LineBatch,
+    Mesh,
+    Node,
+    Polygon,
+    Polyline,
+    Rectangle,
+    RenderTexture,
+    Scene,
+    SpriteBatch,
+    Texture,
+    nodes_at,
+)
 
 
 def click(director, point, key="mouse_left"):
@@ -102,6 +119,17 @@ def test_gamepads_are_told_apart_and_let_go_when_unplugged(director):
     pads.inject("gamepad_removed", gamepad=1)
     director.step()
     assert (pads.released("pad_a"), pads.axis("left_x"), pads.gamepads) == (True, 0, {})
+
+
+def test_a_gamepad_that_a_new_renderer_announces_starts_at_rest(director):
+    pads = director.input
+    pads.inject("gamepad_added", text="Pad")
+    pads.inject("gamepad_down", key="pad_a")
+    pads.inject("gamepad_axis", axis="left_x", value=1)
+    director.step()
+    pads.inject("gamepad_added", text="Pad")
+    director.step()
+    assert (pads.held("pad_a"), pads.released("pad_a"), pads.axis("left_x")) == (False, True, 0)
 
 
 def test_a_gamepads_states_become_events():
@@ -238,3 +266,55 @@ def test_an_event_shows_in_the_frame_of_the_step_that_takes_it(director):
     director.input.inject("key_down", key="a")
     director.step()
     assert director.screenshot()[0, 0].tolist() == [255] * 4
+
+
+NOTCHED = [(-25, -25), (25, -20), (0, 0), (20, 25), (-20, 20)]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda white: Polygon(NOTCHED),
+        lambda white: Polyline(NOTCHED, 9),
+        lambda white: Polyline(NOTCHED, 9, closed=True),
+        lambda white: Mesh(white, NOTCHED, np.zeros((5, 2)), [(0, 1, 2), (2, 4, 3)]),
+        lambda white: SpriteBatch(white, 5, positions=NOTCHED, rotations=30, anchor=(0.2, 0.5)),
+        lambda white: CircleBatch(5, 9, positions=NOTCHED),
+        lambda white: LineBatch(2, 9, starts=NOTCHED[:2], ends=NOTCHED[2:4]),
+    ],
+    ids=["polygon", "polyline", "closed polyline", "mesh", "sprites", "circles", "lines"],
+)
+def test_a_picture_of_many_parts_is_hit_only_where_it_is_drawn(director, make):
+    holder, clicks = director.scene.add(Node(position=(32, 32), rotation=20, scale=(1, -0.9))), []
+    shape = holder.add(make(Texture.from_array(np.full((16, 16), 255))))
+    holder.on("click", clicks.append)
+    director.step()
+    picture, seen = director.screenshot()[::-1, :, 0], set()
+    for y in range(2, 62, 4):
+        for x in range(2, 62, 4):
+            if (picture[y - 1 : y + 2, x - 1 : x + 2] == picture[y, x]).all():
+                point, is_drawn = (x + 0.5, y + 0.5), bool(picture[y, x])
+                clicks.clear()
+                click(director, point)
+                assert bool(clicks) == is_drawn, point
+                assert nodes_at([holder, shape], point) == [holder, shape] * is_drawn
+                seen.add((is_drawn, shape.world_bounds.contains(point)))
+    assert seen >= {(True, True), (False, True)}
+
+
+def test_the_key_that_resumes_a_node_or_scene_does_not_reach_it(director):
+    game, log = director.scene, []
+    recording(log, game, "key_down")
+    game.paused = True
+    game.overlay.on("key_down", lambda event: setattr(game, "paused", False))
+    director.input.inject("key_down", key="escape")
+    director.step()
+    assert not game.paused and log == []
+
+    menu = Scene()
+    for _ in range(2):
+        menu.add(Node()).on("key_down", lambda event: director.pop_scene())
+    director.push_scene(menu)
+    director.input.inject("key_down", key="escape")
+    director.step()
+    assert director.scene is game and log == []

@@ -200,6 +200,12 @@ def test_touching_is_not_overlapping_but_an_edge_is_on_the_picture():
     assert nodes_within(tiles, (1, 1), 0) == tiles[:1]
 
 
+def test_a_polygon_has_its_edge_and_an_outlined_one_counts_as_filled():
+    filled, outlined = (Polygon([(0, 0), (30, 0), (0, 30)], stroke=stroke) for stroke in (0, 4))
+    found = [nodes_at([filled, outlined], (at, at)) for at in (0, 8, 15, 16, 17)]
+    assert found == [[filled, outlined]] * 3 + [[outlined], []]
+
+
 def test_what_is_flat_or_not_finite_is_nowhere():
     good = [Circle(5), Rectangle((4, 4))]
     bad = [Circle(5, x=math.nan), Circle(5, y=math.inf), Circle(5, rotation=math.inf), Circle(5, scale=0), Circle(0)]

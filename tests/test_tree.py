@@ -2,6 +2,7 @@
 
 import gc
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -59,6 +60,51 @@ def test_children_can_leave_during_a_loop_and_twice():
     assert (visited, parent.children) == (children, ())
 
 
+class Sibling(Node):
+    """Counts the comparisons and hashes that a search through a list or dict would make."""
+
+    looked_at = 0
+
+    def __eq__(self, other):
+        Sibling.looked_at += 1
+        return self is other
+
+    def __hash__(self):
+        Sibling.looked_at += 1
+        return id(self)
+
+
+def instructions_of(function, *arguments):
+    events, before = [], sys.gettrace()
+
+    def trace(frame, event, _):
+        frame.f_trace_opcodes = True
+        events.append(event)
+        return trace
+
+    gc.disable()  # or another test's finalisers would be counted
+    sys.settrace(trace)
+    try:
+        function(*arguments)
+    finally:
+        sys.settrace(before)
+        gc.enable()
+    return len(events)
+
+
+def test_removal_takes_the_same_work_among_any_number_of_siblings():
+    def work(count):
+        parent = Node()
+        children = [parent.add(Sibling()) for _ in range(count)]
+        Sibling.looked_at = 0
+        steps = [instructions_of(parent.remove, children[at]) for at in (count // 2, 0, -1)]
+        assert len(parent.children) == count - 3 and min(steps) > 0
+        return steps, Sibling.looked_at
+
+    work(10)  # an interpreter may begin to trace instructions only at the second call
+    assert work(10) == work(10_000)
+
+
 @pytest.mark.parametrize("child", [None, "hero.png", Scene()], ids=repr)
 def test_only_nodes_can_be_children(child):
     with pytest.raises(TypeError, match="cannot be a child"):
@@ -86,3 +132,10 @@ def test_a_vector_turns_as_a_node_does(degrees):
     node = Node(rotation=degrees)
     assert Vec2(3, -2).rotated(degrees) == pytest.approx(node.to_world((3, -2)))
     assert node.to_world((5, 0)).rotation == pytest.approx(degrees)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_vector_adds_to_every_row_of_an_array(count):
+    points = np.arange(2.0 * count).reshape(count, 2)
+    assert (Vec2(10, 20) + points).tolist() == [[10 + x, 20 + y] for x, y in points]
+    assert (Vec2(10, 20) - points).tolist() == [[10 - x, 20 - y] for x, y in points]

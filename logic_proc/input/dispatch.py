@@ -11,6 +11,7 @@ from logic_proc.input.picking import Picker
 from logic_proc.input.state import Input
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
+from logic_proc.scheduling.running import running
 from logic_proc.sending.node_table import table
 
 # A hand is never quite still: a press that pans the camera by less than this many pixels is still a click.
@@ -63,9 +64,10 @@ class Dispatcher:
                 if event.type == "mouse_away":
                     self._is_over_window = False
                     self._hover(None)
-                scene = self._current_scene()
-                for node in reversed(listeners.nodes_listening([event.type])):
-                    if _is_running(node, scene):
+                # Chosen first, or the key that closes a pause menu would reach the game that it resumes.
+                chosen = [node for node in listeners.nodes_listening([event.type]) if running.has(node._slot)]
+                for node in reversed(chosen):
+                    if running.has(node._slot):
                         listeners.deliver(node, event)
                 listeners.deliver(self._input, event)
                 self.close_accepted |= event.type == "close" and not event.stopped
@@ -85,7 +87,7 @@ class Dispatcher:
     def _point(self, event: Event, node: Node | None) -> None:
         scene = self._current_scene()
         event.node = node
-        if node is not None and _is_running(node, scene):
+        if node is not None and running.has(node._slot):
             listeners.deliver(node, event)
         listeners.deliver(self._input, event)
         is_free = not event.stopped and (node is None or node is scene or node is scene.overlay)
@@ -102,8 +104,3 @@ class Dispatcher:
                     event = Event(kind, position=position, world_position=world, node=each)
                     listeners.deliver(each, event)
                     listeners.deliver(self._input, event)
-
-
-def _is_running(node: Node, scene: Scene) -> bool:
-    lineage = list(node._lineage())
-    return (lineage[-1] is scene or lineage[-1] is scene.overlay) and not any(each.paused for each in lineage)

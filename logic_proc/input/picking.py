@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from logic_proc.geometry import Vec2, rect_around
+from logic_proc.nodes.area import covers, in_own_space
 from logic_proc.nodes.fields import fields
 from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
+from logic_proc.scheduling.running import running
 
 # Past this many pictures, one vectorised query to narrow them down is quicker than asking each.
 _FEW = 24
@@ -38,11 +40,10 @@ class Picker:
         roots = self._scene.overlay, self._scene
         for root in roots:
             there = self._in_space_of(root, point)
-            hits = [node for node in self._candidates[id(root)] if _covers(node, there) and _shows(node, there)]
+            hits = [node for node in self._candidates[id(root)] if covers(node, there) and _shows(node, there)]
             for picture in sorted(hits, key=lambda node: _draw_order(node, self._scene), reverse=True):
-                lineage = list(picture._lineage())
-                for at, node in enumerate(lineage[:-1]):
-                    if id(node) in self._listening and not any(each.paused for each in lineage[at:]):
+                for node in picture._lineage():
+                    if node is not root and id(node) in self._listening and running.has(node._slot):
                         return node
         return next((root for root in roots if id(root) in self._listening and not root.paused), None)
 
@@ -61,27 +62,15 @@ def _subtrees(tops: list[Node]) -> Iterator[Node]:
             yield node
 
 
-def _covers(node: Node, point: Vec2) -> bool:
-    local = _local(node, point)
-    return local is not None and node._contains(local)
-
-
-def _local(node: Node, point: Vec2) -> Vec2 | None:
-    try:
-        return node.to_local(point)
-    except ValueError:  # scaled to nothing
-        return None
-
-
 def _shows(picture: Node, point: Vec2) -> bool:
     for node in picture._lineage():
         if node._is_own_world or not node.visible:
             return False
         if isinstance(node, Clip):
-            local = _local(node, point)
+            local = in_own_space(node, point)
             inside = local is not None and (node.rect is None or node.rect.contains(local))
             if inside and node.mask is not None:
-                inside = any(each.visible and _covers(each, point) for each in _subtrees([node.mask]))
+                inside = any(each.visible and covers(each, point) for each in _subtrees([node.mask]))
             if inside == node.inverted:
                 return False
     return True

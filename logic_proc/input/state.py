@@ -124,7 +124,8 @@ class Input:
             self._released.add(key)
         elif event.type in ("focus", "blur"):
             self._focused = event.type == "focus"
-        if event.type in ("blur", "gamepad_removed"):  # their keys' releases will never come
+        if event.type in ("blur", "gamepad_removed", "gamepad_added"):
+            # Their keys' releases will never come. A restarted renderer adds its gamepads anew.
             for name, gamepad in sorted(key for key in self._held if key[1] == event.gamepad):
                 kind = "gamepad_up" if gamepad is not None else "mouse_up" if name.startswith("mouse_") else "key_up"
                 yield from self._absorb(Event(kind, name, gamepad=gamepad), {})
@@ -134,7 +135,7 @@ class Input:
 
     def _absorb_gamepad(self, event: Event, number: int) -> None:
         if event.type == "gamepad_added":
-            self._gamepads[number] = event.text
+            self._gamepads[number], self._axes[number] = event.text, {}
         elif event.type == "gamepad_axis":
             self._axes.setdefault(number, {})[event.axis] = event.value
         elif event.type == "gamepad_removed":

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logic_proc.geometry import Affine, Rect
+from logic_proc.geometry import Affine, Rect, Vec2
 from logic_proc.nodes.fields import fields
 from shm import rows
 
@@ -51,3 +51,17 @@ def own_area(node: Any) -> Area | None:
     if bounds is None:
         return None
     return Area(rect_frame(bounds), (kind, form) == (rows.QUAD, rows.BOX) and is_circle(far_x, far_y, corner))
+
+
+def in_own_space(node: Any, point: Vec2) -> Vec2 | None:
+    """None if the node is scaled to nothing."""
+    try:
+        return node.to_local(point)  # type: ignore[no-any-return]
+    except ValueError:
+        return None
+
+
+def covers(node: Any, point: Vec2) -> bool:
+    """Whether a point of the world is on the node's own picture."""
+    local = in_own_space(node, point)
+    return local is not None and node._contains(local)

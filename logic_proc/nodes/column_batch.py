@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logic_proc import arguments
+from logic_proc.geometry import Point
+from logic_proc.nodes.area import Area
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import Field, raise_flag
 from logic_proc.sending import changes
@@ -152,6 +154,18 @@ class ColumnBatch(Drawable):
 
     def _wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
         return self._arrays[name][first : self._count]
+
+    def _lanes(self, name: str) -> NDArray[np.float64]:
+        """A column, with x and y as rows if it has both."""
+        return self._arrays[name][: self._count].astype(np.float64).T
+
+    def _row_areas(self) -> Area:
+        """What each element covers, in this node's space."""
+        raise NotImplementedError
+
+    @np.errstate(all="ignore")
+    def _contains(self, point: Point) -> bool:
+        return bool(self._row_areas().contains(*point).any())
 
     def _flush(self) -> bool:
         kept = self._rows_in_pool if pool.stays_in_place(self._slot, self._count) else 0

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments
+from logic_proc import arguments, outlines
 from logic_proc.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
@@ -93,6 +93,9 @@ class Mesh(_Textured):
 
     def _local_bounds(self) -> Rect | None:
         return rect_around(self.vertices)
+
+    def _contains(self, point: Point) -> bool:
+        return outlines.is_inside(self.vertices[self._corners()].reshape(-1, 3, 2), point)
 
 
 class _Panel(_Textured, Anchored):

@@ -5,8 +5,8 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments
-from logic_proc.geometry import Rect, rect_around
+from logic_proc import arguments, outlines
+from logic_proc.geometry import Point, Rect, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
@@ -85,6 +85,11 @@ class Polyline(BuiltBatch):
     def _local_bounds(self) -> Rect | None:
         return rect_around(self.points, self.width / 2)
 
+    def _contains(self, point: Point) -> bool:
+        starts = self.points
+        ends = np.concatenate([starts[1:], starts[:1] if self.closed else starts[-1:]])
+        return outlines.is_near(starts, ends, point, self.width / 2)
+
 
 class Polygon(BuiltBatch):
     """The area inside `points`, which may be concave but must not cross themselves."""
@@ -107,3 +112,6 @@ class Polygon(BuiltBatch):
 
     def _local_bounds(self) -> Rect | None:
         return rect_around(self.points, self.stroke / 2)
+
+    def _contains(self, point: Point) -> bool:
+        return outlines.is_inside(self.points, point, self.stroke / 2)

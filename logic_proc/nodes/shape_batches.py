@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logic_proc import arguments
-from logic_proc.geometry import Rect, rect_around
+from logic_proc.geometry import Affine, Rect, rect_around
+from logic_proc.nodes.area import Area, line_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
@@ -59,6 +60,10 @@ class CircleBatch(ColumnBatch):
         store(self, "corner", FULLY_ROUND)
         store(self, "stroke", self._stroke)
 
+    def _row_areas(self) -> Area:
+        radii = np.maximum(self._lanes("radii") + self._stroke / 2, 0)
+        return Area(Affine(radii, 0.0, 0.0, radii, *self._lanes("positions")), is_round=True)
+
     def _local_bounds(self) -> Rect | None:
         centres, radii = self._wire_values("positions"), self._wire_values("radii")[:, None]
         return rect_around([centres - radii, centres + radii], self._stroke / 2)
@@ -96,6 +101,10 @@ class LineBatch(ColumnBatch):
 
     def _changed(self) -> None:
         store(self, "corner", FULLY_ROUND if self._cap == "round" else 0)
+
+    def _row_areas(self) -> Area:
+        (x1, y1), (x2, y2) = self._lanes("starts"), self._lanes("ends")
+        return Area(line_frame(x1, y1, x2, y2, self._lanes("widths"), self._cap == "round"))
 
     def _local_bounds(self) -> Rect | None:
         reach = self._wire_values("widths")[:, None] / 2

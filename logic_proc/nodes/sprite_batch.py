@@ -7,7 +7,8 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.geometry import Affine, Rect, placement, rect_around
+from logic_proc.geometry import Rect, placement, rect_around
+from logic_proc.nodes.area import Area, rect_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.texture import Texture, TextureSource, as_texture
@@ -84,17 +85,14 @@ class SpriteBatch(ColumnBatch, Anchored):
             return self._region_ids.take(self._checked_frames(first))
         return super()._wire_values(name, first)
 
-    def _element_frames(self) -> Affine:
-        """For every sprite, the transform that takes the unit square to its rectangle in this node."""
-        values = {name: array[: self._count].astype(np.float64) for name, array in self._arrays.items()}
+    @np.errstate(invalid="ignore")
+    def _row_areas(self) -> Area:
         width, height = np.array([texture.size for texture in self._textures], float)[self._checked_frames()].T
-        left, bottom, _, _ = self._anchored(width, height)
-        with np.errstate(invalid="ignore"):
-            (x, y), (scale_x, scale_y) = values["positions"].T, values["scales"].T
-            placed = placement(x, y, values["rotations"], scale_x, scale_y)
-            return placed @ Affine(width, 0.0, 0.0, height, left, bottom)
+        (x, y), (scale_x, scale_y) = self._lanes("positions"), self._lanes("scales")
+        placed = placement(x, y, self._lanes("rotations"), scale_x, scale_y)
+        return Area(placed @ rect_frame(self._anchored(width, height)))
 
+    @np.errstate(invalid="ignore")
     def _local_bounds(self) -> Rect | None:
-        frames = self._element_frames()
-        with np.errstate(invalid="ignore"):
-            return rect_around([np.column_stack(frames.apply(x, y)) for x in (0, 1) for y in (0, 1)])
+        frames = self._row_areas().frame
+        return rect_around([np.column_stack(frames.apply(x, y)) for x in (-1, 1) for y in (-1, 1)])

@@ -6,17 +6,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.geometry import Affine
-from logic_proc.nodes.area import Area, is_circle, line_frame, own_area
+from logic_proc.geometry import Affine, Vec2
+from logic_proc.nodes.area import Area, covers, is_circle, own_area
+from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
-from logic_proc.nodes.shape_batches import CircleBatch, LineBatch
-from logic_proc.nodes.sprite_batch import SpriteBatch
 from logic_proc.queries.placing import pick, world_frames
 from logic_proc.sending.node_table import table
 from logic_proc.sending.resources import registry
 from shm import rows
 
-Batch: TypeAlias = SpriteBatch | CircleBatch | LineBatch
 Nodes: TypeAlias = Node | Iterable[Node]
 Indices: TypeAlias = NDArray[np.intp]
 
@@ -49,21 +47,11 @@ def bodies(frames: Affine, is_round: Any, owners: Indices) -> Bodies:
     return Bodies(pick(frames, real), is_round[real], owners[real], boxes[:, real])
 
 
-def of_rows(batch: Batch) -> Bodies:
-    def column(name: str) -> NDArray[np.float64]:
-        return batch._wire_values(name).astype(float).T
-
-    if isinstance(batch, SpriteBatch):
-        frames = batch._element_frames() @ Affine(0.5, 0.0, 0.0, 0.5, 0.5, 0.5)
-    elif isinstance(batch, CircleBatch):
-        radii = np.maximum(column("radii") + batch.stroke / 2, 0)
-        frames = Affine(radii, 0.0, 0.0, radii, *column("positions"))
-    elif isinstance(batch, LineBatch):
-        (x1, y1), (x2, y2) = column("starts"), column("ends")
-        frames = line_frame(x1, y1, x2, y2, column("widths"), batch.cap == "round")
-    else:
+def of_rows(batch: ColumnBatch) -> Bodies:
+    if not isinstance(batch, ColumnBatch):
         raise TypeError(f"only a SpriteBatch, CircleBatch or LineBatch has rows to query, not {batch!r}")
-    return bodies(batch._world_transform() @ frames, isinstance(batch, CircleBatch), np.arange(batch.count))
+    frames, is_round = batch._row_areas()
+    return bodies(batch._world_transform() @ frames, is_round, np.arange(batch.count))
 
 
 def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
@@ -80,6 +68,13 @@ def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
         frames = Affine(*np.hstack([frames, more_frames]))
         is_round, owners = np.append(is_round, more_round), np.append(owners, [owner for owner, _ in parts])
     return listed, bodies(frames, is_round, owners)
+
+
+def is_drawn_at(node: Node, point: Vec2) -> bool:
+    """For a point in one of the node's bodies. A quad is its body, but other pictures may fill only part of theirs."""
+    if table.columns.kind[node._slot] == rows.QUAD:
+        return True
+    return any(covers(part, point) for part in (_visible_below(node) if node._local_bounds() is None else [node]))
 
 
 def _visible_below(top: Node) -> list[Node]:

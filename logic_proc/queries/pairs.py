@@ -7,7 +7,7 @@ import numpy as np
 
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
-from logic_proc.queries.bodies import Batch, Bodies, Indices, Nodes, of_nodes, of_rows
+from logic_proc.queries.bodies import Bodies, Indices, Nodes, of_nodes, of_rows
 from logic_proc.queries.box_tree import overlapping_boxes
 from logic_proc.queries.contact import in_contact
 
@@ -16,9 +16,9 @@ Second = TypeVar("Second", bound=Node)
 
 
 @overload
-def overlapping_pairs(first: Batch, second: Nodes | None = None) -> tuple[Indices, Indices]: ...  # type: ignore[overload-overlap]
+def overlapping_pairs(first: ColumnBatch, second: Nodes | None = None) -> tuple[Indices, Indices]: ...  # type: ignore[overload-overlap]
 @overload
-def overlapping_pairs(first: Nodes, second: Batch) -> tuple[Indices, Indices]: ...  # type: ignore[overload-overlap]
+def overlapping_pairs(first: Nodes, second: ColumnBatch) -> tuple[Indices, Indices]: ...  # type: ignore[overload-overlap]
 @overload
 def overlapping_pairs(first: Iterable[First], second: Iterable[Second]) -> list[tuple[First, Second]]: ...
 @overload
@@ -43,7 +43,7 @@ def overlapping_pairs(first: Any, second: Any = None) -> Any:
 
 def _members(members: Any, needs_indices: bool) -> tuple[list[Node] | None, Bodies]:
     if isinstance(members, ColumnBatch):
-        return None, of_rows(members)  # type: ignore[arg-type]
+        return None, of_rows(members)
     # Indices into a subtree would mean nothing to the caller.
     return of_nodes([members] if needs_indices and isinstance(members, Node) else members)
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect
+from logic_proc.geometry import Affine, Point, Rect, Vec2
 from logic_proc.nodes.area import Area, rect_frame
+from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
-from logic_proc.queries.bodies import Batch, Bodies, Indices, Nodes, bodies, of_nodes, of_rows
+from logic_proc.queries.bodies import Bodies, Indices, Nodes, bodies, is_drawn_at, of_nodes, of_rows
 from logic_proc.queries.box_tree import overlap
 from logic_proc.queries.contact import in_contact
 
@@ -38,10 +39,11 @@ class _Region(NamedTuple):
     @np.errstate(all="ignore")
     def nodes(self, nodes: Nodes) -> list[Any]:
         listed, found = of_nodes(nodes)
-        return [listed[index] for index in self.owners(found).tolist()]
+        near = [listed[index] for index in self.owners(found).tolist()]
+        return [node for node in near if is_drawn_at(node, Vec2(*self.area.frame[4:]))] if self.is_point else near
 
     @np.errstate(all="ignore")
-    def rows(self, batch: Batch) -> Indices:
+    def rows(self, batch: ColumnBatch) -> Indices:
         return self.owners(of_rows(batch))
 
 
@@ -72,16 +74,16 @@ def nodes_within(nodes: "Node | Iterable[Found]", point: Point, radius: float) -
     return _disc(point, radius).nodes(nodes)
 
 
-def rows_at(batch: Batch, point: Point) -> Indices:
+def rows_at(batch: ColumnBatch, point: Point) -> Indices:
     """The rising indices of the batch's elements that cover `point`."""
     return _disc(point, 0).rows(batch)
 
 
-def rows_in_rect(batch: Batch, rect: Sequence[float]) -> Indices:
+def rows_in_rect(batch: ColumnBatch, rect: Sequence[float]) -> Indices:
     """The rising indices of the elements that reach into (x, y, width, height)."""
     return _rect(rect).rows(batch)
 
 
-def rows_within(batch: Batch, point: Point, radius: float) -> Indices:
+def rows_within(batch: ColumnBatch, point: Point, radius: float) -> Indices:
     """The rising indices of the elements that come nearer to `point` than `radius`."""
     return _disc(point, radius).rows(batch)
