@@ -103,6 +103,13 @@ def test_every_spelling_draws_the_same_pages_offsets_and_kerning(director, load,
     assert_shows(director, font, PAGES)
 
 
+def test_a_page_named_with_the_artists_folder_is_found_beside_the_file(director, load, tmp_path):
+    load(TEXT)
+    file = tmp_path / "我的 fonts" / "art" / "moved.fnt"
+    file.write_bytes(TEXT.replace(b"art/", b"C:\\Users\\artist\\"))
+    assert_shows(director, BitmapFont.load(file), PAGES)
+
+
 def test_packed_channels_give_white_glyphs(director, load):
     data = TEXT.replace(b"packed=0", b"packed=1").replace(b"page=0 chnl=15", b"page=0 chnl=4")
     assert_shows(director, load(data.replace(b"chnl=15", b"chnl=1")), white([PAGES[0, ..., 0], PAGES[1, ..., 2]]))

@@ -11,7 +11,7 @@ import pytest
 from logic_proc import stage
 from logic_proc.text import glyph_sheets, outline_face
 from logic_proc.text.installed import BUNDLED
-from tandem2d import AssetError, Label, Sprite, StatsOverlay, Texture
+from tandem2d import AssetError, Label, Node, RenderTexture, Sprite, StatsOverlay, Texture, actions
 
 
 @pytest.fixture
@@ -140,6 +140,24 @@ def test_a_new_pixel_ratio_rasterises_live_labels_again(director, monkeypatch):
     sharp, expected = ink(shot(director))[..., 0], ink(freetype_glyph("g", 32)[0][..., None])[..., 0]
     assert np.abs(sharp - expected).max() <= 1 and blurred.shape[:2] != sharp.shape
     assert Label("g").size == size
+
+
+def test_a_label_in_a_render_texture_keeps_to_that_ones_pixels(director, monkeypatch):
+    target = RenderTexture((64, 64))
+    target.add(Node()).add(Label("Thin", position=(32, 32)))
+    director.step()
+    expected = target.read()
+    monkeypatch.setattr(stage, "pixel_ratio", 4.0)
+    director.step()
+    assert expected.any() and np.array_equal(target.read(), expected)
+
+
+def test_a_labels_colours_tween_as_a_nodes_does(director):
+    label = director.scene.add(Label(text_color=(9, 9, 9)))
+    label.run(actions.Tween("text_color", (255, 0, 0, 100), 1, ease="out_back"))
+    for _ in range(10):
+        director.step(0.1)
+    assert label.text_color == (255, 0, 0, 100)
 
 
 def test_glyph_memory_stays_bounded_while_sizes_change(director, monkeypatch):

@@ -58,6 +58,12 @@ def test_a_tile_with_collision_shapes_blocks_only_there(tmp_path):
     assert level.slide((4, 20, 2, 2), (0, -30)).rect.y == -10
 
 
+@pytest.mark.parametrize("rect", [(0, 0, 1), (5, 0, -4, 1), (math.nan, 0, 1, 1)])
+def test_a_bad_rectangle_is_named_when_tiles_are_asked_for(rect):
+    with pytest.raises(ValueError, match="rect is a finite"):
+        walled([[1]]).solid_tiles(rect)
+
+
 def test_what_cannot_slide_is_refused(tmp_path):
     for rect, offset in ((0, 0, 1), (1, 1)), ((0, 0, -1, 1), (1, 1)), ((0, 0, 1, 1), (math.nan, 0)):
         with pytest.raises(ValueError, match="finite"):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from logic_proc import clock
-from tandem2d import Fade, Node, Parallax, Rectangle, Scene, Slide
+from tandem2d import Fade, Node, Parallax, Rectangle, RenderTexture, Scene, Slide
 
 RED, BLUE = [255, 0, 0], [0, 0, 255]
 
@@ -118,6 +118,15 @@ def test_parallax_layers_scroll_by_their_factors(director):
     director.scene.camera.x += 20
     line = row(director)
     assert (line.index(RED), line.index(BLUE), line.index([0, 255, 0])) == (40, 30, 20)
+
+
+def test_nested_parallax_multiplies_and_a_target_has_no_camera(director):
+    inner = director.scene.add(Parallax(0.5)).add(Parallax(0.5))
+    inner.add(Rectangle((1, 64), position=(40, 0), anchor=(0, 0), color=RED))
+    in_target = director.scene.add(RenderTexture((8, 8))).add(Parallax(0.5))
+    director.scene.camera.x += 20
+    assert row(director).index(RED) == 35
+    assert in_target.position == (0, 0)
 
 
 def test_pan_and_zoom_keep_the_point_under_the_pointer_unless_a_node_takes_the_event(director):

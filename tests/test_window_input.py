@@ -167,10 +167,8 @@ def test_on_a_dense_display_the_picture_is_sharp_and_mouse_and_clips_line_up(ope
 
 def test_a_label_is_sharp_on_a_dense_display_and_after_a_resize_and_a_restart(open_desk, open_director):
     def ink(picture):
-        rows, columns = (picture != GREY).any(axis=2).nonzero()
-        return picture[
-            rows.min(initial=9999) : rows.max(initial=0) + 1, columns.min(initial=9999) : columns.max(initial=0) + 1
-        ]
+        is_ink = (picture != GREY).any(axis=2)
+        return picture[is_ink.any(axis=1)][:, is_ink.any(axis=0)]
 
     def label(font_size, position):
         return Label("Sharp glyphs, größer", font_size=font_size, anchor=(0, 0), position=position)

@@ -93,7 +93,7 @@ class Tween(Action):
         if self._is_on_table(node):
             return self._on_table._start(strand)
         origin = self._checked(self._read(node)) if self._origin is None else self._origin
-        if name == "color" and isinstance(origin, tuple) and isinstance(self._goal, tuple):
+        if name.endswith("color") and isinstance(origin, tuple) and isinstance(self._goal, tuple):
             origin = (*origin, 255)[: len(self._goal)]  # one may be RGB and the other RGBA
         try:
             origin, goal = (each.tolist() for each in np.broadcast_arrays(origin, self._goal))
@@ -108,7 +108,7 @@ class Tween(Action):
             value = tuple(_between(*ends, progress) for ends in zip(origin, goal, strict=True))
             if len(value) == 2:
                 value = Vec2(*value)
-            elif self._attribute == "color":
+            elif self._attribute.endswith("color"):
                 value = tuple(min(max(channel, 0), 255) for channel in value)  # an easing may overshoot
         target = node if self._target is None else self._target
         if isinstance(target, MutableMapping):

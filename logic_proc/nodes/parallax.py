@@ -13,7 +13,7 @@ from logic_proc.sending import changes
 class Parallax(Layer):
     """Scrolls `factor` times as far as the world: 0 stays on the screen, 1 moves with the world.
 
-    The camera drives its `position`. To shift the layer, set `offset`.
+    The factors of nested layers multiply. The camera drives its `position`. To shift the layer, set `offset`.
     """
 
     def __init__(self, factor: float | Point, *, offset: Point = (0, 0), **attributes: Unpack[NodeKeywords]) -> None:
@@ -46,6 +46,9 @@ class Parallax(Layer):
     def _flush(self) -> bool:
         if self._parent is not None and (camera := camera_over(self)) is not None:
             x, y = camera.position - camera._centre
+            for outer in self._parent._lineage():
+                if isinstance(outer, Parallax):
+                    x, y = x * outer._factor.x, y * outer._factor.y
             above = self._parent._world_transform()._replace(tx=0.0, ty=0.0)
             if above.a * above.d != above.b * above.c:
                 self.position = self._offset + above.unapply(x * (1 - self._factor.x), y * (1 - self._factor.y))

@@ -131,7 +131,7 @@ class BitmapFont(Face):
                 raise AssetError(f"character {char['id']} is on page {number}, which is not listed")
             key = number, _CHANNELS.get(int(_number(char, "chnl", 0))) if is_packed else None
             if key not in textures:
-                textures[key] = _page(files.beside(self._path, names[number]), key[1], common, filter)
+                textures[key] = _page(files.image_beside(self._path, names[number]), key[1], common, filter)
             page = textures[key]
             if not (0 <= x < x + width <= page.size[0] and 0 <= y < y + height <= page.size[1]):
                 raise AssetError(f"character {char['id']} reaches outside {names[number]}")

@@ -48,22 +48,35 @@ class Typesetter:
                 if reference is not None and (label := reference()) is not None:
                     by_style[label._style].append(label)
             for style, labels in by_style.items():
-                self._refresh(style, labels)
+                for pixel_ratio, alike in self._by_pixel_ratio(labels).items():
+                    self._refresh(style, alike, pixel_ratio)
             self.stale.clear()
             glyph_sheets.trim()
         return True
 
-    def _refresh(self, style: Style, labels: list["Label"]) -> None:
+    def _by_pixel_ratio(self, labels: list["Label"]) -> dict[float, list["Label"]]:
+        """A target's pixels do not follow the display's."""
+        if self._pixel_ratio == 1:
+            return {1.0: labels}
+        found = defaultdict(list)
+        for label in labels:
+            node = label._parent
+            while node is not None and not node._is_own_world:
+                node = node._parent
+            found[self._pixel_ratio if node is None else 1.0].append(label)
+        return found
+
+    def _refresh(self, style: Style, labels: list["Label"], pixel_ratio: float) -> None:
         slots = [label._slot for label in labels]
         try:
-            _typeset(style, labels, column(slots), self._pixel_ratio)
+            _typeset(style, labels, column(slots), pixel_ratio)
         except AssetError:
             # A damaged glyph is reported once, and holds back only the label that needs it.
             if len(labels) == 1:
                 self.stale.remove(slots[0])
                 raise
             for label in labels:
-                self._refresh(style, [label])
+                self._refresh(style, [label], pixel_ratio)
         self.stale.difference_update(slots)
 
 
