@@ -47,6 +47,12 @@ def pytest_runtest_call():
         raise
 
 
+@pytest.fixture(scope="session", autouse=True)
+def kernels_are_compiled():
+    """A renderer that has to compile them says so, and tests expect nothing on stderr."""
+    subprocess.run([sys.executable, "-c", "from render_proc.pipeline import pixels, planner"], check=True)
+
+
 class SharedRenderer:
     """One listening renderer serves most tests, as joining it is twenty times quicker than starting one."""
 

@@ -35,6 +35,12 @@ def test_an_unguarded_script_runs_once_and_need_not_close(tmp_path):
     assert output_of(run("-X", "dev", "game one.py", cwd=folder)) == DRAWN
 
 
+def test_only_a_start_that_compiles_says_so_and_in_one_line(tmp_path):
+    first, second = (run("-c", "import render_proc.pipeline.pixels", NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert first.stderr.startswith("tandem2d: compiling") and first.stderr.count("\n") == 1
+    output_of(second)
+
+
 def test_a_repl_keeps_its_standard_input():
     result = finish(start("-q", "-i"), OPEN + DRAW + "print(input())\ntyped\n")
     assert (result.returncode, result.stdout) == (0, DRAWN + "typed\n")

@@ -4,6 +4,7 @@ Kernels check no bounds and allocate nothing: callers pass checked indices and a
 """
 
 import hashlib
+import logging
 import sys
 import typing
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 from shm import rows
@@ -52,6 +54,25 @@ _FROZEN = getattr(sys, "frozen", False)
 _FINGERPRINT = "frozen" if _FROZEN else _fingerprint()
 
 
+class _FirstStartNotice(event.Listener):  # type: ignore[misc]
+    """numba announces only the compiling of what its cache lacks."""
+
+    _has_spoken = False
+
+    def on_start(self, _: object) -> None:
+        if not self._has_spoken:
+            self._has_spoken = True
+            logging.getLogger("tandem2d").warning(
+                "tandem2d: compiling the renderer's loops takes some seconds; later starts read them from a cache"
+            )
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+_NOTICE = _FirstStartNotice()
+
+
 def kernel(function: Function) -> Function:
     hints = typing.get_type_hints(function, include_extras=True)
     del hints["return"]
@@ -64,7 +85,8 @@ def kernel(function: Function) -> Function:
         compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder is writable
         compiled = numba.njit(**_OPTIONS)(function)
-    compiled.compile(signature)
+    with event.install_listener("numba:compile", _NOTICE):
+        compiled.compile(signature)
     compiled.disable_compile()
     return typing.cast(Function, compiled)
 
