@@ -4,15 +4,16 @@ import contextlib
 import math
 import os
 import subprocess
-import sys
 import weakref
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.sending.interrupts import Uninterrupted
+from logic_proc.sending.launch import OWN_GROUP
 from shm import link
 from shm.errors import Tandem2dError
 
@@ -26,6 +27,9 @@ _MP4 = (
     "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 "
     "-c:v libx264 -preset veryfast -crf 18 -movflags +faststart -f mp4"
 )
+
+# Each is called when a video gets its first picture, and so will need time to be finished.
+on_start: list[Callable[[], None]] = []
 
 
 class VideoError(Tandem2dError):
@@ -61,14 +65,13 @@ class _Encoder:
         link.close_in_forks(self.pipe)  # or ffmpeg would wait for a pool's workers too
 
     def _start(self, options: str, output: str | Path) -> "subprocess.Popen[bytes]":
-        # In a group of its own it misses Ctrl-C, and finishes the file when its input ends.
-        group: dict[str, Any] = {"process_group": 0}
-        if sys.platform == "win32":
-            group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
         # "file:" keeps any name from being read as an option or an address.
         command = [self._ffmpeg, "-y", "-nostdin", "-loglevel", "error", *options.split(), f"file:{output}"]
         with (self._folder / "log").open("wb") as log:
-            return subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=log, cwd=self._folder, **group)
+            # It misses Ctrl-C, and finishes the file when its input ends.
+            return subprocess.Popen(
+                command, bufsize=0, stdin=subprocess.PIPE, stderr=log, cwd=self._folder, **OWN_GROUP
+            )
 
     def _wait(self, process: "subprocess.Popen[bytes]") -> None:
         process.communicate()
@@ -141,6 +144,8 @@ class Video:
                 self._size = pixels.shape[1], pixels.shape[0]
                 self._encoder = _Encoder(self._ffmpeg, self.path, self.fps, self._size)
                 self._finish = weakref.finalize(self, self._encoder.finish)
+                for notify in on_start:
+                    notify()
             if pixels.shape[1::-1] != self._size:
                 from PIL import Image, ImageOps
 

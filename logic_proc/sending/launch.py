@@ -17,6 +17,11 @@ from shm.errors import RendererError
 
 CONNECT_TIMEOUT = 120.0
 
+# Options of Popen for a process group of its own, which keeps Ctrl-C from the process.
+OWN_GROUP: dict[str, Any] = {"process_group": 0}
+if sys.platform == "win32":
+    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
 
 def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]"]:
     """A fresh interpreter: a fork would share our state, and `multiprocessing` would rerun the user's script."""
@@ -28,21 +33,16 @@ def start_renderer(headless: bool) -> tuple[Connection, "subprocess.Popen[bytes]
 def start_linked(
     program: Sequence[str], words: Sequence[str], is_renderer: bool, stdin: int | None = None
 ) -> tuple[Connection, "subprocess.Popen[bytes]"]:
-    """Run `program HANDLE words`. It inherits its end of the link, so nobody else can connect.
-
-    A renderer gets a process group of its own, which keeps Ctrl-C from it.
-    """
+    """Run `program HANDLE words`. It inherits its end of the link, so nobody else can connect."""
     ours: Any  # of another class on Windows, with the same methods
     ours, theirs = multiprocessing.Pipe()
     options: dict[str, Any]
     if sys.platform == "win32":
         os.set_handle_inheritable(theirs.fileno(), True)
-        options = {
-            "startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [theirs.fileno()]}),
-            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP * is_renderer,
-        }
+        options = {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [theirs.fileno()]})}
     else:
-        options = {"pass_fds": [theirs.fileno()], "process_group": 0 if is_renderer else None}
+        options = {"pass_fds": [theirs.fileno()]}
+    options |= OWN_GROUP if is_renderer else {}
     command = [*program, str(theirs.fileno()), *words]
     with theirs:
         return ours, subprocess.Popen(command, stdin=stdin, bufsize=0, env=_environment(is_renderer), **options)

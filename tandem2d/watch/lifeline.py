@@ -5,7 +5,8 @@
 | either     | source, path, stamp     | it has imported this file, or looked for it                    |
 | script     | image, path, stamp      | it has loaded this image, or tried to                          |
 | script     | restart                 | a changed image cannot be reloaded in place                    |
-| script     | failed, text            | it has ended in this error                                     |
+| script     | video                   | it is writing a video, and so gets VIDEO_GRACE                 |
+| either     | failed, text            | it has ended in this error                                     |
 | renderer   | free, size, settings    | the answer to `ask`: it has no client, and this is its window  |
 | renderer   | close                   | the user wants the window closed                               |
 | supervisor | reload, paths...        | to the script: these images have changed                       |
@@ -26,12 +27,13 @@ from typing import Any
 from shm import link
 
 GRACE = 1.0  # seconds that a child has to tidy up
+VIDEO_GRACE = 120.0  # nearly all the work of a GIF is done at its end
 
 
 class Lifeline:
     def __init__(self, connection: Connection) -> None:
         self._connection, self._sending = connection, threading.Lock()
-        self.is_cut = False
+        self.is_cut, self.grace = False, GRACE
         link.close_in_forks(connection)
 
     def send(self, *message: object) -> None:
@@ -63,7 +65,7 @@ class Lifeline:
                 signal.raise_signal(signal.SIGINT)
             else:
                 os.kill(os.getpid(), signal.SIGINT)
-            time.sleep(GRACE)
+            time.sleep(self.grace)
             os._exit(0)
 
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell has background jobs ignore it

@@ -13,9 +13,9 @@ from logic_proc import stage, texture
 from shm import image_files, link
 from shm.errors import AssetError
 from shm.file_stamps import stamp_of
-from tandem2d import cli
+from tandem2d import cli, video
 from tandem2d.terminal import say
-from tandem2d.watch.lifeline import Lifeline
+from tandem2d.watch.lifeline import VIDEO_GRACE, Lifeline
 from tandem2d.watch.sources import SourceReporter
 
 
@@ -35,6 +35,11 @@ def _reload(lifeline: Lifeline, messages: list[list[Any]]) -> None:
                 director.call_soon(functools.partial(image.reload, pixels))
 
 
+def _ask_for_time(lifeline: Lifeline) -> None:
+    lifeline.grace = VIDEO_GRACE
+    lifeline.send("video")
+
+
 def _describe(error: BaseException, script: str) -> str:
     """As Python would, had it run the script itself."""
     if isinstance(error, SystemExit):
@@ -51,6 +56,7 @@ def main(handle: str, renderer: str, script: str, *command: str) -> None:
     faulthandler.enable()
     sys.meta_path.insert(0, SourceReporter(lifeline))
     texture.on_file_read.append(lambda path: lifeline.send("image", path, stamp_of(path)))
+    video.on_start.append(lambda: _ask_for_time(lifeline))
     with contextlib.suppress(KeyboardInterrupt):
         try:
             lifeline.serve(functools.partial(_reload, lifeline))

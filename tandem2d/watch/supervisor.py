@@ -16,7 +16,7 @@ from shm.file_stamps import stamp_of
 from shm.signals import exit_cleanly_on_signals
 from tandem2d.terminal import say
 from tandem2d.watch.error_screen import ErrorScreen
-from tandem2d.watch.lifeline import GRACE, Lifeline
+from tandem2d.watch.lifeline import GRACE, VIDEO_GRACE, Lifeline
 from tandem2d.watch.saves import Saves
 
 _POLL = 0.1
@@ -42,7 +42,7 @@ class _Child:
     def end(self) -> None:
         self.lifeline.cut()
         try:
-            self.wait(GRACE + 0.5)
+            self.wait(self.lifeline.grace + 0.5)
         finally:
             self.process.kill()
             self.process.wait()
@@ -112,6 +112,8 @@ class Supervisor:
                     (self._sources if kind == "source" else self._images).add(path, stamp)
                 case ["restart"]:
                     self._must_restart = True
+                case ["video"]:
+                    child.lifeline.grace = VIDEO_GRACE
                 case ["failed", text]:
                     child.failure = text
                 case ["free", *window]:
