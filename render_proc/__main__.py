@@ -8,7 +8,7 @@ import time
 from typing import Any, NoReturn
 
 from render_proc.display import Display, open_display
-from render_proc.session import serve
+from render_proc.serving.session import serve
 from shm import link, ring
 
 _GRACE = 1.0

@@ -12,6 +12,7 @@ from render_proc.gl.images import Images
 from render_proc.gl.materials import Materials
 from render_proc.gl.painter import Painter
 from render_proc.gl.surface import Surface
+from render_proc.gl.targets import Targets
 from render_proc.pipeline import catalog as kinds
 from render_proc.pipeline import pixels
 from render_proc.pipeline.blend import Blender
@@ -21,7 +22,6 @@ from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
 from render_proc.pipeline.viewport import WHITE, Viewport
 from render_proc.stopwatch import Stopwatch
-from render_proc.targets import Targets
 from shm.errors import DrawError, ProtocolError, Tandem2dError
 from shm.wire import SETTINGS_COMMANDS, Command, Frame
 

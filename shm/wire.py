@@ -18,7 +18,8 @@ each after what it names. Defining an id again replaces it. COMMAND_FIELDS lists
 BEGIN holds the frame's number (u64), its root slot (u32), flags (u32), `dt` and `interval` (f32) and
 `events_seen` (u64), as Frame describes them. Flag 1 is `paints`, and 2 is `fresh`.
 
-Any change here, in `shm.rows` or in `shm.link` needs a new VERSION.
+Any change here, in `shm.rows` or in `shm.link` needs a new VERSION. Traces hold frames in this format, so a change
+to a frame needs a new version of those too: see docs/traces.md.
 """
 
 import struct

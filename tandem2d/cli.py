@@ -3,20 +3,13 @@
 import argparse
 import contextlib
 import os
-import runpy
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from logic_proc import stage
-from logic_proc.run_options import imposed
 from logic_proc.traces.limits import DEFAULT_MEGABYTES
 from shm.errors import Tandem2dError
-from tandem2d import video
-from tandem2d.filming import Filming
+from tandem2d import running, video
 from tandem2d.terminal import say
-
-# A headless demo that was given no length stops here, when its swarm has taken shape.
-DEMO_FRAMES = 120
 
 
 def _positive(text: str) -> int:
@@ -80,41 +73,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _written_at(path: str | None) -> int | None:
-    return os.stat(path).st_mtime_ns if path and os.path.exists(path) else None
-
-
-def _run_script(script: str, arguments: list[str]) -> None:
-    before = _written_at(imposed.screenshot)
-    sys.argv[:] = [script, *arguments]
-    sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
-    try:
-        runpy.run_path(os.path.abspath(script), run_name="__main__")
-    except SystemExit as leaving:
-        if leaving.code:
-            raise
-    finally:
-        if stage.director is not None:
-            stage.director.close()
-    if imposed.screenshot and _written_at(imposed.screenshot) == before:
-        sys.exit(f"tandem2d: {script} stepped no Director, so there is no screenshot")
-
-
-@contextlib.contextmanager
-def _recording(options: argparse.Namespace) -> Iterator[None]:
-    """Around a program. However it ends, its video is finished."""
-    imposed.trace, before = options.trace, _written_at(options.trace)
-    with contextlib.ExitStack() as closing:
-        if options.video:
-            filming = closing.enter_context(contextlib.closing(Filming(options.video, imposed.frames)))
-            imposed.film = filming.add
-        yield
-    if options.video and not filming.video.frames:
-        sys.exit("tandem2d: no Director was stepped, so there is no video")
-    if options.trace and _written_at(options.trace) == before:
-        sys.exit("tandem2d: no Director was opened, so there is no trace")
-
-
 def main(argv: Sequence[str] | None = None, is_watched: bool = False) -> int:
     """`is_watched` marks the process in which `--watch` runs the script."""
     words = list(sys.argv[1:] if argv is None else argv)
@@ -125,33 +83,25 @@ def main(argv: Sequence[str] | None = None, is_watched: bool = False) -> int:
         parser.error("only run takes arguments after --")
     if options.command == "run" and not os.path.isfile(options.script):
         parser.error(f"there is no script {options.script}")
+    if options.command == "run" and options.trace == os.path.abspath(options.script):
+        parser.error("the trace would overwrite the script")
     if options.command == "run" and options.watch and not is_watched:
         from tandem2d.watch.supervisor import watch
 
         return watch(options.script, words, options.headless)
-    if options.command in ("demo", "run"):
-        imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
     # A script's own exceptions keep their tracebacks.
     reported = video.VideoError if options.command == "run" else (Tandem2dError, ValueError, OSError)
     try:
         if options.command == "run":
-            if options.trace == os.path.abspath(options.script):
-                parser.error("the trace would overwrite the script")
-            with _recording(options):
-                _run_script(options.script, words[split + 1 :])
+            running.run_script(options, words[split + 1 :])
         elif options.command == "demo":
-            from tandem2d import demo
-
-            if options.headless and options.frames is None:
-                imposed.frames = DEMO_FRAMES
-            with _recording(options):
-                demo.main(options.sprites)
+            running.run_demo(options)
         elif options.command == "replay":
             from tandem2d import replay
 
             replay.main(options)
         elif options.command == "render":
-            from render_proc.listener import listen
+            from render_proc.serving.listener import listen
 
             with contextlib.suppress(KeyboardInterrupt):
                 listen(options.listen, options.headless)

@@ -6,11 +6,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from programs import CLI, finish, output_of, run, start
 
 from logic_proc.sending import launch
 from shm import link
-from tandem2d import CustomDraw, Director, RendererError
+from tandem2d import CustomDraw, Director, RendererError, Sprite
 
 
 @pytest.fixture(autouse=True)
@@ -86,6 +87,26 @@ def test_a_newcomer_waits_for_a_renderer_that_is_busy_with_a_client_that_left(tm
         assert second.render_pid == renderer.pid
     renderer.terminate()
     output_of(finish(renderer))
+
+
+@pytest.mark.parametrize("steps", [1, 20])
+@pytest.mark.posix
+def test_the_last_frame_of_a_client_that_leaves_at_once_stays_up_with_its_images(tmp_path, steps):
+    Image.new("RGB", (1, 1), (0, 200, 0)).save(tmp_path / "dot.png")
+    renderer = listen()
+    with Director((2, 1), connect="game", fps=None) as first:
+        first.scene.add(Sprite(tmp_path / "dot.png", anchor=(0, 0)))
+        if steps > 1:  # the last must wait for a renderer that is busy, and not for one that is still starting
+            first.step()
+            first.sync()
+        for red in range(1, steps + 1):
+            first.background = red, 0, 0
+            first.step()
+    with Director((2, 1), connect="game") as second:
+        left = second._talk(lambda sender: sender.capture(0))
+    renderer.terminate()
+    output_of(finish(renderer))
+    assert left.tolist() == [[[0, 200, 0, 255], [steps, 0, 0, 255]]]
 
 
 def test_waiting_for_a_renderer_ends_with_the_line_to_run(monkeypatch):

@@ -1,10 +1,12 @@
 import logging
 import os
 import signal
+import time
 
 import numpy as np
 import pytest
 from PIL import Image
+from processes import stopped
 
 from tandem2d import (
     Blur,
@@ -24,6 +26,13 @@ from tandem2d import (
 class Crash:
     def draw(self, frame):
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+class CrashOnCapture:
+    def draw(self, frame):
+        from OpenGL import GL
+
+        GL.glReadPixels = lambda *_: (time.sleep(0.1), os.kill(os.getpid(), signal.SIGKILL))
 
 
 class Paint:
@@ -77,6 +86,33 @@ def test_a_renderer_that_keeps_dying_before_it_draws_ends_in_an_exception(open_d
     with pytest.raises(RendererError, match="killed by SIGKILL, 3 times in a row before it had drawn"):
         director.sync()
     assert not director.running
+
+
+@pytest.mark.posix
+def test_a_capture_that_kills_every_renderer_ends_in_an_exception(open_director):
+    director = open_director(own_process=True)
+    director.scene.add(CustomDraw("test_recovery:CrashOnCapture"))
+    director.step()
+    director.sync()
+    with pytest.raises(RendererError, match="killed by SIGKILL, 3 times in a row"):
+        director.screenshot()
+
+
+def test_a_restart_changes_no_count_of_frames(open_director):
+    def counts():
+        director.screenshot()
+        stats = director.stats
+        return stats.frames_sent, stats.frames_drawn, stats.frames_skipped
+
+    director = open_director(own_process=True, skip_frames=True)
+    with stopped(director.render_pid):
+        for _ in range(20):
+            director.step()
+    sent, drawn, skipped = counts()
+    assert skipped > 10
+    os.kill(director.render_pid, signal.SIGKILL)
+    assert counts() == (sent, drawn, skipped)
+    assert director.stats.restarts == 1
 
 
 def test_a_window_that_the_user_closed_is_not_restarted(open_director):

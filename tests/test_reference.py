@@ -86,7 +86,7 @@ LIMITS = {
     "Frames queued": "logic_proc.sending.sender:MAX_QUEUED_FRAMES",
     "The size of those": "logic_proc.sending.sender:MAX_QUEUED_BYTES",
     "Frames that wait": "logic_proc.traces.recorder:MOST_WAITING_FRAMES",
-    "Input events": "render_proc.outbox:_MOST_EVENTS",
+    "Input events": "render_proc.serving.outbox:_MOST_EVENTS",
     "Renderers in a row": "logic_proc.sending.stream:MOST_FALSE_STARTS",
     "Seconds that `connect`": "logic_proc.sending.launch:CONNECT_TIMEOUT",
 }

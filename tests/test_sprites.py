@@ -98,6 +98,16 @@ def test_y_sort_follows_movers_and_the_camera(director, white):
     assert yard.children == (low, high)
 
 
+@pytest.mark.parametrize("make", [Node, t2d.Group, lambda: t2d.Clip((0, 0, 64, 64))], ids=["node", "group", "clip"])
+def test_y_sort_can_be_switched_on_over_sprites_that_stand_still(director, white, make):
+    yard = director.scene.add(make())
+    for y, color in (30, RED), (34, BLUE):
+        yard.add(Sprite(white, scale=5, position=(32, y), color=color))
+    assert tuple(drawn(director)[32, 32, :3]) == BLUE
+    yard.y_sort = True
+    assert tuple(drawn(director)[32, 32, :3]) == RED
+
+
 def test_a_large_y_sorted_batch_equals_one_sorted_by_hand(director, noise):
     rng, count = np.random.default_rng(2), 5000
     positions, colors = rng.uniform(0, 64, (count, 2)).astype("f4"), rng.integers(0, 256, (count, 4))

@@ -1,13 +1,16 @@
 """`tandem2d run --watch`, from the editor's save to the pixels of a real window."""
 
+import contextlib
 import ctypes
 import functools
 import os
+import shlex
 import shutil
 import signal
 import tempfile
 from pathlib import Path
 
+import imageio_ffmpeg
 import numpy as np
 import processes
 import pytest
@@ -16,7 +19,8 @@ from processes import eventually
 from programs import CLI, finish, run, start
 from test_window_input import xdotool
 
-from render_proc.decoded_files import DecodedFiles
+from logic_proc.traces.reader import Trace
+from render_proc.loading.decoded_files import DecodedFiles
 from shm import image_files
 
 pytestmark = pytest.mark.linux
@@ -206,6 +210,26 @@ def test_closing_the_window_ends_everything(watched, ending):
         watched.shows_error_over(RED)
     watched.close_window()
     assert finish(watched.process).returncode == 0
+
+
+def test_ending_leaves_a_whole_trace_and_a_video_however_slow_that_is_to_finish(tmp_path):
+    slow = tmp_path / "ffmpeg"
+    slow.write_text(f'#!/bin/sh\nsleep 1.5\nexec {shlex.quote(imageio_ffmpeg.get_ffmpeg_exe())} "$@"\n')
+    slow.chmod(0o755)
+    (tmp_path / "game.py").write_text(
+        f"import tandem2d\ndirector = tandem2d.Director((8, 8), background={RED})\n"
+        "director.step(); print(flush=True); input()"
+    )
+    options = "--headless", "--video", "a.gif", "--trace", "a.trace"
+    watcher = start(*CLI, "run", "--watch", "game.py", *options, cwd=tmp_path, IMAGEIO_FFMPEG_EXE=str(slow))
+    watcher.stdout.readline()
+    watcher.terminate()
+    watcher.wait()
+    assert finish(watcher).returncode == 0
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.convert("RGB").getpixel((0, 0)) == RED
+    with contextlib.closing(Trace(tmp_path / "a.trace")) as trace:
+        assert (len(trace), trace.is_cut_off) == (1, False)
 
 
 @pytest.mark.linux

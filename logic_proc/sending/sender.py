@@ -83,9 +83,14 @@ class Sender:
 
     def sleep_until(self, deadline: float) -> None:
         """Sleep to a time of `perf_counter`, sending what is left over as room appears."""
+        self.flush_until(deadline)
+        time.sleep(max(0.0, deadline - time.perf_counter()))
+
+    def flush_until(self, deadline: float) -> None:
+        """As `flush`, but it gives up just before that time."""
+        self.send()
         while (self._waiting or self._queue) and (left := deadline - time.perf_counter()) > 0.002:
             self.pump(left - 0.001)
-        time.sleep(max(0.0, deadline - time.perf_counter()))
 
     @property
     def refresh_rate(self) -> float:

@@ -1,8 +1,10 @@
 """The stream of frames to a renderer, and to a new one if that dies. Logic holds all that it needs."""
 
+import contextlib
 import logging
+import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from logic_proc.sending import changes
 from logic_proc.sending.interrupts import Uninterrupted
@@ -17,8 +19,20 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-# Renderers in a row that may die without drawing a frame, before logic gives up.
+# Renderers in a row that may die without drawing a frame, or during one call, before logic gives up.
 MOST_FALSE_STARTS = 3
+# Seconds that `close` waits to hand its last frame to a listening renderer, which keeps that picture up.
+_LAST_FRAME_PATIENCE = 0.5
+
+
+class WindowClosedError(RendererError):
+    """The renderer is gone after the user asked to close its window. That is no crash to recover from."""
+
+
+class _Totals(NamedTuple):
+    sent: int = 0
+    drawn: int = 0
+    skipped: int = 0
 
 
 class Stream:
@@ -27,8 +41,8 @@ class Stream:
     ) -> None:
         """`recorder` gets every frame as it is sent, so frames queue rather than coalesce. `close` closes it."""
         self._options, self._headless, self._name, self._recorder = options, headless, name, recorder
-        self.frame_collected = self.restarts = 0
-        self._false_starts = self._drawn_by_others = self._last_drawn_by_others = 0
+        self.frame_collected = self.restarts = self._false_starts = 0
+        self._earlier = _Totals()  # of the renderers that have died
         self._root = self._events_seen = 0
         self._settings: dict[str, dict[str, Any]] = {}
         self._death: RendererDiedError | None = None
@@ -52,37 +66,40 @@ class Stream:
 
     def talk(self, action: Callable[[Sender], Result]) -> Result:
         """All use of the link goes through here. If the renderer dies, `action` starts over with the next."""
+        deaths = 0
         while True:
             try:
                 if self._death is not None:
                     self._restart()
                 return action(self.sender)
             except RendererDiedError as death:
-                self._note(death)
+                deaths += 1
+                self._note(death, deaths)
 
-    def _note(self, death: RendererDiedError) -> None:
+    def _note(self, death: RendererDiedError, deaths_in_this_call: int) -> None:
         has_drawn = self._death is None and self.remote.frame_drawn > 0
         self._false_starts = 0 if has_drawn else self._false_starts + 1
         if ["close"] in self.remote.events:
             raise WindowClosedError("its window was closed")
         if self._false_starts >= MOST_FALSE_STARTS:
             raise RendererError(f"{death}, {self._false_starts} times in a row before it had drawn a frame") from None
+        if deaths_in_this_call >= MOST_FALSE_STARTS:  # it draws, but then dies of a capture or of decoding a file
+            raise RendererError(f"{death}, {deaths_in_this_call} times in a row before it had answered") from None
         logging.getLogger("tandem2d").warning("tandem2d: %s; starting another", death)
         self._death = death
 
     def _restart(self) -> None:
-        old = self.remote
+        old, totals = self.remote, self._totals()
         changes.leave_ring()
         old.close()
         self.restarts += 1
         self._open()
-        self._death = None
-        self._drawn_by_others += old.stats.get("frames_drawn", 0)
-        self._last_drawn_by_others = max(self._last_drawn_by_others, old.frame_drawn)
-        self.remote.errors += old.errors
-        self.remote.events[:0] = [*old.events, ["blur"], ["focus"]]  # the old window's keys will never come up
-        if self.frame_collected:
-            self._collect(self.frame_collected, 0.0, 0.0)
+        with Uninterrupted():
+            self._death, self._earlier = None, totals
+            self.remote.errors += old.errors
+            self.remote.events[:0] = [*old.events, ["blur"], ["focus"]]  # the old window's keys will never come up
+            if self.frame_collected:
+                self._collect(self.frame_collected, 0.0, 0.0)
 
     def take_events(self) -> list[list[Any]]:
         events, self.remote.events = self.remote.events, []
@@ -99,9 +116,10 @@ class Stream:
     def _collect(self, number: int, dt: float, interval: float) -> None:
         with Uninterrupted():
             self.sender.withdraw()
-            frame, settings = changes.collect(number, self._root, self.sender.is_idle), self._settings
-            frame.dt, frame.interval, frame.events_seen = dt, interval, self._events_seen
-            frame.fresh = not self._settings_sent
+            # A restart may come in the middle of a capture, which then overwrites the fresh frame's bytes in the ring.
+            is_fresh, settings = not self._settings_sent, self._settings
+            frame = changes.collect(number, self._root, self.sender.is_idle and not is_fresh)
+            frame.fresh, frame.dt, frame.interval, frame.events_seen = is_fresh, dt, interval, self._events_seen
             frame.commands += [
                 Command(name, 0, fields) for name, fields in settings.items() if fields != self._settings_sent.get(name)
             ]
@@ -115,14 +133,18 @@ class Stream:
             self.frame_collected = number
             self.sender.offer(frame, on_sent)
 
+    def _totals(self) -> _Totals:
+        sent, drawn, skipped = self._earlier
+        passed = max(0, self.remote.frame_drawn - drawn - skipped)
+        shown = min(passed, self.remote.stats.get("frames_drawn", 0))  # it draws the old renderer's last frame again
+        return _Totals(max(sent, self.sender.frame_sent), drawn + shown, skipped + passed - shown)
+
     def stats(self, logic_ms: dict[str, float]) -> Stats:
-        drawn = self._drawn_by_others + self.remote.stats.get("frames_drawn", 0)
-        last_drawn = max(self.remote.frame_drawn, self._last_drawn_by_others)
-        drawn = min(drawn, last_drawn)  # a new renderer draws the last frame of the old one again
+        sent, drawn, skipped = self._totals()
         reported: dict[str, Any] = self.remote.stats | {"frames_drawn": drawn}
         return Stats(
-            frames_sent=self.sender.frame_sent or self.frame_collected * bool(self.restarts),
-            frames_skipped=last_drawn - drawn,
+            frames_sent=sent,
+            frames_skipped=skipped,
             restarts=self.restarts,
             bytes_sent=self.sender.bytes_sent,
             ring_use=self.sender.bytes_sent / self._options["ring_size"],
@@ -131,13 +153,11 @@ class Stream:
         )
 
     def close(self) -> None:
-        try:
-            changes.leave_ring()
-            self.remote.close()
-        finally:
+        with contextlib.ExitStack() as closing:
             if self._recorder is not None:
-                self._recorder.close()
-
-
-class WindowClosedError(RendererError):
-    """The renderer is gone after the user asked to close its window. That is no crash to recover from."""
+                closing.callback(self._recorder.close)
+            closing.callback(self.remote.close)
+            closing.callback(changes.leave_ring)
+            if self._name is not None:
+                with contextlib.suppress(RendererError):
+                    self.sender.flush_until(time.perf_counter() + _LAST_FRAME_PATIENCE)

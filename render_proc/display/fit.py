@@ -11,9 +11,8 @@ class Fit(NamedTuple):
 
     def to_logical(self, x: float, y: float) -> tuple[float, float]:
         """A point of the framebuffer, y up."""
-        return (x - self.corner[0]) * self.size[0] / self.pixels[0], (y - self.corner[1]) * self.size[1] / self.pixels[
-            1
-        ]
+        (width, height), (left, bottom), (wide, high) = self
+        return (x - left) * width / wide, (y - bottom) * height / high
 
 
 def fit(policy: str, size: tuple[int, int], framebuffer: tuple[int, int], content_scale: float) -> Fit:

@@ -1,6 +1,7 @@
 """PyOpenGL, set up for speed, and a count of the objects made through it."""
 
 import ctypes
+import functools
 import os
 from collections import Counter
 from typing import Any
@@ -14,9 +15,15 @@ OpenGL.ARRAY_SIZE_CHECKING = False
 
 from OpenGL import GL  # noqa: E402
 
-__all__ = ["GL", "address", "create", "delete", "live_objects"]
+__all__ = ["GL", "address", "create", "delete", "limit", "live_objects"]
 
 live_objects: Counter[str] = Counter()
+
+
+@functools.cache
+def limit(name: str) -> int:
+    """`name` is as in GL_MAX_... Past such a limit a driver draws nothing or zeros, so callers raise instead."""
+    return int(GL.glGetIntegerv(getattr(GL, f"GL_MAX_{name}")))
 
 
 def create(kind: str) -> int:

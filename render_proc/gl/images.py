@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.decoder import Decoder
-from render_proc.gl.api import GL
+from render_proc.gl.api import limit
 from render_proc.gl.surface import Surface
+from render_proc.loading.decoder import Decoder
 from render_proc.pipeline import catalog as layout
 from render_proc.pipeline import pixels
 from render_proc.pipeline.catalog import Catalog
@@ -53,7 +53,7 @@ class Images:
         self.pages: dict[int, Surface] = {}
         self._shelves: dict[int, Shelves] = {}
         self._page_numbers = itertools.count(1)
-        self._largest = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
+        self.blank = Surface((1, 1))  # for a sampler with nothing to read: Apple's driver complains of an empty unit
         self._decoder = Decoder()
         self._arrays: dict[Image, NDArray[np.uint8]] = {}  # only the last of several updates is uploaded
         self._uploading: tuple[Image, NDArray[np.uint8], int] | None = None
@@ -71,11 +71,9 @@ class Images:
             raise ProtocolError(f"malformed frame: an image's size does not fit its pixels: {fields}")
         if image is None:
             image = self.by_index[index] = Image(index, size, fields["target"])
-            if max(size) > self._largest:
+            if max(size) > (largest := limit("TEXTURE_SIZE")):
                 name = "an image" if path is None else os.fsdecode(path)
-                self._failures[index] = AssetError(
-                    f"{name}: too large for this GPU, which takes {self._largest} a side"
-                )
+                self._failures[index] = AssetError(f"{name}: too large for this GPU, which takes {largest} a side")
             else:
                 self._place(image, fields["mipmaps"])
         image.awaits_file = bool(image.page) and path is not None
@@ -184,5 +182,5 @@ class Images:
 
     def close(self) -> None:
         self._decoder.close()
-        for page in self.pages.values():
+        for page in (self.blank, *self.pages.values()):
             page.close()

@@ -165,7 +165,7 @@ class Materials:
             GL.glUniform4fv(program.at["t2d_named"], 3 * (len(pages) + 1), self._catalog.regions[[0, *fields["needs"]]])
             for unit, page in enumerate(pages, FIRST_MATERIAL_UNIT):
                 GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
-                GL.glBindTexture(ARRAY, page.texture if page else 0)
+                GL.glBindTexture(ARRAY, (page or self._images.blank).texture)
             GL.glActiveTexture(GL.GL_TEXTURE0)
         return program
 

@@ -12,12 +12,10 @@ from render_proc.gl.programs import FIRST_MATERIAL_UNIT, Program, Variant
 from render_proc.gl.quads import BLEND_FACTORS, Quads
 from render_proc.gl.surface import ARRAY, Surface, SurfacePool
 from render_proc.gl.tables import Tables
-from render_proc.pipeline.catalog import MATERIAL
 from render_proc.pipeline.cull import EDGE_PIXELS
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan
 from render_proc.pipeline.viewport import WHITE, Pixels, box_through, compose, invert, pixels_within, shifted
-from shm.rows import INDEX_MASK
 
 _REPLACE = GL.GL_ONE, GL.GL_ZERO
 _COVER = Variant(vertex="surface.vert")
@@ -37,7 +35,7 @@ class Painter:
         self.quads_culled += plan.quads_culled
         if plan.is_isolated:
             self._paint_isolated(plan, surface, within or plan.viewport.scissor)
-        elif plan.settings["mask"] or plan.has_odd_clip or plan.color[3] < 1:
+        elif plan.is_cut:
             self._paint_cut(plan, surface)
         else:
             self._paint_content(plan, surface)
@@ -70,7 +68,7 @@ class Painter:
         red, green, blue, alpha = map(float.__mul__, color, plan.viewport.tint)
         surface.aim_at(plan.viewport.scissor)
         GL.glBlendFunc(*BLEND_FACTORS[0])
-        index = int(self._mirror.nodes["content"][slot]) & INDEX_MASK
+        index = self._mirror.content_index(slot)
         matrix = compose(plan.viewport.matrix, (a, b, c, d, x, y))
         self._customs.draw(index, matrix, (red * alpha, green * alpha, blue * alpha, alpha), surface.size)
         surface.reset_buffers()
@@ -125,11 +123,7 @@ class Painter:
         return pixels_within(plan.viewport.scissor, (left - margin, bottom - margin, right + margin, top + margin))
 
     def _paint_isolated(self, plan: Plan, surface: Surface, within: Pixels) -> None:
-        passes = [
-            (index, number)
-            for index in plan.settings.get("needs", ())
-            for number in range((self._mirror.catalog.get(index, MATERIAL) or {}).get("passes", 0))
-        ]
+        passes = self._mirror.catalog.passes_of(plan.settings)
         # A material may read and write anywhere; a mere blend matters only where there is content.
         everywhere = 0, 0, *surface.size
         box = everywhere if passes else self._pixels_touched(plan)

@@ -49,7 +49,7 @@ class Quads:
             if page_number != last_page:
                 last_page, page = page_number, self._images.pages.get(page_number)
                 # A shape takes any page, which might be the very target that it is drawn into.
-                GL.glBindTexture(ARRAY, page.texture if page and page is not surface else 0)
+                GL.glBindTexture(ARRAY, (page if page and page is not surface else self._images.blank).texture)
             shader = material, shaped, bool(page and page.mipmaps)
             if shader != last_shader:
                 last_shader, variant = shader, Variant(shapes=shaped, mipmaps=shader[2])

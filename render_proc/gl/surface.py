@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.allowance import allowance
-from render_proc.gl.api import GL, address, create, delete
+from render_proc.gl.api import GL, address, create, delete, limit
 from shm.errors import RendererError
 
 ARRAY = GL.GL_TEXTURE_2D_ARRAY
@@ -19,6 +19,8 @@ class Surface:
     """Methods leave their own texture or framebuffer bound; only the painter keeps track of bindings."""
 
     def __init__(self, size: tuple[int, int], layers: int = 1, mipmaps: bool = False) -> None:
+        if max(size) > (largest := limit("TEXTURE_SIZE")):
+            raise RendererError(f"{size[0]}x{size[1]} pixels is too large for this GPU, which takes {largest} a side")
         allowance.hold(self, size[0] * size[1] * layers * (6 if mipmaps else 4) + 4096)
         self.size, self.layers, self.mipmaps = size, layers, mipmaps
         self.texture = create("Textures")

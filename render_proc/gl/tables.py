@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.gl.api import GL, address, create, delete
+from render_proc.gl.api import GL, address, create, delete, limit
 from render_proc.pipeline.mirror import BLOCK_BITS, Mirror
 from shm import rows
+from shm.errors import RendererError
 
 # Texture units. The page is on unit 0, and a material's textures follow these.
 UNITS = {name: unit for unit, name in enumerate(
@@ -25,6 +26,7 @@ _ELEMENT_FORMATS = {
     rows.COLORS: ("t2d_colors", GL.GL_RGBA8),
     rows.FRAMES: ("t2d_frames", GL.GL_R32UI),
 }
+_LARGEST_TEXEL_BYTES = 16
 _MOST_UPLOADS = 32
 _SMALL_BYTES = 1 << 16
 _NO_BLOCKS = np.zeros(0, np.uint8)
@@ -47,6 +49,9 @@ class BufferTexture:
         if len(table) == self.rows:
             GL.glBufferSubData(GL.GL_TEXTURE_BUFFER, 0, table.nbytes, address(table))
             return
+        most_rows = limit("TEXTURE_BUFFER_SIZE") // max(1, table.strides[0] // _LARGEST_TEXEL_BYTES)
+        if len(table) > most_rows:
+            raise RendererError(f"the scene is too large for this GPU, whose tables take {most_rows:,} nodes or rows")
         self.rows = len(table)
         GL.glBufferData(GL.GL_TEXTURE_BUFFER, table.nbytes, address(table), GL.GL_DYNAMIC_DRAW)
         GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)

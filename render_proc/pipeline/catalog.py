@@ -68,6 +68,14 @@ class Catalog:
         del self.fields[index]
         self.ids[index] = self.kinds[index] = self.regions[index] = self.region_pages[index] = 0
 
+    def passes_of(self, group: dict[str, Any]) -> list[tuple[int, int]]:
+        """The passes that a group's materials make in turn, each as a material's index and its `pass_index`."""
+        return [
+            (index, number)
+            for index in group.get("needs", ())
+            for number in range((self.get(index, MATERIAL) or {}).get("passes", 0))
+        ]
+
     def with_all_they_need(self, indices: list[int]) -> set[int]:
         found: set[int] = set()
         while indices:

@@ -3,17 +3,15 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from render_proc.pipeline.batch import Draw
-from render_proc.pipeline.catalog import CUSTOM_CALL, GROUP_SETTINGS, IMAGE, REGION
+from render_proc.pipeline.catalog import CUSTOM_CALL, IMAGE, REGION
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan
 from shm import rows
 from shm.rows import BLENDS, INDEX_MASK
-from shm.wire import GROUP_DEFAULTS
 
 MOST_LINES = 20_000
 _MOST_NAMES = 8
@@ -48,16 +46,13 @@ class Explainer:
                 before, between = draw, None
                 yield f"{indent}{next(self._numbers)}. {self._quads(plan, draw)} [{cause}]"
             elif not self._mirror.is_group(draw.slot):
-                fields, between = self._content_of(draw.slot, CUSTOM_CALL) or {"name": ""}, "a custom draw"
+                fields = self._catalog.get(self._mirror.content_index(draw.slot), CUSTOM_CALL) or {"name": ""}
+                between = "a custom draw"
                 yield f"{indent}{next(self._numbers)}. custom draw {fields.get('label', fields['name'])}"
             else:
-                is_shown = (self._content_of(draw.slot, GROUP_SETTINGS) or GROUP_DEFAULTS)["shown"]
-                between = "a group" if is_shown else "the group of a mask"
+                between = "a group" if self._mirror.settings_of(draw.slot)["shown"] else "the group of a mask"
                 if (nested := plan.nested.get(draw.slot)) and (nested.draws or nested.is_isolated):
                     yield from self._group(nested, draw.slot == plan.settings["mask"], indent)
-
-    def _content_of(self, slot: int, kind: int) -> dict[str, Any] | None:
-        return self._catalog.get(int(self._mirror.nodes["content"][slot]) & INDEX_MASK, kind)
 
     def _group(self, plan: Plan, is_mask: bool, indent: str) -> Iterator[str]:
         traits = {
@@ -70,11 +65,8 @@ class Explainer:
         }
         yield indent + ", ".join(["group", *(trait for trait, holds in traits.items() if holds)])
         yield from self._content(plan, indent + "  ")
-        if plan.is_isolated or plan.settings["mask"] or plan.has_odd_clip or plan.color[3] < 1:
-            passes = sum(
-                self._catalog.fields.get(index, {}).get("passes", 0) for index in plan.settings.get("needs", ())
-            )
-            for _ in range(max(1, passes)):
+        if plan.is_isolated or plan.is_cut:
+            for _ in range(max(1, len(self._catalog.passes_of(plan.settings)))):
                 yield f"{indent}  {next(self._numbers)}. the group as one picture [it has a surface of its own]"
 
     def _quads(self, plan: Plan, draw: Draw) -> str:

@@ -1,30 +1,17 @@
-"""Apply: the renderer's copy of the tables. Rows are checked here, so that later kernels can trust them."""
+"""Apply: the renderer's copy of the tables, and the marks that tell later stages what has changed."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.catalog import CUSTOM_CALL, GROUP_SETTINGS, MATERIAL, REGION, Catalog
-from render_proc.pipeline.kernel import Bytes, Ids, Ints, LongRows, Nodes, helper, kernel
+from render_proc.pipeline.catalog import GROUP_SETTINGS, Catalog
+from render_proc.pipeline.checks import check_nodes, check_regions
+from render_proc.pipeline.kernel import Bytes, Ids, Ints, LongRows, Nodes, kernel
 from shm import rows
 from shm.errors import ProtocolError
-from shm.rows import (
-    BATCH,
-    CUSTOM,
-    FILL,
-    GROUP,
-    INDEX_MASK,
-    LINE,
-    PLACES,
-    PLAIN,
-    QUAD,
-    SIZES,
-    Y_SORT,
-    grown,
-    opaque,
-)
-from shm.wire import Frame, Rows
+from shm.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT, grown, opaque
+from shm.wire import GROUP_DEFAULTS, Frame, Rows
 
 # `dirty` holds this beside the wire's bits of `touched`.
 MOVED = 16
@@ -64,35 +51,6 @@ _BY_SLOT: dict[str, Any] = {
     "looks": ("i4", 2),
     "records": RECORD,
 }
-
-
-@helper
-def _names(resource_id: int, kind: int, ids: Ids, kinds: Bytes) -> bool:
-    index = resource_id & INDEX_MASK
-    return resource_id == 0 or (index < len(ids) and ids[index] == resource_id and kinds[index] == kind)
-
-
-@kernel
-def _first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Ids, kinds: Bytes) -> int:
-    for at in range(len(incoming)):
-        row = incoming[at]
-        content = GROUP_SETTINGS if row.kind == GROUP else CUSTOM_CALL if row.kind == CUSTOM else REGION
-        if not (
-            (row.parent < slots) & (np.int64(row.first) + row.count <= elements)
-            & (row.kind <= CUSTOM) & (row.form <= (LINE if row.kind == QUAD else FILL)) & (row.blend < 4)
-            & (row.z == row.z) & (row.global_z == row.global_z)
-            & _names(row.content, content, ids, kinds) & _names(row.material, MATERIAL, ids, kinds)
-        ):  # fmt: skip
-            return at
-    return -1
-
-
-@kernel
-def _first_bad_region(frames: Ids, ids: Ids, kinds: Bytes) -> int:
-    for at in range(len(frames)):
-        if not _names(frames[at], REGION, ids, kinds):
-            return at
-    return -1
 
 
 @kernel
@@ -234,6 +192,12 @@ class Mirror:
     def is_group(self, slot: int) -> bool:
         return 0 < slot < self.slots and bool(self.traits[slot] & IS_GROUP)
 
+    def content_index(self, slot: int) -> int:
+        return int(self.nodes["content"][slot]) & INDEX_MASK
+
+    def settings_of(self, group: int) -> dict[str, Any]:
+        return self.catalog.get(self.content_index(group), GROUP_SETTINGS) or GROUP_DEFAULTS
+
     def resources_used(self, queue: NDArray[np.int32]) -> set[int]:
         used = np.zeros(len(self.catalog.ids), np.uint8)
         _mark_used(queue, self.nodes, self.elements[rows.FRAMES], used)
@@ -251,9 +215,7 @@ class Mirror:
             self.elements = {name: grown(table, elements) for name, table in self.elements.items()}
 
     def _apply_nodes(self, slots: NDArray[np.uint32], incoming: NDArray[Any]) -> None:
-        bad = _first_bad_node(incoming, self.slots, self.element_count, self.catalog.ids, self.catalog.kinds)
-        if bad >= 0:
-            raise ProtocolError(f"malformed frame: node {slots[bad]} names what does not exist: {incoming[bad]}")
+        check_nodes(slots, incoming, self.slots, self.element_count, self.catalog)
         relinked, batch_changed = _store_nodes(
             slots, incoming, _words(incoming), self.nodes, _words(self.nodes), self.parents, self.child_counts,
             self.traits, self.dirty, self.relinked, self.owners, self.stale,
@@ -263,8 +225,8 @@ class Mirror:
 
     def _apply_elements(self, record: Rows) -> None:
         name, _, _, values = record
-        if name == rows.FRAMES and (bad := _first_bad_region(values, self.catalog.ids, self.catalog.kinds)) >= 0:
-            raise ProtocolError(f"malformed frame: there is no such region as {values[bad]}")
+        if name == rows.FRAMES:
+            check_regions(values, self.catalog)
         opaque(self.elements[name])[record.where] = opaque(values)
         self.mark_elements(name, record.where)
 

@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 
 from render_proc.allowance import allowance
 from render_proc.pipeline.batch import Batcher, Draw
-from render_proc.pipeline.catalog import GROUP_SETTINGS
 from render_proc.pipeline.cull import Culler, View
 from render_proc.pipeline.measure import measure_batches
-from render_proc.pipeline.mirror import RESHAPED, Mirror
+from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.transform import Transformer
 from render_proc.pipeline.viewport import WHITE, Matrix, Viewport, box_through, compose, is_upright, pixels_within
 from render_proc.stopwatch import Stopwatch
-from shm.rows import INDEX_MASK
 from shm.wire import GROUP_DEFAULTS
 
 MAX_GROUP_DEPTH = 100
@@ -35,6 +33,7 @@ class Plan:
     color: tuple[float, ...] = WHITE  # of the content as one picture, if the group draws it so
     view: View | None = None
     content: Content = Content(_NOTHING, _NOTHING, _NOTHING)  # noqa: RUF009
+    sorts: bool = False  # whether the group itself has y_sort
     queue: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
     entries: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
     draws: list[Draw] = field(default_factory=list)
@@ -56,6 +55,11 @@ class Plan:
         """Whether it has a rectangle that the scissor cannot cut."""
         return bool(self.settings["clip"]) and (self.settings["inverted"] or not is_upright(self.viewport.matrix))
 
+    @property
+    def is_cut(self) -> bool:
+        """Whether it is drawn on a copy of what is beneath, of which only a part or a share is then kept."""
+        return bool(self.settings["mask"]) or self.has_odd_clip or self.color[3] < 1
+
     def with_nested(self) -> Iterator["Plan"]:
         yield self
         for plan in self.nested.values():
@@ -69,7 +73,7 @@ class Planner:
         self._cull, self._batch = Culler(mirror, culling), Batcher(mirror, batching, reorder)
         self.counts: Counter[str] = Counter()
         self.too_deep = False
-        self.correction: tuple[int, Matrix] | None = None  # see render_proc.steering
+        self.correction: tuple[int, Matrix] | None = None  # see render_proc.serving.steering
         self._whole_surface = (0, 0, 0, 0)
         self._epoch: object = None
 
@@ -85,10 +89,6 @@ class Planner:
         self._whole_surface = viewport.scissor
         self._epoch = self._mirror.catalog.groups_defined, self.correction
         return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
-
-    def settings_of(self, slot: int) -> dict[str, Any]:
-        index = int(self._mirror.nodes["content"][slot]) & INDEX_MASK
-        return self._mirror.catalog.get(index, GROUP_SETTINGS) or GROUP_DEFAULTS
 
     def resources_of(self, top: Plan) -> set[int]:
         """The indices of all that the plan's nodes use, whether they are in view or not."""
@@ -112,7 +112,7 @@ class Planner:
         if view is None:
             return None
         plan = before or Plan(slot, viewport, GROUP_DEFAULTS)
-        plan.viewport, plan.settings, plan.epoch = viewport, self.settings_of(slot), self._epoch
+        plan.viewport, plan.settings, plan.epoch = viewport, self._mirror.settings_of(slot), self._epoch
         plan.changed = self._update_content(plan, view)
         if plan.changed or view != plan.view:
             self._update_draws(plan, view)
@@ -128,7 +128,8 @@ class Planner:
         queue, transformed = plan.queue, 0
         if old is None or stale & RESHAPED:
             plan.content = self._tree.content_of(slot)
-            queue = plan.content.queue
+            queue, sorted_before, plan.sorts = plan.content.queue, plan.sorts, bool(self._mirror.traits[slot] & SORTS)
+            everything |= plan.sorts and not sorted_before  # its children have kept no `world` to be sorted by
             self.counts["reorders"] += 1
         self._stopwatch.lap("order")
         if stale or everything:
@@ -160,7 +161,7 @@ class Planner:
             self.too_deep = True
             return
         for slot in plan.nested_slots:
-            settings, is_mask = self.settings_of(slot), slot == plan.settings["mask"]
+            settings, is_mask = self._mirror.settings_of(slot), slot == plan.settings["mask"]
             if not (settings["shown"] or is_mask):
                 continue
             a, b, c, d, x, y, *color = self._mirror.world[slot].item()

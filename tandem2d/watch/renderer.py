@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 from render_proc.display import Display
-from render_proc.listener import listen
+from render_proc.serving.listener import listen
 from shm import link
 from shm.errors import Tandem2dError
 from tandem2d.watch.lifeline import Lifeline

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from multiprocessing.connection import Client, Connection, Listener
 from typing import Any
 
-from render_proc.decoded_files import decoded_files
 from render_proc.display import Display, open_display
-from render_proc.session import serve
+from render_proc.loading.decoded_files import decoded_files
+from render_proc.serving.session import serve
 from shm import link, ring
 from shm.errors import RendererError
 from shm.signals import exit_cleanly_on_signals

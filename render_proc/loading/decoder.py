@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.decoded_files import decoded_files
+from render_proc.loading.decoded_files import decoded_files
 from render_proc.pipeline import pixels
 from shm import image_files
 from shm.errors import AssetError
@@ -49,5 +49,5 @@ class Decoder:
                 self._results.put((token, decoded))
             except AssetError as error:
                 self._results.put((token, error))
-            except MemoryError:
-                self._results.put((token, AssetError(f"{path}: not enough memory to decode it")))
+            except Exception as error:  # such as MemoryError. Without its result, `sync` would wait for good
+                self._results.put((token, AssetError(f"{path}: cannot decode it: {error!r}")))

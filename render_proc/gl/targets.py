@@ -49,7 +49,7 @@ class Targets:
             target.plan = None if int(flags[slot]) & HIDDEN else self._planner.plan(slot, viewport, before)
             if target.plan is not None and not (target.plan.changed or changed):
                 continue
-            settings, target.settings = target.settings, self._planner.settings_of(slot)
+            settings, target.settings = target.settings, self._mirror.settings_of(slot)
             used = self._planner.resources_of(target.plan) if target.plan else set()
             target.samples = {self._images.targets[index] for index in used if index in self._images.targets}
             target.is_stale |= settings is not target.settings or not used.isdisjoint(changed)
@@ -61,7 +61,7 @@ class Targets:
             target = self._targets[image]
             if not target.is_stale and painted.isdisjoint(target.samples):
                 continue
-            surface, settings = self._images.pages[image.page], self._planner.settings_of(image.target)
+            surface, settings = self._images.pages[image.page], self._mirror.settings_of(image.target)
             if not settings["keep"] or settings["wipes"] != target.wipes:
                 surface.clear(settings["background"])
             if target.plan is not None and image not in self._in_cycles:

@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from render_proc.display import Display
-from render_proc.outbox import Outbox
+from render_proc.serving.outbox import Outbox
 from shm import image_files, ring, wire
 from shm.errors import ProtocolError, RendererError, Tandem2dError
 from shm.link import TO_RENDERER, Link, LinkClosedError
@@ -24,7 +24,8 @@ def serve(
 ) -> bool:
     """Returns when the client is gone: True if that is because the user closed the window.
 
-    `get_display` takes the client's settings. `tick` is called a few times a second, at least.
+    `get_display` takes the client's settings. A renderer that listens, and so outlives its client, gives a `tick`,
+    which is called a few times a second at least.
     """
     link = Link(connection, TO_RENDERER)
     outbox = Outbox(link)
@@ -41,12 +42,16 @@ def serve(
 
             # Importing numba is most of the start, so logic gets to build its scene meanwhile.
             with _never_collected():
-                from render_proc.frame_loop import FrameLoop
+                from render_proc.serving.frame_loop import FrameLoop
 
             loop = FrameLoop(link, outbox, memory, display, settings)
             cleanup.callback(loop.close)
-            loop.run(tick)
-            return True
+            try:
+                loop.run(tick)
+                return True
+            except LinkClosedError:
+                if tick is not None:
+                    loop.draw_last_frame()
         except LinkClosedError:
             pass
         except Tandem2dError as error:

@@ -1,18 +1,19 @@
 """The renderer's loop: it applies every frame that has come, draws the newest, and answers logic."""
 
-import math
+from collections import deque
 from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from render_proc.allowance import allowance
 from render_proc.display import Display
-from render_proc.outbox import Outbox
 from render_proc.pipeline import pixels
 from render_proc.renderer import Renderer
-from render_proc.steering import Steering
+from render_proc.serving.outbox import Outbox
+from render_proc.serving.steering import Steering
 from render_proc.stopwatch import Stopwatch
 from shm import image_files, ring, wire
 from shm.errors import ProtocolError
@@ -31,12 +32,13 @@ class FrameLoop:
         self._options, self._skip_frames = options, options["skip_frames"]
         self._stopwatch, self._steering = Stopwatch(), Steering()
         self._renderer = self._new_renderer()
+        self._inbox: deque[list[Any]] = deque()
         self._fragments = bytearray()
         self._spans_read = self._applied = self._drawn = self._frames_drawn = 0
         self._awaited = self._complete = 0
         self._must_paint = self._must_draw = False
         self._blend_start = self._blend_seconds = 0.0
-        self._captured = np.empty((0, 0, 4), np.uint8)
+        self._captured: NDArray[np.uint8] = np.empty((0, 0, 4), np.uint8)
         self._capture_asked: tuple[int, int] | None = None
         self._stats: dict[str, Any] = {}
 
@@ -47,28 +49,14 @@ class FrameLoop:
     def run(self, tick: Callable[[], None] | None) -> None:
         """Returns when logic says that the user has closed the window."""
         while True:
-            messages = self._announced(self._patience(tick is not None))
+            self._await_messages(self._patience(tick is not None))
             self._stopwatch.lap("wait")
-            for message in messages:
-                match message:
-                    case ["span", start, size, ends_frame]:
-                        self._read_span(start, size, ends_frame)
-                    case ["sync", number]:
-                        self._awaited = number
-                    case ["capture", image_id, first_byte]:
-                        self._capture_asked, self._awaited = (image_id, first_byte), self._applied
-                    case ["resize", width, height]:
-                        image_files.check_size(width, height, "the screen")
-                        self._display.start((width, height), self._options["vsync"], self._options["window"])
-                    case ["limit", size]:
-                        allowance.start(size)
-                    case ["explain"]:
-                        self._outbox.post("explanation", self._renderer.explain(self._options["batching"]))
-                    case ["quit"]:
-                        return
-                    case _:
-                        raise ProtocolError(f"unexpected {message[0]} message")
-            if messages and (self._skip_frames or self._fragments):
+            has_heard = bool(self._inbox)
+            while self._inbox:
+                if (message := self._inbox.popleft())[0] == "quit":
+                    return
+                self._handle(message)
+            if has_heard and (self._skip_frames or self._fragments):
                 self._report()  # so that logic can refill the ring while this frame is drawn
             if events := self._display.poll():
                 self._steering.watch(events, self._outbox.events_posted)
@@ -88,6 +76,32 @@ class FrameLoop:
             if tick is not None:
                 tick()
 
+    def draw_last_frame(self) -> None:
+        """For a renderer that outlives its client, whose last frames may have come along with its end."""
+        while self._inbox:
+            self._handle(self._inbox.popleft())
+        if self._applied and (self._renderer.images.upload_files(wait=True) or self._has_news()):
+            self._awaited = self._applied  # so that it is not blended
+            self._draw()
+
+    def _handle(self, message: list[Any]) -> None:
+        match message:
+            case ["span", start, size, ends_frame]:
+                self._read_span(start, size, ends_frame)
+            case ["sync", number]:
+                self._awaited = number
+            case ["capture", image_id, first_byte]:
+                self._capture_asked, self._awaited = (image_id, first_byte), self._applied
+            case ["resize", width, height]:
+                image_files.check_size(width, height, "the screen")
+                self._display.start((width, height), self._options["vsync"], self._options["window"])
+            case ["limit", size]:
+                allowance.start(size)
+            case ["explain"]:
+                self._outbox.post("explanation", self._renderer.explain(self._options["batching"]))
+            case _:
+                raise ProtocolError(f"unexpected {message[0]} message")
+
     def _patience(self, ticks: bool) -> float | None:
         if self._renderer.images.files_loading:
             return _LOADING_POLL
@@ -95,14 +109,13 @@ class FrameLoop:
             return _LOADING_POLL if self._display.refresh_rate else _UNSYNCED_BLEND_POLL
         return self._display.poll_interval or (0.1 if ticks else None)
 
-    def _announced(self, timeout: float | None) -> list[list[Any]]:
-        """What has arrived by now. Logic's credit bounds it, so a fast producer cannot starve drawing."""
-        messages: list[list[Any]] = []
-        while len(messages) <= 2 * ring.CREDIT and self._link.poll(0 if messages else timeout):
-            messages.append(self._link.receive())
-            if not self._skip_frames or messages[-1][0] == "quit":
+    def _await_messages(self, timeout: float | None) -> None:
+        """Take what has arrived by now. Logic's credit bounds it, so a fast producer cannot starve drawing."""
+        inbox = self._inbox
+        while len(inbox) <= 2 * ring.CREDIT and self._link.poll(0 if inbox else timeout):
+            inbox.append(self._link.receive())
+            if not self._skip_frames or inbox[-1][0] == "quit":
                 break
-        return messages
 
     def _read_span(self, start: int, size: int, ends_frame: bool) -> None:
         data = self._ring.span(start, size)
@@ -129,9 +142,7 @@ class FrameLoop:
                 self._options["window"] = fields
                 self._display.configure(fields)
             elif name == "steering":
-                if not all(0 < zoom < math.inf for zoom in (fields["zoom"], *fields["zoom_range"])):
-                    raise ProtocolError(f"malformed frame: a zoom is not above zero: {fields}")
-                self._steering.settings = fields
+                self._steering.configure(fields)
         self._steering.forget(frame.events_seen)
         self._renderer.apply(frame)
         self._applied, self._must_paint, self._must_draw = frame.number, frame.paints, True
@@ -162,8 +173,7 @@ class FrameLoop:
         self._renderer.draw(screen, display.size, display.snap)
         self._must_paint = self._must_draw = False
         stats = self._renderer.end_frame()
-        for error, resource in self._renderer.take_errors():
-            self._outbox.post_error(error, resource)
+        self._report_errors()
         display.present()
         self._stopwatch.lap("present")
         if self._drawn == self._applied:  # the same frame again: further blended, or with more images
@@ -178,16 +188,23 @@ class FrameLoop:
     def _report(self) -> None:
         self._outbox.post_status(self._spans_read, self._drawn, self._complete, self._stats)
 
-    def _capture(self, image_id: int, first_byte: int) -> None:
+    def _report_errors(self) -> None:
+        for error, resource in self._renderer.take_errors():
+            self._outbox.post_error(error, resource)
+
+    def _picture(self, image_id: int) -> NDArray[np.uint8]:
         shown = self._display.shown
-        if first_byte:
-            pass
-        elif image_id:
-            self._captured = self._renderer.read_target(image_id)
-        elif self._applied:
-            self._captured = self._renderer.screenshot(shown, self._display.size, self._display.snap)
-        else:  # what the last client left
-            self._captured = np.zeros((1, 1, 4), np.uint8) if shown is None else pixels.outward(shown.read())
+        if image_id:
+            return self._renderer.read_target(image_id)
+        if self._applied:
+            return self._renderer.screenshot(shown, self._display.size, self._display.snap)
+        # What the last client left.
+        return np.zeros((1, 1, 4), np.uint8) if shown is None else pixels.outward(shown.read())
+
+    def _capture(self, image_id: int, first_byte: int) -> None:
+        if not first_byte:
+            self._captured = self._picture(image_id)
+            self._report_errors()  # while the window is minimised, a screenshot is the frame's only drawing
         part = self._captured.reshape(-1)[first_byte:][: self._ring.size]
         self._ring.span(0, len(part))[:] = part.data
         self._spans_read += 1

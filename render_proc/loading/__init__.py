@@ -1,0 +1,1 @@
+"""Image files, decoded away from the drawing thread."""

@@ -1,0 +1,61 @@
+"""`tandem2d run` and `tandem2d demo`: a program, with the command line's options imposed on its Director."""
+
+import argparse
+import contextlib
+import os
+import runpy
+import sys
+from collections.abc import Iterator
+
+from logic_proc import stage
+from logic_proc.run_options import imposed
+from tandem2d.filming import Filming
+
+# A headless demo that was given no length stops here, when its swarm has taken shape.
+DEMO_FRAMES = 120
+
+
+def run_script(options: argparse.Namespace, arguments: list[str]) -> None:
+    script, before = options.script, _written_at(options.screenshot)
+    sys.argv[:] = [script, *arguments]
+    sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
+    with _imposing(options):
+        try:
+            runpy.run_path(os.path.abspath(script), run_name="__main__")
+        except SystemExit as leaving:
+            if leaving.code:
+                raise
+        finally:
+            if stage.director is not None:
+                stage.director.close()
+        if options.screenshot and _written_at(options.screenshot) == before:
+            sys.exit(f"tandem2d: {script} stepped no Director, so there is no screenshot")
+
+
+def run_demo(options: argparse.Namespace) -> None:
+    from tandem2d import demo
+
+    if options.headless and options.frames is None:
+        options.frames = DEMO_FRAMES
+    with _imposing(options):
+        demo.main(options.sprites)
+
+
+@contextlib.contextmanager
+def _imposing(options: argparse.Namespace) -> Iterator[None]:
+    """Around a program. However it ends, its video is finished."""
+    imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
+    imposed.trace, before = options.trace, _written_at(options.trace)
+    with contextlib.ExitStack() as closing:
+        if options.video:
+            filming = closing.enter_context(contextlib.closing(Filming(options.video, options.frames)))
+            imposed.film = filming.add
+        yield
+    if options.video and not filming.video.frames:
+        sys.exit("tandem2d: no Director was stepped, so there is no video")
+    if options.trace and _written_at(options.trace) == before:
+        sys.exit("tandem2d: no Director was opened, so there is no trace")
+
+
+def _written_at(path: str | None) -> int | None:
+    return os.stat(path).st_mtime_ns if path and os.path.exists(path) else None
