@@ -218,18 +218,19 @@ def test_ending_leaves_a_whole_trace_and_a_video_however_slow_that_is_to_finish(
     slow.chmod(0o755)
     (tmp_path / "game.py").write_text(
         f"import tandem2d\ndirector = tandem2d.Director((8, 8), background={RED})\n"
-        "director.step(); print(flush=True); input()"
+        "for _ in range(20): director.step()\nprint(flush=True); input()"
     )
     options = "--headless", "--video", "a.gif", "--trace", "a.trace"
     watcher = start(*CLI, "run", "--watch", "game.py", *options, cwd=tmp_path, IMAGEIO_FFMPEG_EXE=str(slow))
     watcher.stdout.readline()
     watcher.terminate()
     watcher.wait()
-    assert finish(watcher).returncode == 0
+    result = finish(watcher)
+    assert (result.returncode, result.stderr) == (0, "20 frames, 0.3 s of video\n")
     with Image.open(tmp_path / "a.gif") as gif:
         assert gif.convert("RGB").getpixel((0, 0)) == RED
     with contextlib.closing(Trace(tmp_path / "a.trace")) as trace:
-        assert (len(trace), trace.is_cut_off) == (1, False)
+        assert (len(trace), trace.is_cut_off) == (20, False)
 
 
 @pytest.mark.linux

@@ -172,6 +172,7 @@ class Supervisor:
 
     def _end_script(self) -> None:
         if self._script is not None:
+            self._hear(self._script)  # it may just have begun a video
             self._script.end()
             self._script = None
 
