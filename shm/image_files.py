@@ -33,7 +33,7 @@ def check_size(width: int, height: int, name: str) -> None:
 @contextlib.contextmanager
 def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
     from PIL import UnidentifiedImageError
-    from PIL.Image import DecompressionBombError, DecompressionBombWarning
+    from PIL.Image import DecompressionBombError
     from PIL.Image import open as open_image
 
     try:
