@@ -43,15 +43,21 @@ def length(value: float, name: str) -> float:
 
 
 def positive(value: float, name: str) -> float:
-    if not 0 < value < math.inf:
-        raise ValueError(f"{name} must be above zero and finite, not {value!r}")
-    return value
+    try:
+        if 0 < value < math.inf:
+            return value
+    except TypeError:
+        raise TypeError(f"{name} takes a number, not {value!r}") from None
+    raise ValueError(f"{name} must be above zero and finite, not {value!r}")
 
 
 def rect(value: Point, name: str) -> Rect:
-    if len(value) != 4 or min(value[2:]) < 0 or not math.isfinite(sum(value)):
-        raise ValueError(f"{name} is a finite (x, y, width, height) of no negative size, not {value!r}")
-    return Rect(*map(float, value))
+    try:
+        if len(value) == 4 and min(value[2:]) >= 0 and math.isfinite(sum(value)):
+            return Rect(*map(float, value))
+    except TypeError:
+        raise TypeError(f"{name} takes four numbers, not {value!r}") from None
+    raise ValueError(f"{name} is a finite (x, y, width, height) of no negative size, not {value!r}")
 
 
 def count(value: int, name: str, limit: int) -> int:

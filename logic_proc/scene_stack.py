@@ -54,6 +54,8 @@ class SceneStack:
     def _checked(self, scene: Scene) -> Scene:
         if not isinstance(scene, Scene):
             raise TypeError(f"expected a Scene, not {scene!r}")
+        if not hasattr(scene, "_screen"):
+            raise TypeError(f"{type(scene).__name__}.__init__ must call super().__init__()")
         if any(scene is each for each in self._scenes):
             raise ValueError(f"{scene!r} is already on the stack of scenes")
         return scene

@@ -51,6 +51,24 @@ def test_push_pop_and_replace_run_one_scene_and_call_its_hooks(director):
         director.push_scene(game)
 
 
+def test_a_scene_that_skips_its_constructor_is_refused_and_the_present_one_goes_on(director):
+    class Hasty(Scene):
+        def __init__(self):
+            pass
+
+    before = director.scene
+    with pytest.raises(TypeError, match=r"Hasty.__init__ must call super"):
+        director.push_scene(Hasty())
+    director.step()
+    assert director.scene is before
+
+
+@pytest.mark.parametrize(("name", "value"), [("zoom", "2"), ("bounds", 5), ("bounds", ("a", 0, 1, 1))])
+def test_a_camera_setting_of_the_wrong_type_is_named(name, value):
+    with pytest.raises(TypeError, match=f"{name} takes"):
+        setattr(Scene().camera, name, value)
+
+
 def test_a_fade_passes_through_its_colour_even_while_time_is_stopped(director):
     director.scene, director.time_scale = Painted(RED), 0
     director.replace_scene(Painted(BLUE), Fade(1, color=(0, 255, 0)))
