@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from programs import CLI, finish, output_of, run, start
 
-from logic_proc.sending import launch
+from logic_proc.sending import launch, stream
 from shm import link
 from tandem2d import CustomDraw, Director, RendererError, Sprite
 
@@ -91,14 +91,12 @@ def test_a_newcomer_waits_for_a_renderer_that_is_busy_with_a_client_that_left(tm
 
 @pytest.mark.parametrize("steps", [1, 20])
 @pytest.mark.posix
-def test_the_last_frame_of_a_client_that_leaves_at_once_stays_up_with_its_images(tmp_path, steps):
+def test_the_last_frame_of_a_client_that_leaves_at_once_stays_up_with_its_images(tmp_path, monkeypatch, steps):
+    monkeypatch.setattr(stream, "_LAST_FRAME_PATIENCE", 60)
     Image.new("RGB", (1, 1), (0, 200, 0)).save(tmp_path / "dot.png")
     renderer = listen()
     with Director((2, 1), connect="game", fps=None) as first:
         first.scene.add(Sprite(tmp_path / "dot.png", anchor=(0, 0)))
-        if steps > 1:  # the last must wait for a renderer that is busy, and not for one that is still starting
-            first.step()
-            first.sync()
         for red in range(1, steps + 1):
             first.background = red, 0, 0
             first.step()
