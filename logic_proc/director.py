@@ -6,6 +6,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 from logic_proc import arguments, scheduler, stage
 from logic_proc.arguments import Color
 from logic_proc.clock import Clock
@@ -17,6 +20,7 @@ from logic_proc.renderer_owner import RendererOwner
 from logic_proc.run_options import USUAL_FPS, imposed
 from logic_proc.scene_stack import SceneStack
 from logic_proc.scheduling.running import running
+from logic_proc.sending import changes
 from logic_proc.sending.sender import Sender
 from logic_proc.sending.stream import WindowClosedError
 from logic_proc.transitions import Transition
@@ -238,15 +242,24 @@ class Director(RendererOwner):
         interval = self._clock.interval if imposed.film is None else 1 / self._fps
         self._stream.collect(self._scenes.root._slot, settings, dt, interval)
         collected = time.perf_counter()
-        self._talk(Sender.send)
+        if imposed.film is None:
+            self._talk(Sender.send)
+        else:
+            self._film(imposed.film)
         self._logic_ms = {
             "wait": (waited - start) * 1e3,
             "update": (updated - waited) * 1e3,
             "collect": (collected - updated) * 1e3,
             "send": (time.perf_counter() - collected) * 1e3,
         }
-        if imposed.film is not None:
-            imposed.film(self.screenshot(), self._fps)
         if self._stream.frame_collected == imposed.frames:
             self._running = False
             self.sync()
+
+    def _film(self, film: Callable[[NDArray[np.uint8], float], None]) -> None:
+        def capture(sender: Sender) -> None:
+            sender.sync()
+            changes.leave_ring()
+            film(sender.capture(0), self._fps)
+
+        self._talk(capture)  # which raises the frame's faults only once it is filmed

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, View, element_box, quads_of
+from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, element_box, quads_of
 from render_proc.pipeline.kernel import FloatRows, Ids, IntRows, Ints, LongRows, Longs, Nodes, helper, kernel
 from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.transform import STYLE_KEY_MASK, STYLE_SHAPED, Worlds
+from render_proc.pipeline.viewport import View
 from shm import rows
 from shm.rows import INDEX_MASK, LINE, PATH, opaque
 

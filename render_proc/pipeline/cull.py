@@ -3,7 +3,7 @@
 An entry is a slot and an element, and draws as one quad. In place of an element it may hold a marker.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.order import top_down
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.transform import STYLE_KIND_SHIFT, Worlds
+from render_proc.pipeline.viewport import View
 from shm import rows
 from shm.errors import ProtocolError
 from shm.rows import BATCH, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT
@@ -25,18 +26,6 @@ NO_ELEMENT, WHOLE_BATCH, COMMAND = -1, -2, -3
 LARGE_BATCH = 2048
 # A large batch is drawn whole if this much of its box is in view: testing each sprite would cost more.
 MOSTLY = 0.75
-
-
-class View(NamedTuple):
-    """What a group shows of its own space, relative to its floating origin."""
-
-    box: tuple[float, float, float, float]
-    origin: tuple[float, float]
-    up: tuple[float, float]  # how the screen's y grows with x and with y
-    pixel: tuple[float, float]  # the most that one pixel spans along x and along y
-    slack: float  # pixels that snapping may move a sprite by
-
-
 # Pixels that a shape's smooth edge may reach past its bounds. The vertex shader keeps to this.
 EDGE_PIXELS = 3.0
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from render_proc.allowance import allowance
 from render_proc.pipeline.batch import Batcher, Draw
-from render_proc.pipeline.cull import Culler, View
+from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
 from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.transform import Transformer
-from render_proc.pipeline.viewport import WHITE, Matrix, Viewport, box_through, compose, is_upright, pixels_within
+from render_proc.pipeline.viewport import WHITE, Matrix, View, Viewport, box_through, compose, is_upright, pixels_within
 from render_proc.stopwatch import Stopwatch
 from shm.wire import GROUP_DEFAULTS
 

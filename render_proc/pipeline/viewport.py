@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple, TypeAlias
 
-from render_proc.pipeline.cull import View
-
 Matrix: TypeAlias = tuple[float, float, float, float, float, float]  # a, b, c, d, tx, ty
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
 Pixels: TypeAlias = tuple[int, int, int, int]
@@ -62,6 +60,16 @@ def pixels_within(scissor: Pixels, box: Box) -> Pixels:
 def is_upright(matrix: Matrix) -> bool:
     a, b, c, d, _, _ = matrix
     return b == c == 0 or a == d == 0
+
+
+class View(NamedTuple):
+    """What a group shows of its own space, relative to its floating origin."""
+
+    box: tuple[float, float, float, float]
+    origin: tuple[float, float]
+    up: tuple[float, float]  # how the screen's y grows with x and with y
+    pixel: tuple[float, float]  # the most that one pixel spans along x and along y
+    slack: float  # pixels that snapping may move a sprite by
 
 
 class Viewport(NamedTuple):

@@ -38,14 +38,13 @@ def serve(
             memory = ring.Ring.create(settings["ring_name"], settings["ring_size"])
             cleanup.callback(memory.close)
             cleanup.callback(ring.discard, settings["ring_name"])
-            outbox.post("welcome", wire.VERSION, os.getpid())
-
-            # Importing numba is most of the start, so logic gets to build its scene meanwhile.
             with _never_collected():
                 from render_proc.serving.frame_loop import FrameLoop
 
             loop = FrameLoop(link, outbox, memory, display, settings)
             cleanup.callback(loop.close)
+            # Only now, or a game would run unseen for as long as the kernels take to load or compile.
+            outbox.post("welcome", wire.VERSION, os.getpid())
             try:
                 loop.run(tick)
                 return True
