@@ -9,7 +9,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from PIL import Image
-from programs import picture
+from programs import output_of, picture, run
 from trace_files import packed_record, records_of, save
 from trace_scenes import BACKGROUND, FOLDER, FRAMES, expected
 
@@ -17,7 +17,7 @@ from logic_proc.traces.player import Player
 from logic_proc.traces.reader import Trace
 from shm import rows, wire
 from shm.wire import Command
-from tandem2d import AssetError, Group, ProtocolError, Rectangle, RenderTexture, SpriteBatch, Texture, cli
+from tandem2d import AssetError, Group, ProtocolError, SpriteBatch, Texture, cli
 
 STORED = FOLDER / "version-1.trace"
 
@@ -160,23 +160,24 @@ def test_a_small_file_that_asks_for_much_is_refused_before_it_gets_it(tmp_path, 
         tracemalloc.stop()
 
 
-def nest_faded_groups(scene):
+@pytest.mark.parametrize("addition", ["node = node.add(Group(opacity=250))", "node.add(RenderTexture((512, 512)))"])
+def test_the_renderer_keeps_to_the_limit_too(tmp_path, addition):
+    # In a process of its own, or the trace would also hold the glyphs and images that other tests have cached.
+    game = f"""
+from PIL import Image
+from tandem2d import Director, Group, Rectangle, RenderTexture
+with Director((512, 512), headless=True, trace="a.trace") as director:
+    node = director.scene
     for _ in range(12):
-        scene = scene.add(Group(opacity=250))
-    scene.add(Rectangle((9, 9)))
-
-
-@pytest.mark.parametrize(
-    "build", [nest_faded_groups, lambda scene: [scene.add(RenderTexture((512, 512))) for _ in range(12)]]
-)
-def test_the_renderer_keeps_to_the_limit_too(open_director, tmp_path, build):
-    with open_director((512, 512), trace=tmp_path / "a.trace") as director:
-        build(director.scene)
-        director.step()
-        live = director.screenshot()
+        {addition}
+    node.add(Rectangle((9, 9)))
+    director.step()
+    Image.fromarray(director.screenshot()).save("live.png")
+"""
+    output_of(run("-c", game, cwd=tmp_path))
     with pytest.raises(ProtocolError, match=r"a\.trace: drawing it needs more than the limit of 8 MB"):
         last_picture(tmp_path / "a.trace", megabytes=8)
-    assert np.array_equal(last_picture(tmp_path / "a.trace", megabytes=64), live)
+    assert np.array_equal(last_picture(tmp_path / "a.trace", megabytes=64), picture(tmp_path / "live.png"))
 
 
 def test_groups_that_all_claim_the_same_elements_are_refused(open_director, tmp_path):
