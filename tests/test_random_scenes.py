@@ -1,6 +1,7 @@
 """Random, changing trees: against the compositor, and against the same tree drawn another way."""
 
 import os
+import random
 import signal
 
 import numpy as np
@@ -9,9 +10,10 @@ from compositor import assert_agrees, composite, drawn
 from random_scenes import SIZE, RandomScene
 
 from shm import ring
-from tandem2d import Clip, Group, Node, Rectangle, RenderTexture, Sprite
+from tandem2d import Clip, Group, Node, Rectangle, RenderTexture, Sprite, Texture
 
 BACKGROUND = (40, 70, 110)
+WHITE = np.full((2, 2, 4), 255, np.uint8)
 # For a longer hunt: TANDEM2D_SEEDS=100.
 SEEDS = range(int(os.environ.get("TANDEM2D_SEEDS", 2)))
 
@@ -51,6 +53,37 @@ def test_culling_batching_and_reordering_change_no_pixel(open_director, seed):
         assert np.argwhere(pictures != plain)[:1].tolist() == [], switches
     assert draws < most_draws
     assert culled > none_culled == 0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_culling_forgets_what_a_pan_or_a_change_outdates(open_director, seed):
+    director, chance = open_director((64, 64)), random.Random(seed)
+    camera, layer, white = director.scene.camera, director.scene.add(Node()), Texture.from_array(WHITE)
+
+    def somewhere():  # well clear of the few pixels by which culling may err on the safe side
+        return [16 * chance.choice([chance.randint(0, 3), chance.randint(-9, 12)]) + 8 for _ in "xy"]
+
+    sprites = [layer.add(Sprite(white, position=somewhere())) for _ in range(40)]
+    sprites += [layer.add(Sprite(white, position=(24, 24))) for _ in range(150)]  # one long run
+    for frame in range(250):
+        sprite, what = chance.choice(sprites[: chance.choice([40, None])]), chance.random()
+        if what < 0.15:
+            sprite.position = somewhere()
+        elif what < 0.2:
+            layer.add(sprite).blend = chance.choice(["normal", "add"])
+        elif what < 0.22:
+            layer.visible = not layer.visible or chance.random() < 0.5
+        elif what < 0.25:
+            camera.position = 32, 32
+        if chance.random() < 0.5:
+            camera.position += chance.choice([(16, 0), (-16, 0), (0, 16), (0, -16)])
+        corners = np.array([each.position - camera.position + (31, 31) for each in sprites], int)[: 999 * layer.visible]
+        shown = corners[((corners >= 0) & (corners < 64)).all(axis=1)]
+        expected = np.zeros((64, 64), bool)
+        for x, y in shown:
+            expected[y : y + 2, x : x + 2] = True
+        assert np.array_equal(drawn(director)[..., 0] > 0, expected), frame
+        assert (director.stats.quads_drawn, director.stats.quads_culled) == (len(shown), len(corners) - len(shown))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

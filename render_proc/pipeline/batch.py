@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, element_box, quads_of
-from render_proc.pipeline.kernel import FloatRows, Ids, IntRows, Ints, LongRows, Longs, Nodes, helper, kernel
+from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, Listing, element_box, quads_of
+from render_proc.pipeline.kernel import FloatRows, Ids, IntRows, Ints, LongRows, Nodes, helper, kernel
 from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.transform import STYLE_KEY_MASK, STYLE_SHAPED, Worlds
 from render_proc.pipeline.viewport import View
 from shm import rows
-from shm.rows import INDEX_MASK, LINE, PATH, opaque
+from shm.rows import INDEX_MASK, LINE, PATH
 
 # Columns of a run: its key; its first entry; how many; whether any is a shape; its marker, if it is one.
 _KEY, _FIRST, _COUNT, _SHAPED, _MARKER = range(5)
@@ -45,20 +45,12 @@ class Draw(NamedTuple):
     slot: int
 
 
-@helper
-def _end_of_look(entries: IntRows, start: int, whole_looks: Longs, look: int) -> int:
-    for at in range(start, len(entries)):
-        if whole_looks[np.uint32(entries[np.uint64(at), 0])] != look or entries[np.uint64(at), 1] <= WHOLE_BATCH:
-            return at
-    return len(entries)
-
-
 @kernel
 def _find_runs(
-    entries: IntRows, merge: bool, looks: IntRows, whole_looks: Longs, frames: Ids, region_pages: Ints, runs: LongRows
+    entries: IntRows, stretches: Ints, merge: bool, looks: IntRows, frames: Ids, region_pages: Ints, runs: LongRows
 ) -> int:
     run, last_slot, page, key, shaped, start, alone = -1, -1, 0, 0, 0, 0, True
-    at = 0
+    at = stretch = 0
     while at < len(entries):
         slot, element = np.uint32(entries[at, 0]), entries[at, 1]
         own_page, style = looks[slot, 0], looks[slot, 1]
@@ -80,9 +72,8 @@ def _find_runs(
             key, shaped, start = own_key, 0, at
         shaped |= style & STYLE_SHAPED
         last_slot, alone = slot, is_marker
-        at += 1
-        if merge and not is_marker and looks[slot, 0] != MIXED_PAGES:
-            at = _end_of_look(entries, at, whole_looks, whole_looks[slot])
+        stretch += at == stretches[stretch]
+        at = np.int64(stretches[stretch]) if merge and looks[slot, 0] != MIXED_PAGES else at + 1
     if run >= 0:
         runs[run, _COUNT], runs[run, _SHAPED] = len(entries) - start, shaped
     return run + 1
@@ -185,13 +176,13 @@ class Batcher:
             Scratch(np.int32),
         )
 
-    def __call__(self, entries: NDArray[np.int32], view: View) -> tuple[NDArray[np.int32], list[Draw]]:
+    def __call__(self, listing: Listing, view: View) -> tuple[NDArray[np.int32], list[Draw]]:
         """The entries in their final order, as a new array, and the draws that cover them."""
-        mirror = self._mirror
+        mirror, entries = self._mirror, listing.entries
         runs = self._runs(len(entries))
         frames = mirror.elements[rows.FRAMES]
         looks, pages = mirror.looks, mirror.catalog.region_pages
-        runs = runs[: _find_runs(entries, self._merge, looks, opaque(looks), frames, pages, runs)]
+        runs = runs[: _find_runs(entries, listing.stretches, self._merge, looks, frames, pages, runs)]
         ordered = entries.copy()
         if self._reorder and len(runs) > 2:
             keys = np.sort(runs[runs[:, _MARKER] == 0, _KEY])

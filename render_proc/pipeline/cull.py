@@ -3,17 +3,18 @@
 An entry is a slot and an element, and draws as one quad. In place of an element it may hold a marker.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.kernel import FloatRows, IntRows, Ints, Nodes, helper, kernel
+from render_proc.pipeline.kernel import FloatRows, IntRows, Ints, Longs, Nodes, Sides, helper, kernel
 from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
-from render_proc.pipeline.order import top_down
+from render_proc.pipeline.order import run_end, top_down
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.transform import STYLE_KIND_SHIFT, Worlds
+from render_proc.pipeline.sight import FAR, FINDINGS, SEEN, UNSEEN, Sight
+from render_proc.pipeline.transform import STYLE_KIND_MASK, STYLE_KIND_SHIFT, Worlds
 from render_proc.pipeline.viewport import View
 from shm import rows
 from shm.errors import ProtocolError
@@ -28,6 +29,17 @@ LARGE_BATCH = 2048
 MOSTLY = 0.75
 # Pixels that a shape's smooth edge may reach past its bounds. The vertex shader keeps to this.
 EDGE_PIXELS = 3.0
+# Quads that are taken one by one before looking for a run again.
+_BETWEEN_RUNS = 64
+
+
+class Listing(NamedTuple):
+    """The arrays are valid until the next cull."""
+
+    entries: NDArray[np.int32]
+    stretches: NDArray[np.int32]  # where each stretch of entries with one look starts; then where the last ends
+    drawn: int
+    culled: int
 
 
 @helper
@@ -66,45 +78,74 @@ def _overlaps(bounds: FloatRows, slot: int, box: Any) -> bool:
 
 
 @helper
+def _single(box: Any) -> Any:
+    return np.float32(box[0]), np.float32(box[1]), np.float32(box[2]), np.float32(box[3])
+
+
+@helper
+def _kind(look: int) -> int:
+    return look >> 32 + STYLE_KIND_SHIFT & STYLE_KIND_MASK
+
+
+@helper
 def _list_quads(
-    queue: Ints, start: int, box: Any, bounds: FloatRows, looks: IntRows, entries: IntRows, count: int
-) -> tuple[int, int]:
-    """Nearly every node is a quad, so they have a tight loop. Returns where it met another, and the new count."""
-    for at in range(start, len(queue)):
-        slot = np.uint32(queue[np.uint64(at)])
-        if looks[slot, 1] >> STYLE_KIND_SHIFT != QUAD:
-            return at, count
-        entries[np.uint64(count), 0], entries[np.uint64(count), 1] = slot, NO_ELEMENT
-        count += _overlaps(bounds, slot, box)
-    return len(queue), count
+    queue: Ints, start: int, box: Any, near: Any, trusted: int, bounds: FloatRows, whole_looks: Longs,
+    entries: IntRows, count: int, stretches: Ints, stretch_count: int,
+) -> tuple[int, int, int]:  # fmt: skip
+    """Nearly every node is a quad, so they have a tight loop. Returns where it met another, and the new counts."""
+    last_listed = -1
+    while start < len(queue):
+        # Quads that are known to be seen come in long runs, which are listed whole.
+        end = run_end(queue, start, len(queue), whole_looks, last_listed) if trusted & SEEN else start
+        for offset in range(end - start):
+            to = np.uint64(count + offset)
+            entries[to, 0], entries[to, 1] = queue[np.uint64(start + offset)], NO_ELEMENT
+        count, start = count + end - start, min(end + _BETWEEN_RUNS, len(queue))
+        for at in range(end, start):
+            slot = np.uint32(queue[np.uint64(at)])
+            look = whole_looks[slot]
+            if not look & trusted:
+                if _kind(look) != QUAD:
+                    return at, count, stretch_count
+                found = SEEN if _overlaps(bounds, slot, box) else UNSEEN if _overlaps(bounds, slot, near) else FAR
+                look = whole_looks[slot] = look & ~FINDINGS | found
+            is_seen = look & SEEN != 0
+            if is_seen & (look != last_listed):
+                stretches[stretch_count], last_listed = count, look
+                stretch_count += 1
+            entries[np.uint64(count), 0], entries[np.uint64(count), 1] = slot, NO_ELEMENT
+            count += is_seen
+    return len(queue), count, stretch_count
 
 
 @kernel
 def _cull(
-    queue: Ints, left: float, bottom: float, right: float, top: float, origin_x: float, origin_y: float,
-    bounds: FloatRows, looks: IntRows, nodes: Nodes, world: Worlds, extents: FloatRows, positions: FloatRows,
-    ends: FloatRows, entries: IntRows, to_sort: IntRows,
-) -> tuple[int, int, int, int]:  # fmt: skip
-    """Returns the counts of entries (-1 if they do not fit), of batches to sort, and of quads drawn and culled."""
-    count = sort_count = drawn = culled = 0
-    box = np.float32(left), np.float32(bottom), np.float32(right), np.float32(top)
-    at = 0
+    queue: Ints, exact_box: Sides, near_box: Sides, trusted: int, origin_x: float, origin_y: float, bounds: FloatRows,
+    looks: IntRows, whole_looks: Longs, nodes: Nodes, world: Worlds, extents: FloatRows, positions: FloatRows,
+    ends: FloatRows, entries: IntRows, stretches: Ints, to_sort: IntRows,
+) -> tuple[int, int, int, int, int]:  # fmt: skip
+    """Returns the counts of entries (-1 if they do not fit), stretches, batches to sort, and quads drawn and culled."""
+    count = stretch_count = sort_count = drawn = culled = at = 0
+    (left, bottom, right, top), box, near = exact_box, _single(exact_box), _single(near_box)
     while True:
         before, first = count, at
-        at, count = _list_quads(queue, at, box, bounds, looks, entries, count)
+        at, count, stretch_count = _list_quads(
+            queue, at, box, near, trusted, bounds, whole_looks, entries, count, stretches, stretch_count
+        )
         drawn += count - before
         culled += at - first - (count - before)
+        stretches[stretch_count] = count  # the start of the next node's, if it has entries
         if at == len(queue):
-            return count, sort_count, drawn, culled
+            return count, stretch_count, sort_count, drawn, culled
         slot = np.uint32(queue[at])
         at += 1
         x0, y0, x1, y1 = bounds[slot, 0], bounds[slot, 1], bounds[slot, 2], bounds[slot, 3]
-        kind = looks[slot, 1] >> STYLE_KIND_SHIFT
+        kind = _kind(whole_looks[slot])
         if kind == PLAIN:
             continue
         if kind != BATCH:
             entries[count, 0], entries[count, 1] = slot, COMMAND
-            count += 1
+            count, stretch_count = count + 1, stretch_count + 1
             continue
         node = nodes[slot]
         quads, step = quads_of(node)
@@ -117,11 +158,11 @@ def _cull(
         mostly_shown = is_mesh or shown >= MOSTLY * (x1 - x0) * (y1 - y0)
         if quads >= LARGE_BATCH and mostly_shown and not sorts and looks[slot, 0] != MIXED_PAGES:
             entries[count, 0], entries[count, 1] = slot, WHOLE_BATCH
-            count += 1
+            count, stretch_count = count + 1, stretch_count + 1
             drawn += quads
             continue
         if count + quads + len(queue) >= len(entries):
-            return -1, 0, 0, 0
+            return -1, 0, 0, 0, 0
         before, place, reach, is_line = count, world[slot], extents[slot, REACH], node.form == LINE
         x, y = place.tx - origin_x, place.ty - origin_y
         for quad in range(quads):
@@ -132,6 +173,7 @@ def _cull(
                 count += 1
         drawn += count - before
         culled += quads - (count - before)
+        stretch_count += count > before
         if sorts:
             to_sort[sort_count, 0], to_sort[sort_count, 1], to_sort[sort_count, 2] = slot, before, count
             sort_count += 1
@@ -140,18 +182,21 @@ def _cull(
 class Culler:
     def __init__(self, mirror: Mirror, enabled: bool) -> None:
         self._mirror, self._enabled = mirror, enabled
-        self._entries, self._to_sort = Scratch(np.int32, 2), Scratch(np.int32, 3)
+        self._entries, self._stretches, self._to_sort = Scratch(np.int32, 2), Scratch(np.int32), Scratch(np.int32, 3)
 
-    def __call__(self, queue: NDArray[np.int32], view: View) -> tuple[NDArray[np.int32], int, int]:
-        """The entries, valid until the next call, and the counts of quads drawn and culled."""
+    def __call__(self, whole_queue: NDArray[np.int32], view: View, sight: Sight) -> Listing:
         mirror = self._mirror
         wide, high = (span * (EDGE_PIXELS + view.slack) if self._enabled else np.inf for span in view.pixel)
         left, bottom, right, top = view.box
+        whole_looks = mirror.whole_looks
+        queue = sight.move_to((left - wide, bottom - high, right + wide, top + high), whole_queue, whole_looks)
         positions = mirror.elements[rows.POSITIONS]
         entries, to_sort = self._entries(2 * len(queue) + mirror.element_count + 1), self._to_sort(len(queue))
-        count, sort_count, drawn, culled = _cull(
-            queue, left - wide, bottom - high, right + wide, top + high, *view.origin, mirror.bounds, mirror.looks,
-            mirror.nodes, mirror.world, mirror.extents, positions, mirror.elements[rows.SCALES], entries, to_sort,
+        stretches = self._stretches(len(queue) + 1)
+        count, stretch_count, sort_count, drawn, culled = _cull(
+            queue, sight.box, sight.near, sight.trusted, *view.origin, mirror.bounds, mirror.looks, whole_looks,
+            mirror.nodes, mirror.world, mirror.extents, positions, mirror.elements[rows.SCALES], entries, stretches,
+            to_sort,
         )  # fmt: skip
         if count < 0:
             raise ProtocolError("malformed frame: batches share elements")
@@ -161,4 +206,4 @@ class Culler:
             x, y = positions.take(elements, axis=0).T
             heights = (view.up[0] * a + view.up[1] * b) * x + (view.up[0] * c + view.up[1] * d) * y
             elements[:] = elements.take(top_down(heights))
-        return entries[:count], drawn, culled
+        return Listing(entries[:count], stretches[: stretch_count + 1], drawn, culled + len(whole_queue) - len(queue))

@@ -30,12 +30,13 @@ Ints: TypeAlias = Annotated[NDArray[np.int32], array_of(np.int32)]
 IntRows: TypeAlias = Annotated[NDArray[np.int32], array_of(np.int32, 2)]
 Ids: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32)]
 WordRows: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32, 2)]
-Longs: TypeAlias = Annotated[NDArray[np.uint64], array_of(np.uint64)]
+Longs: TypeAlias = Annotated[NDArray[np.int64], array_of(np.int64)]
 LongRows: TypeAlias = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
 Floats: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32)]
 FloatRows: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32, 2)]
 Nodes: TypeAlias = Annotated[NDArray[Any], array_of(rows.NODE)]
 Poses: TypeAlias = Annotated[NDArray[Any], array_of(rows.POSE)]
+Sides: TypeAlias = Annotated[tuple[float, float, float, float], numba.types.UniTuple(numba.float64, 4)]
 
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 # Without reference counts (`_nrt`), passing arrays to a helper is free, and compiling is much quicker.

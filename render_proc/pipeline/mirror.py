@@ -192,6 +192,11 @@ class Mirror:
     def is_group(self, slot: int) -> bool:
         return 0 < slot < self.slots and bool(self.traits[slot] & IS_GROUP)
 
+    @property
+    def whole_looks(self) -> NDArray[np.int64]:
+        """Each row of `looks` as one number."""
+        return self.looks.view(np.int64).ravel()
+
     def content_index(self, slot: int) -> int:
         return int(self.nodes["content"][slot]) & INDEX_MASK
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.kernel import Bytes, IntRows, Ints, Nodes, helper, kernel
+from render_proc.pipeline.kernel import Bytes, IntRows, Ints, Longs, Nodes, helper, kernel
 from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_CHILDREN, HAS_GLOBAL_Z, IS_GROUP, IS_HIDDEN, SORTS, Mirror
 from render_proc.pipeline.scratch import Scratch
 from shm.rows import grown
+
+_STRIDE = 8
 
 
 class Content(NamedTuple):
@@ -37,12 +39,20 @@ def _copy(source: Ints, start: int, end: int, target: Ints, at: int) -> int:
 
 
 @helper
-def _run_end(slots: Ints, start: int, end: int, flags: Bytes, wanted: int) -> int:
+def run_end(slots: Ints, start: int, end: int, flags: Bytes | Longs, wanted: int) -> int:
     """Where the run of slots whose flags are `wanted` ends. Copying runs whole is what makes large scenes cheap."""
-    for at in range(start, end):
-        if flags[np.uint32(slots[np.uint64(at)])] != wanted:
-            return at
-    return end
+    at = start
+    while at < end and flags[np.uint32(slots[np.uint64(at)])] == wanted:
+        at += 1
+        while at - start >= _STRIDE and at + _STRIDE <= end:  # a long run is read with fewer branches
+            others = 0
+            for offset in range(_STRIDE):
+                others |= flags[np.uint32(slots[np.uint64(at + offset)])] ^ wanted
+            if others:
+                start = at
+                break
+            at += _STRIDE
+    return at
 
 
 @kernel
@@ -50,7 +60,7 @@ def _merge(siblings: Ints, relinked: Bytes, arriving: Ints, nodes: Nodes, stayin
     """Drop the relinked nodes from `siblings` and merge the sorted `arriving` in. Returns the new length."""
     kept = at = 0
     while at < len(siblings):
-        end = _run_end(siblings, at, len(siblings), relinked, 0)
+        end = run_end(siblings, at, len(siblings), relinked, 0)
         kept, at = _copy(siblings, at, end, staying, kept), end + 1
     done = length = 0
     for slot in arriving:
@@ -96,17 +106,17 @@ def _flatten(
                 queue_length += 1
                 waiting = 0
             descends = trait & (HAS_CHILDREN | IS_GROUP | IS_HIDDEN) == HAS_CHILDREN
-            run_end = at + 1 if descends else _run_end(siblings, at + 1, end, traits, trait)
-            member_count = _copy(siblings, at, run_end, members, member_count)
+            after = at + 1 if descends else run_end(siblings, at + 1, end, traits, trait)
+            member_count = _copy(siblings, at, after, members, member_count)
             if descends:
-                stack[depth, 0], stack[depth, 1], stack[depth, 2] = node, run_end, waiting
+                stack[depth, 0], stack[depth, 1], stack[depth, 2] = node, after, waiting
                 depth += 1
-                node, run_end = np.int64(child), np.int64(starts[child])
-                end = run_end + counts[child]
+                node, after = np.int64(child), np.int64(starts[child])
+                end = after + counts[child]
                 waiting = trait & DRAWS
             elif trait & DRAWS:
-                queue_length = _copy(siblings, at, run_end, queue, queue_length)
-            at = run_end
+                queue_length = _copy(siblings, at, after, queue, queue_length)
+            at = after
         queue[queue_length] = node
         queue_length += waiting
         if depth == 0:

@@ -14,6 +14,7 @@ from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
 from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
+from render_proc.pipeline.sight import Sight
 from render_proc.pipeline.transform import Transformer
 from render_proc.pipeline.viewport import WHITE, Matrix, View, Viewport, box_through, compose, is_upright, pixels_within
 from render_proc.stopwatch import Stopwatch
@@ -32,6 +33,7 @@ class Plan:
     blend: int = 0
     color: tuple[float, ...] = WHITE  # of the content as one picture, if the group draws it so
     view: View | None = None
+    sight: Sight = field(default_factory=Sight)
     content: Content = Content(_NOTHING, _NOTHING, _NOTHING)  # noqa: RUF009
     sorts: bool = False  # whether the group itself has y_sort
     queue: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
@@ -133,7 +135,9 @@ class Planner:
             self.counts["reorders"] += 1
         self._stopwatch.lap("order")
         if stale or everything:
-            transformed = self._transform(slot, plan.content.members, view.origin, everything)
+            transformed, any_was_far = self._transform(slot, plan.content.members, view.origin, everything)
+            if any_was_far:
+                plan.sight.forget_nearby()
             self.counts["nodes_transformed"] += transformed
             self._stopwatch.lap("transform")
         if len(plan.content.y_sorted) and (stale or old is None or old.up != view.up):
@@ -147,9 +151,10 @@ class Planner:
         return changed
 
     def _update_draws(self, plan: Plan, view: View) -> None:
-        entries, plan.quads_drawn, plan.quads_culled = self._cull(plan.queue, view)
+        listing = self._cull(plan.queue, view, plan.sight)
+        entries, _, plan.quads_drawn, plan.quads_culled = listing
         self._stopwatch.lap("cull")
-        plan.entries, plan.draws = self._batch(entries, view)
+        plan.entries, plan.draws = self._batch(listing, view)
         allowance.hold(plan, 4096 + 12 * len(plan.content.members) + 16 * len(entries) + 256 * len(plan.draws))
         plan.view = view
         plan.nested_slots = [draw.slot for draw in plan.draws if draw.slot and self._mirror.is_group(draw.slot)]

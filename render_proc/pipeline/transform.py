@@ -21,17 +21,19 @@ from render_proc.pipeline.catalog import SIZE_X, SIZE_Y
 from render_proc.pipeline.kernel import Bytes, FloatRows, IntRows, Ints, Nodes, Poses, array_of, helper, kernel
 from render_proc.pipeline.measure import LARGEST, REACH, picture_box
 from render_proc.pipeline.mirror import BLOCK_BITS, HAS_CHILDREN, MOVED, RECORD, SORTS, WORLD, Mirror
+from render_proc.pipeline.order import run_end
 from render_proc.pipeline.scratch import Scratch
+from render_proc.pipeline.sight import FAR
 from shm import rows
 from shm.rows import BATCH, BOX, INDEX_MASK, PICTURE, PLAIN, QUAD
 
 Worlds: TypeAlias = Annotated[NDArray[Any], array_of(WORLD)]
 Records: TypeAlias = Annotated[NDArray[Any], array_of(RECORD)]
 
-# A style is a blend, then a material's index, then these.
+# A style is a blend, then a material's index, then these. The bits above the kind belong to `sight`.
 STYLE_KEY_MASK = (1 << 22) - 1
 STYLE_SHAPED = 1 << 22
-STYLE_KIND_SHIFT = 23
+STYLE_KIND_SHIFT, STYLE_KIND_MASK = 23, 7
 
 _RECORD_BATCH, _RECORD_REPEAT, _RECORD_ON_GRID = 8, 16, 32
 _WHITE = 0xFFFFFFFF
@@ -141,14 +143,18 @@ def _transform(
     nodes: Nodes, poses: Poses, extents: FloatRows, regions: FloatRows, region_pages: Ints, dirty: Bytes,
     owners: Ints, world: Worlds, bounds: FloatRows, looks: IntRows, records: Records, changed_blocks: Bytes,
     placed_parents: Ints,
-) -> int:  # fmt: skip
-    count = parent_count = 0
+) -> tuple[int, bool]:  # fmt: skip
+    count = parent_count = old_styles = 0
     one = np.float32(1)
-    last_parent, at = -1, -1
+    last_parent, at, end = -1, -1, len(members)
     up, above, above_packed, parent_sorts = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0), (one, one, one, one), np.uint32(0), False
     while True:
-        at = at + 1 if everything else _next_dirty(members, at + 1, group, parents, dirty)
-        if at >= len(members):
+        at += 1
+        if not everything:  # until a parent has been placed, only a node's own mark can matter
+            at = (
+                _next_dirty(members, at, group, parents, dirty) if parent_count else run_end(members, at, end, dirty, 0)
+            )
+        if at >= end:
             break
         slot = np.uint32(members[np.uint64(at)])
         node, pose, parent = nodes[slot], poses[slot], np.uint32(parents[slot])
@@ -168,6 +174,7 @@ def _transform(
         style = node.blend | (node.material & INDEX_MASK) << 2 | STYLE_SHAPED * (form != PICTURE)
 
         count += 1
+        old_styles |= looks[slot, 1]
         has_children = traits[slot] & HAS_CHILDREN != 0
         owners[slot], dirty[slot] = group, MOVED * has_children  # its children have yet to see this
         placed_parents[np.uint64(parent_count)] = slot
@@ -204,7 +211,7 @@ def _transform(
         looks[slot, 1] = style | kind << STYLE_KIND_SHIFT
     for at in range(parent_count):
         dirty[placed_parents[at]] = 0
-    return count
+    return count, old_styles & FAR >> 32 != 0
 
 
 class Transformer:
@@ -212,8 +219,10 @@ class Transformer:
         self._mirror = mirror
         self._placed_parents = Scratch(np.int32)
 
-    def __call__(self, group: int, members: NDArray[np.int32], origin: tuple[float, float], everything: bool) -> int:
-        """Returns how many nodes it transformed."""
+    def __call__(
+        self, group: int, members: NDArray[np.int32], origin: tuple[float, float], everything: bool
+    ) -> tuple[int, bool]:
+        """Returns how many nodes it transformed, and whether culling had found any of them far."""
         mirror, catalog = self._mirror, self._mirror.catalog
         return _transform(
             group, members, everything, *origin, mirror.parents, mirror.traits, mirror.nodes, mirror.poses,
