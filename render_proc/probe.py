@@ -12,7 +12,7 @@ def main(headless: bool) -> int:
     except RendererError as error:
         print(error)
         return 1
-    from render_proc.gl.api import GL
+    from OpenGL import GL
 
     print(", ".join(GL.glGetString(name).decode() for name in (GL.GL_RENDERER, GL.GL_VERSION, GL.GL_VENDOR)))
     display.close()

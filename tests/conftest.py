@@ -10,6 +10,7 @@ from pathlib import Path
 
 import processes
 import pytest
+from programs import LOAD_KERNELS
 
 from logic_proc import stage
 from tandem2d import Director
@@ -50,7 +51,7 @@ def pytest_runtest_call():
 @pytest.fixture(scope="session", autouse=True)
 def kernels_are_compiled():
     """A renderer that has to compile them says so, and tests expect nothing on stderr."""
-    subprocess.run([sys.executable, "-c", "from render_proc.pipeline import pixels, planner"], check=True)
+    subprocess.run([sys.executable, "-c", LOAD_KERNELS], check=True)
 
 
 class SharedRenderer:

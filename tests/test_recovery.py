@@ -30,7 +30,7 @@ class Crash:
 
 class CrashOnCapture:
     def draw(self, frame):
-        from OpenGL import GL
+        from render_proc.gl.api import GL
 
         GL.glReadPixels = lambda *_: (time.sleep(0.1), os.kill(os.getpid(), signal.SIGKILL))
 

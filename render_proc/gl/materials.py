@@ -65,12 +65,7 @@ class _Shader:
             except ShaderError as error:
                 self.error = error
                 raise
-            count = GL.glGetProgramiv(program.name, GL.GL_ACTIVE_UNIFORMS)
-            active = (GL.glGetActiveUniform(program.name, number) for number in range(count))
-            self._declared[program] = {
-                bytes(name).rstrip(b"\0").decode().removesuffix("[0]"): (int(length), int(kind))
-                for name, length, kind in active
-            }
+            self._declared[program] = program.uniforms()
         return self._programs[variant]
 
     def set_uniforms(self, program: Program, uniforms: list[tuple[str, list[float]]]) -> None:

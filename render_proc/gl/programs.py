@@ -1,12 +1,13 @@
 """Shader programs, put together from the files in glsl/ and compiled when first needed."""
 
+import ctypes
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import resources
 from typing import NamedTuple
 
-from render_proc.gl.api import GL, live_objects
+from render_proc.gl.api import GL, integer, live_objects
 from render_proc.gl.tables import UNITS
 from shm.errors import ShaderError
 
@@ -17,6 +18,7 @@ _SAMPLER_UNITS = {
     "t2d_mask": FIRST_MATERIAL_UNIT,
     **{f"t2d_page{number + 1}": FIRST_MATERIAL_UNIT + number for number in range(MOST_TEXTURES)},
 }
+_LONGEST_TEXT = 1 << 16
 # Mesa writes 0:12(5), NVIDIA 0(12), and the others 0:12.
 _LINE_NUMBER = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
 
@@ -38,7 +40,7 @@ class _Locations(dict[str, int]):
         self._program = program
 
     def __missing__(self, uniform: str) -> int:
-        return self.setdefault(uniform, int(GL.glGetUniformLocation(self._program, uniform)))
+        return self.setdefault(uniform, int(GL.glGetUniformLocation(self._program, uniform.encode())))
 
 
 class Program:
@@ -70,20 +72,35 @@ class Program:
         for kind, source in ((GL.GL_VERTEX_SHADER, vertex), (GL.GL_FRAGMENT_SHADER, fragment)):
             shader = GL.glCreateShader(kind)
             # Some drivers refuse other characters even in comments.
-            GL.glShaderSource(shader, source.encode("ascii", "replace"))
+            GL.glShaderSource(shader, 1, [source.encode("ascii", "replace")], None)
             GL.glCompileShader(shader)
             GL.glAttachShader(self.name, shader)
             GL.glDeleteShader(shader)  # takes effect when the program goes
-            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-                return str(GL.glGetShaderInfoLog(shader).decode(errors="replace"))
+            if not integer(GL.glGetShaderiv, shader, GL.GL_COMPILE_STATUS):
+                return _log(GL.glGetShaderInfoLog, shader)
         GL.glLinkProgram(self.name)
-        if not GL.glGetProgramiv(self.name, GL.GL_LINK_STATUS):
-            return str(GL.glGetProgramInfoLog(self.name).decode(errors="replace"))
+        if not integer(GL.glGetProgramiv, self.name, GL.GL_LINK_STATUS):
+            return _log(GL.glGetProgramInfoLog, self.name)
         return None
+
+    def uniforms(self) -> dict[str, tuple[int, int]]:
+        """The length and GL type of each that it uses."""
+        found, name = {}, ctypes.create_string_buffer(_LONGEST_TEXT)
+        length, kind = (ctypes.c_int * 1)(), (ctypes.c_uint * 1)()
+        for number in range(integer(GL.glGetProgramiv, self.name, GL.GL_ACTIVE_UNIFORMS)):
+            GL.glGetActiveUniform(self.name, number, len(name), None, length, kind, name)
+            found[name.value.decode().removesuffix("[0]")] = length[0], kind[0]
+        return found
 
     def close(self) -> None:
         live_objects["Programs"] -= 1
         GL.glDeleteProgram(self.name)
+
+
+def _log(getter: Callable[..., None], name: int) -> str:
+    text = ctypes.create_string_buffer(_LONGEST_TEXT)
+    getter(name, len(text), None, text)
+    return text.value.decode(errors="replace")
 
 
 def _without_version(source: str) -> str:

@@ -1,1 +1,1 @@
-"""Image files, decoded away from the drawing thread."""
+"""What the renderer reads from disk: its compiled kernels, and image files, away from the drawing thread."""

@@ -1,10 +1,9 @@
-"""`@kernel`: compiles a per-node loop with numba, at import, for the types in its annotations.
+"""`@kernel`: declares a per-node loop, which numba compiles for the types in its annotations.
 
 Kernels check no bounds and allocate nothing: callers pass checked indices and all scratch space.
 """
 
 import hashlib
-import logging
 import sys
 import typing
 from collections.abc import Callable
@@ -13,7 +12,6 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
 
 from shm import rows
@@ -51,27 +49,12 @@ def _fingerprint() -> str:
 
 
 # A frozen game has no sources. There, numba notices any change to the executable.
-_FROZEN = getattr(sys, "frozen", False)
-_FINGERPRINT = "frozen" if _FROZEN else _fingerprint()
+IS_FROZEN = getattr(sys, "frozen", False)
+_FINGERPRINT = "frozen" if IS_FROZEN else _fingerprint()
 
 
-class _FirstStartNotice(event.Listener):  # type: ignore[misc]
-    """numba announces only the compiling of what its cache lacks."""
-
-    _has_spoken = False
-
-    def on_start(self, _: object) -> None:
-        if not self._has_spoken:
-            self._has_spoken = True
-            logging.getLogger("tandem2d").warning(
-                "tandem2d: compiling the renderer's loops takes some seconds; later starts read them from a cache"
-            )
-
-    def on_end(self, _: object) -> None:
-        pass
-
-
-_NOTICE = _FirstStartNotice()
+# Each with its signature. `render_proc.loading.kernels` compiles them, or reads them from numba's cache.
+declared: list[tuple[Any, tuple[Any, ...]]] = []
 
 
 def kernel(function: Function) -> Function:
@@ -79,16 +62,14 @@ def kernel(function: Function) -> Function:
     del hints["return"]
     signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values())
     function.__qualname__ += f"_{_FINGERPRINT}"
-    if _FROZEN:  # the cache goes by the source's folder, which would otherwise differ from run to run
+    if IS_FROZEN:  # the cache goes by the source's folder, which would otherwise differ from run to run
         source = Path(sys.executable, f"{function.__module__}.py")
         function.__code__ = function.__code__.replace(co_filename=str(source))
     try:
         compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder is writable
         compiled = numba.njit(**_OPTIONS)(function)
-    with event.install_listener("numba:compile", _NOTICE):
-        compiled.compile(signature)
-    compiled.disable_compile()
+    declared.append((compiled, signature))
     return typing.cast(Function, compiled)
 
 

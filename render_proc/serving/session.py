@@ -39,8 +39,10 @@ def serve(
             cleanup.callback(memory.close)
             cleanup.callback(ring.discard, settings["ring_name"])
             with _never_collected():
+                from render_proc.loading.kernels import load_kernels
                 from render_proc.serving.frame_loop import FrameLoop
 
+                load_kernels()
             loop = FrameLoop(link, outbox, memory, display, settings)
             cleanup.callback(loop.close)
             # Only now, or a game would run unseen for as long as the kernels take to load or compile.

@@ -6,3 +6,4 @@ datas = collect_data_files("logic_proc") + collect_data_files("render_proc")
 binaries = collect_dynamic_libs("glfw")
 # The start-up hook imports this too, but too late for the hooks of numba and PyOpenGL to run.
 hiddenimports = ["render_proc.__main__"]
+hiddenimports += ["OpenGL.GL"]  # for what its raw modules need, which are imported by name
