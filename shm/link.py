@@ -76,12 +76,20 @@ class Link:
         if sys.platform != "win32":  # the connection's own `poll` builds a selector each time, at ten times the cost
             self._poller = select.poll()
             self._poller.register(connection, select.POLLIN)
+            self._room_poller = select.poll()
+            self._room_poller.register(connection, select.POLLOUT)
 
     def send(self, *message: object) -> None:
         try:
             self.connection.send_bytes(packing.pack(message))
         except OSError as error:
             raise LinkClosedError from error
+
+    def has_room(self) -> bool:
+        """Whether a message of up to a kilobyte is sure to go without blocking. Windows does not tell."""
+        if sys.platform != "win32":
+            return bool(self._room_poller.poll(0))
+        return False
 
     def poll(self, timeout: float | None = 0) -> bool:
         """Whether `receive` has something to return or raise, waiting `timeout` seconds for that."""

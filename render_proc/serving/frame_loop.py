@@ -208,7 +208,7 @@ class FrameLoop:
         part = self._captured.reshape(-1)[first_byte:][: self._ring.size]
         self._ring.span(0, len(part))[:] = part.data
         self._spans_read += 1
-        self._outbox.post("pixels", self._captured.shape[1], self._captured.shape[0])
+        self._outbox.post_pixels(self._captured.shape[1], self._captured.shape[0])
         self._report()
 
     def close(self) -> None:

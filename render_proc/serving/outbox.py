@@ -1,4 +1,4 @@
-"""Sends to logic from a thread of its own, so that a stalled logic process never stalls the window."""
+"""Sends to logic whatever might block from a thread, so that a stalled logic process never stalls the window."""
 
 import contextlib
 import threading
@@ -19,7 +19,7 @@ class Outbox:
         self._events: list[list[Any]] = []
         self._messages: deque[tuple[Any, ...]] = deque()
         self._status: tuple[Any, ...] | None = None
-        self._closing = False
+        self._is_sending = self._closing = False
         self.events_posted = 0
         self._thread = threading.Thread(target=self._work, name="outbox", daemon=True)
         self._thread.start()
@@ -37,8 +37,22 @@ class Outbox:
     def post_status(self, *status: Any) -> None:
         """Replaces any that has not gone yet. It goes after the errors of the frames that it counts."""
         with self._wake:
-            self._status = ("status", *status)
-            self._wake.notify()
+            if not self._sent_at_once("status", *status):
+                self._status = ("status", *status)
+                self._wake.notify()
+
+    def post_pixels(self, width: int, height: int) -> None:
+        with self._wake:
+            if not self._sent_at_once("pixels", width, height):
+                self.post("pixels", width, height)
+
+    def _sent_at_once(self, *short_message: Any) -> bool:
+        """Waking the thread, and taking turns with it at the GIL, would cost a small frame a fifth of its time."""
+        if self._is_sending or self._messages or self._events or self._status or not self._link.has_room():
+            return False
+        with contextlib.suppress(LinkClosedError):  # reading finds that out, after what is still to be read
+            self._link.send(*short_message)
+        return True
 
     def post_events(self, events: list[list[Any]]) -> None:
         with self._wake:
@@ -63,10 +77,12 @@ class Outbox:
 
     def _next(self) -> list[Any]:
         with self._wake:
+            self._is_sending = False
             while not (self._messages or self._events or self._status or self._closing):
                 self._wake.wait()
             messages = [*self._messages, self._events and ("events", self._events, self.events_posted), self._status]
             self._messages, self._events, self._status = deque(), [], None
+            self._is_sending = True
         return [message for message in messages if message]
 
 
