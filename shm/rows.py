@@ -20,7 +20,6 @@ A FILL's corners move half a pixel in or out on the screen, which is what smooth
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 MAX_NODES = 1 << 22
 MAX_ELEMENTS = 1 << 26
@@ -92,18 +91,3 @@ ROW_TYPES: tuple[np.dtype[Any], ...] = (
     np.dtype("<u4"),
     np.dtype("u1"),
 )
-
-
-def opaque(table: NDArray[Any]) -> NDArray[Any]:
-    """View a contiguous table as one item a row, which numpy copies and gathers many times faster."""
-    size = table.itemsize * (table.shape[1] if table.ndim > 1 else 1)
-    return table.reshape(-1).view(f"u{size}" if size <= 8 else f"V{size}")
-
-
-def grown(table: NDArray[Any], needed: int) -> NDArray[Any]:
-    """The table itself if it has `needed` rows, else a longer copy that ends in zeros."""
-    if needed <= len(table):
-        return table
-    longer = np.zeros((max(needed, 2 * len(table)), *table.shape[1:]), table.dtype)
-    opaque(longer)[: len(table)] = opaque(table)
-    return longer

@@ -8,6 +8,7 @@ import pytest
 from logic_proc.sending import resources
 from logic_proc.sending.shadow import Shadow
 from shm import rows
+from shm.tables import grown, opaque
 
 
 @pytest.mark.parametrize("table", [rows.POSES, *rows.ELEMENT_TABLES])
@@ -32,7 +33,7 @@ def test_a_shadow_delivers_every_change_however_many_frames_are_dropped(table, l
         record = shadow.unsent()
         if rng.random() < 0.5:
             if record is not None:
-                rows.opaque(mirror)[record.where] = record.values
+                opaque(mirror)[record.where] = record.values
             shadow.mark_sent()
             assert mirror.tobytes() == truth.tobytes()
             assert shadow.unsent() is None
@@ -101,3 +102,12 @@ def test_an_index_is_retired_when_its_generations_run_out(monkeypatch):
     ids = [Brief()._id for _ in range(10_000)]
     assert len(set(ids)) == len(ids)
     assert max(ids) < 1 << 32
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("length", [3, 100_000])
+def test_a_grown_table_keeps_every_bit_and_ends_in_zeros(length, sparse):
+    table = np.random.default_rng(0).choice(np.float32([0, -0.0, np.nan, 1.5]), (length, 5))
+    longer = grown(table, length + 1, sparse)
+    assert longer.tobytes() == table.tobytes() + bytes(table.nbytes)
+    assert grown(longer, length + 2) is longer

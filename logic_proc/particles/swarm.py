@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.rows import grown
+from shm.tables import grown
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 

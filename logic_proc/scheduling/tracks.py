@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logic_proc.scheduling import easing
-from shm.rows import grown
+from shm.tables import grown
 
 LANES = 4  # the most numbers that one segment changes: a colour's
 UNSET = (math.nan,) * LANES

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.sending.shadow import Shadow
-from shm.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES, grown, opaque
+from shm.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES
+from shm.tables import grown, opaque
 from shm.wire import Rows
 
 _BLOCK = 256

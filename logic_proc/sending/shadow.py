@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.rows import ROW_TYPES, grown, opaque
+from shm.rows import ROW_TYPES
+from shm.tables import grown, opaque
 from shm.wire import Rows
 
 _PROBES = 64

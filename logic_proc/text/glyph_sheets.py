@@ -8,7 +8,7 @@ import numpy as np
 from logic_proc.text.face import Indices
 from logic_proc.text.font import Font
 from logic_proc.texture import Texture
-from shm.rows import grown
+from shm.tables import grown
 
 MAX_SPARE_SHEETS = 64
 MAX_SPARE_BYTES = 16 << 20

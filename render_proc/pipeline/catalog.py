@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from shm.errors import ProtocolError
-from shm.rows import INDEX_MASK, grown
+from shm.rows import INDEX_MASK
+from shm.tables import grown
 from shm.wire import Command
 
 IMAGE, REGION, MATERIAL, GROUP_SETTINGS, CUSTOM_CALL = range(1, 6)

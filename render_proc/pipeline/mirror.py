@@ -10,7 +10,8 @@ from render_proc.pipeline.checks import check_nodes, check_regions
 from render_proc.pipeline.kernel import Bytes, Ids, Ints, LongRows, Nodes, kernel
 from shm import rows
 from shm.errors import ProtocolError
-from shm.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT, grown, opaque
+from shm.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT
+from shm.tables import grown, opaque
 from shm.wire import GROUP_DEFAULTS, Frame, Rows
 
 # `dirty` holds this beside the wire's bits of `touched`.
@@ -213,7 +214,7 @@ class Mirror:
         if slots > self.slots:
             self.slots = slots
             for name in _BY_SLOT:
-                setattr(self, name, grown(getattr(self, name), slots))
+                setattr(self, name, grown(getattr(self, name), slots, sparse=name in ("world", "extents")))
             self.changed_records = grown(self.changed_records, (slots >> BLOCK_BITS) + 1)
         if elements > self.element_count:
             self.element_count = elements

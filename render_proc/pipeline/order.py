@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from render_proc.pipeline.kernel import Bytes, IntRows, Ints, Longs, Nodes, helper, kernel
 from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_CHILDREN, HAS_GLOBAL_Z, IS_GROUP, IS_HIDDEN, SORTS, Mirror
 from render_proc.pipeline.scratch import Scratch
-from shm.rows import grown
+from shm.tables import grown
 
 _STRIDE = 8
 

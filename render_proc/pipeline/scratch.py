@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shm.tables import blank_like
+
 
 class Scratch:
     def __init__(self, dtype: Any, *row_shape: int) -> None:
@@ -13,5 +15,5 @@ class Scratch:
     def __call__(self, rows: int) -> NDArray[Any]:
         """At least `rows` rows of anything, valid until the next call."""
         if rows > len(self._space):
-            self._space = np.empty((2 * rows, *self._space.shape[1:]), self._space.dtype)
+            self._space = blank_like(self._space, 2 * rows)
         return self._space
