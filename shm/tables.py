@@ -17,11 +17,14 @@ def opaque(table: NDArray[Any]) -> NDArray[Any]:
 
 
 def blank_like(table: NDArray[Any], length: int) -> NDArray[Any]:
-    """`length` rows of zeros. Many get pages of their own, which cost nothing unwritten and go back when freed."""
+    """`length` rows of zeros. Many get pages of their own, resident once written and returned when freed."""
     shape = length, *table.shape[1:]
     if (size := math.prod(shape) * table.itemsize) < _WORTH_MAPPING:
         return np.zeros(shape, table.dtype)
-    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), table.dtype).reshape(shape)
+    try:
+        return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), table.dtype).reshape(shape)
+    except OSError:
+        raise MemoryError(f"there is no memory left for a table of {size:,} bytes") from None
 
 
 def grown(table: NDArray[Any], needed: int, sparse: bool = False) -> NDArray[Any]:

@@ -33,9 +33,10 @@ class _CacheMiss(event.Listener):  # type: ignore[misc]
         logging.getLogger("tandem2d").warning(
             "tandem2d: compiling the renderer's loops takes some seconds; later starts read them from a cache"
         )
-        if not IS_FROZEN:
-            quiet = subprocess.DEVNULL
-            command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
+        if IS_FROZEN or not declared[0][0].stats.cache_path:
+            return
+        command, quiet = [sys.executable, "-P", "-m", __name__, str(os.getpid())], subprocess.DEVNULL
+        with contextlib.suppress(OSError):  # it only saves time
             second = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
             self._cleanup.callback(second.wait)
             self._cleanup.callback(second.kill)
@@ -51,13 +52,15 @@ def _allow_compiling() -> None:
 def load_kernels() -> None:
     with contextlib.ExitStack() as cleanup:
         # Reading the cache would also import all that compiling needs, which is a fifth of the start.
+        # This shadows a private method; if numba renames it, the start is only slower.
         cpu_target.target_context.refresh = lambda: None
         cleanup.callback(_allow_compiling)
         cleanup.enter_context(event.install_listener("numba:compile", _CacheMiss(cleanup)))
         while declared:
-            kernel, signature = declared.pop(0)
+            kernel, signature = declared[0]
             kernel.compile(signature)
             kernel.disable_compile()
+            del declared[0]
 
 
 def _compile_from_the_end() -> None:

@@ -72,6 +72,7 @@ def _find_runs(
             key, shaped, start = own_key, 0, at
         shaped |= style & STYLE_SHAPED
         last_slot, alone = slot, is_marker
+        # The rest of a stretch has this key too, unless it is a batch on several pages.
         stretch += at == stretches[stretch]
         at = np.int64(stretches[stretch]) if merge and looks[slot, 0] != MIXED_PAGES else at + 1
     if run >= 0:

@@ -37,7 +37,7 @@ class Listing(NamedTuple):
     """The arrays are valid until the next cull."""
 
     entries: NDArray[np.int32]
-    stretches: NDArray[np.int32]  # where each stretch of entries with one look starts; then where the last ends
+    stretches: NDArray[np.int32]  # where each batch, or each stretch of quads with one look, starts; then the end
     drawn: int
     culled: int
 
@@ -84,7 +84,7 @@ def _single(box: Any) -> Any:
 
 @helper
 def _kind(look: int) -> int:
-    return look >> 32 + STYLE_KIND_SHIFT & STYLE_KIND_MASK
+    return (look >> (32 + STYLE_KIND_SHIFT)) & STYLE_KIND_MASK
 
 
 @helper

@@ -44,8 +44,8 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 def _fingerprint() -> str:
     """numba's cache notices edits only to a kernel's own file, so kernels are named after all that they use."""
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(rows.__file__)]
-    content = b"".join(source.read_bytes() for source in sources) + b"%d" % bool(numba.config.BOUNDSCHECK)
-    return hashlib.sha256(content).hexdigest()[:8]
+    content = b"".join(source.read_bytes() for source in sources) + numba.__version__.encode()
+    return hashlib.sha256(content + b"%d" % bool(numba.config.BOUNDSCHECK)).hexdigest()[:8]
 
 
 # A frozen game has no sources. There, numba notices any change to the executable.

@@ -78,6 +78,7 @@ class Planner:
         self.correction: tuple[int, Matrix] | None = None  # see render_proc.serving.steering
         self._whole_surface = (0, 0, 0, 0)
         self._epoch: object = None
+        self._newest_plans: dict[int, int] = {}
 
     def begin(self) -> None:
         """What all groups share. Call it before planning any."""
@@ -101,6 +102,8 @@ class Planner:
         return set().union(*(plan.resources or () for plan in top.with_nested()))
 
     def _plan(self, slot: int, viewport: Viewport, before: Plan | None, depth: int) -> Plan | None:
+        if self._newest_plans.get(slot) != id(before):  # the group has been elsewhere, where its marks were used up
+            before = None
         if before is not None and before.viewport == viewport:
             if before.epoch == self._epoch and not self._mirror.stale[slot] and depth < MAX_GROUP_DEPTH:
                 before.changed = False
@@ -114,6 +117,7 @@ class Planner:
         if view is None:
             return None
         plan = before or Plan(slot, viewport, GROUP_DEFAULTS)
+        self._newest_plans[slot] = id(plan)
         plan.viewport, plan.settings, plan.epoch = viewport, self._mirror.settings_of(slot), self._epoch
         plan.changed = self._update_content(plan, view)
         if plan.changed or view != plan.view:

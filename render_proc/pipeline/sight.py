@@ -1,7 +1,8 @@
 """What culling remembers of a group from one frame to the next.
 
 What a test finds of a quad node is kept in its look, until the transform stage writes that again. So a still quad
-is not tested twice in a still view, and is not even visited while the view stays far from it.
+is not tested twice in a still view, and is not even visited while the view stays far from it. The planner sees to it
+that a group has one Sight at a time, and that a new one starts with all its nodes transformed.
 """
 
 import numpy as np
@@ -47,14 +48,14 @@ class Sight:
         x0, y0, x1, y1 = self.near
         if box == self.box:
             self.trusted = FINDINGS
-        elif x0 <= left and y0 <= bottom and right <= x1 and top <= y1 and x1 - x0 < 8 * wide:
+        elif x0 <= left and y0 <= bottom and right <= x1 and top <= y1 and x1 - x0 < 8 * wide:  # nor zoomed in 2x
             self.trusted = FAR
         else:
             self.trusted, self.near = 0, (left - wide, bottom - high, right + wide, top + high)
         self.box = box
         if queue is not self._queue or not self.trusted:
             self._queue, self._nearby = queue, None
-        elif self._nearby is None:  # not at once, as the next frame may well undo it
+        elif self._nearby is None:  # built on the second quiet frame, so that a busy scene never pays for it
             nearby = np.empty_like(queue)
             count = _drop_far(queue, whole_looks, nearby)
             self._nearby = queue if count == len(queue) else nearby[:count].copy()

@@ -3,7 +3,8 @@
 The camera is no part of this, so panning transforms nothing. For each node that draws, it writes:
 
 - `bounds`: a box around it; NaN if it is hidden or not finite, and infinite for a group or custom command.
-- `looks`: its page, and its style (see STYLE_*). A node that is not drawn looks like a plain one.
+- `looks`: its page, and its style (see STYLE_*). A node that is not drawn looks like a plain one. Writing it
+  also drops what culling had found (see `sight`).
 - `records`: what the vertex shader reads. A sprite is its four corners, so that sprites which share a
   corner agree on it to the bit and leave no seam. Anything else is its transform and two more numbers.
 
@@ -211,7 +212,7 @@ def _transform(
         looks[slot, 1] = style | kind << STYLE_KIND_SHIFT
     for at in range(parent_count):
         dirty[placed_parents[at]] = 0
-    return count, old_styles & FAR >> 32 != 0
+    return count, old_styles & (FAR >> 32) != 0
 
 
 class Transformer:
