@@ -1,7 +1,8 @@
 """The pace of logic frames."""
 
+import numbers
 import time
-from typing import Protocol
+from typing import Any, Protocol
 
 from logic_proc import arguments
 
@@ -23,14 +24,27 @@ class Waiter(Protocol):
 
 
 class Clock:
+    fps: float | None
+    max_dt: float
+    fixed_dt: float | None
+
     def __init__(self, fps: float | None, max_dt: float, fixed_dt: float | None) -> None:
-        if fps is not None and not fps > 0:
-            raise ValueError(f"fps must be above zero, or None for no limit, not {fps!r}")
-        self._period = 1 / fps if fps else 0.0
-        self._max_dt = arguments.length(max_dt, "max_dt")
-        self._fixed_dt = None if fixed_dt is None else arguments.length(fixed_dt, "fixed_dt")
+        self.set("fps", fps)
+        self.set("max_dt", max_dt)
+        self.set("fixed_dt", fixed_dt)
+        self.film_dt: float | None = None  # while a video is made, frames last this long and never wait
         self.interval = 0.0  # real seconds between the last two frames
         self._last: float | None = None  # when the last frame was due, so that oversleeping does not add up
+
+    def set(self, name: str, value: float | None) -> None:
+        if name == "fps" and value is not None and not (isinstance(value, numbers.Real) and value > 0):
+            raise ValueError(f"fps must be above zero, or None for no limit, not {value!r}")
+        is_length = name == "max_dt" or (name == "fixed_dt" and value is not None)
+        setattr(self, name, arguments.length(value, name) if is_length else value)  # type: ignore[arg-type]
+
+    @property
+    def _period(self) -> float:
+        return 1 / self.fps if self.fps and self.film_dt is None else 0.0
 
     @property
     def seconds_until_due(self) -> float:
@@ -50,4 +64,9 @@ class Clock:
             start = due if time.perf_counter() < due + self._period else time.perf_counter()
         self.interval = self._period if self._last is None else start - self._last
         self._last = start
-        return min(self.interval, self._max_dt) if self._fixed_dt is None else self._fixed_dt
+        return (self.film_dt or min(self.interval, self.max_dt)) if self.fixed_dt is None else self.fixed_dt
+
+
+def clock_setting(name: str, doc: str) -> Any:
+    """A property of a clock's owner."""
+    return property(lambda owner: getattr(owner._clock, name), lambda owner, new: owner._clock.set(name, new), doc=doc)

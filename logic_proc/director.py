@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from logic_proc import arguments, scheduler, stage
 from logic_proc.arguments import Color
-from logic_proc.clock import Clock
+from logic_proc.clock import Clock, clock_setting
 from logic_proc.geometry import Point
 from logic_proc.input.dispatch import Dispatcher
 from logic_proc.input.state import Input
@@ -73,7 +73,7 @@ class Director(RendererOwner):
             raise ValueError(f"ring_size must be from {ring.MIN_SIZE:,} to {ring.MAX_SIZE:,}, not {ring_size}")
         self._clock, self._fps = Clock(fps, max_dt, fixed_dt), min(float(fps or USUAL_FPS), 1000.0)
         if imposed.film is not None:  # as fast as it can be drawn, with the time that the video will show
-            self._clock = Clock(None, max_dt, 1 / self._fps if fixed_dt is None else fixed_dt)
+            self._clock.film_dt = 1 / self._fps
             skip_frames = vsync = False
         self.title, self.background, self.icon, self.cursor = title, background, icon, cursor
         self.fit, self.fullscreen, self.pixel_snap = fit, fullscreen, pixel_snap
@@ -133,6 +133,10 @@ class Director(RendererOwner):
     def input(self) -> Input:
         return self._input
 
+    fps: float | None = clock_setting("fps", "Steps are held to this rate. None is uncapped.")
+    max_dt: float = clock_setting("max_dt", "The most that a measured `dt` can be.")
+    fixed_dt: float | None = clock_setting("fixed_dt", "Every `dt`, in place of a measured one.")
+
     @property
     def time_scale(self) -> float:
         """Multiplies every `dt`; 0 stops time. Input and scene transitions go on as usual."""
@@ -147,11 +151,11 @@ class Director(RendererOwner):
         """False once the window is closed, or `stop` or `close` has been called."""
         return self._running
 
-    def call_soon(self, function: Callable[[], object]) -> None:
-        """Have the next step call `function()`. This is the one call that other threads may make."""
-        if not callable(function):
-            raise TypeError(f"call_soon takes a function, not {function!r}")
-        self._calls.append(function)
+    def call_soon(self, fn: Callable[[], object]) -> None:
+        """Have the next step call `fn()`. This is the one call that other threads may make."""
+        if not callable(fn):
+            raise TypeError(f"call_soon takes a function, not {fn!r}")
+        self._calls.append(fn)
 
     def run(self) -> None:
         """Step until the window closes or `stop` is called. An exception closes the renderer on its way out."""
@@ -196,7 +200,7 @@ class Director(RendererOwner):
             arguments.length(dt, "dt")
         if self._stepping:
             raise RuntimeError("step() was called from inside a step")
-        if imposed.frames is not None and self._stream.frame_collected >= imposed.frames:
+        if imposed.frames is not None and imposed.steps_taken >= imposed.frames:
             raise SystemExit  # a loop that does not look at `running`
         with contextlib.suppress(WindowClosedError):
             return self._step(dt)
@@ -252,7 +256,8 @@ class Director(RendererOwner):
             "collect": (collected - updated) * 1e3,
             "send": (time.perf_counter() - collected) * 1e3,
         }
-        if self._stream.frame_collected == imposed.frames:
+        imposed.steps_taken += 1
+        if imposed.steps_taken == imposed.frames:
             self._running = False
             self.sync()
 

@@ -16,7 +16,7 @@ from logic_proc.sending.resources import registry
 from logic_proc.sending.sender import Sender
 from logic_proc.sending.stream import Stream
 from logic_proc.stats import Stats
-from logic_proc.texture import Image, Texture
+from logic_proc.texture import Image, Texture, recheck_files
 from logic_proc.window import WindowSettings
 from shm.errors import RendererError
 
@@ -99,7 +99,7 @@ class RendererOwner(WindowSettings):
         if self._why_closed is None and self._owner == os.getpid():
             try:
                 if imposed.screenshot and self._stream.frame_collected:
-                    save_picture(self.screenshot(), imposed.screenshot, has_alpha=len(self._background) == 4)
+                    save_picture(self.screenshot(), imposed.screenshot)
                 if ends_renderer:  # even one that listens
                     with contextlib.suppress(RendererError):
                         self._stream.remote.send("quit")
@@ -111,4 +111,5 @@ class RendererOwner(WindowSettings):
             self._why_closed, self._running = why, False
             stage.director, stage.pixel_ratio = None, 1.0
             atexit.unregister(self.close)
+            recheck_files()
             self._stream.close()

@@ -1,5 +1,6 @@
 """What `tandem2d run` and `tandem2d demo` impose on the Director that the program opens."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ USUAL_FPS = 60
 class RunOptions:
     headless: bool = False
     frames: int | None = None
+    steps_taken: int = 0  # by all its Directors
     screenshot: str | None = None
     trace: str | None = None
     film: Callable[[NDArray[np.uint8], float], None] | None = None  # takes every frame, and the frame rate
@@ -29,10 +31,15 @@ class RunOptions:
         return self.trace if self._traces == 1 else f"{stem}-{self._traces}{extension}"
 
 
-def save_picture(pixels: NDArray[np.uint8], path: str, has_alpha: bool) -> None:
+def save_picture(pixels: NDArray[np.uint8], path: str) -> None:
+    """With alpha only if it has any and the format can keep it; else on black."""
     from PIL import Image
 
-    Image.fromarray(pixels).convert("RGBA" if has_alpha else "RGB").save(path)
+    picture = Image.fromarray(pixels)
+    if pixels[..., 3].min() < 255:
+        with contextlib.suppress(OSError):  # any other cause is raised again below
+            return picture.save(path)
+    Image.alpha_composite(Image.new("RGBA", picture.size, "black"), picture).convert("RGB").save(path)
 
 
 imposed = RunOptions()

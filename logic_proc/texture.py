@@ -98,6 +98,8 @@ class Texture(Resource):
     def load(path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
         """The image file at `path`, decoded in the background. The same arguments give the same texture."""
         path, filter, mipmaps = key = os.path.abspath(path), resolved_filter(filter), bool(mipmaps)
+        if path in _cache.unchecked:
+            _forget_if_resized(path)
         texture = _cache.textures.get(key)
         if texture is None:
             for notify in on_file_read:
@@ -128,9 +130,9 @@ class Texture(Resource):
     def filter(self) -> Filter:
         return self._filter
 
-    def region(self, x: int, y: int, width: int, height: int) -> "Texture":
+    def region(self, x: int, y: int, w: int, h: int) -> "Texture":
         """A rectangle of this texture, measured from its top left. It shares the pixels."""
-        x, y, width, height = (_whole(value) for value in (x, y, width, height))
+        x, y, width, height = (_whole(value) for value in (x, y, w, h))
         if not (0 <= x < x + width <= self._size.x and 0 <= y < y + height <= self._size.y):
             raise ValueError(f"the region {(x, y, width, height)} is empty or reaches outside {self!r}")
         return self._part(x, y, width, height)
@@ -228,6 +230,16 @@ on_file_read: list[Callable[[str], None]] = []
 
 def images_of(path: str) -> list[Image]:
     return [image for mipmaps in (False, True) if (image := _cache.images.get((path, mipmaps)))]
+
+
+def recheck_files() -> None:
+    """The next renderer reads every file afresh, and a notebook may have rewritten one by then."""
+    _cache.unchecked = {path: image.size for (path, _), image in _cache.images.items()}
+
+
+def _forget_if_resized(path: str) -> None:
+    if _cache.unchecked.pop(path) != image_files.read_size(path):
+        _cache.forget(path)
 
 
 def forget_file(image: Resource | None) -> None:

@@ -14,6 +14,7 @@ class FileCache(Generic[TextureT, ImageT]):
     def __init__(self) -> None:
         self.textures: weakref.WeakValueDictionary[Key, TextureT] = weakref.WeakValueDictionary()
         self.images: weakref.WeakValueDictionary[tuple[str, bool], ImageT] = weakref.WeakValueDictionary()
+        self.unchecked: dict[str, tuple[int, int]] = {}  # the sizes that an earlier Director knew
         self._kept: OrderedDict[Key, tuple[TextureT, int]] = OrderedDict()  # oldest first, with their bytes
         self._kept_bytes = 0
 

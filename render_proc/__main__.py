@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> NoReturn:
         size = tuple(settings["size"])
         display = open_display(headless, size, settings["window"]["title"])
         opened.append((display, settings["ring_name"]))
-        display.start(size, settings["vsync"], settings["window"])
+        display.start(size, settings["vsync"], settings["window"], settings["place"])
         return display
 
     def outlive_nobody() -> None:

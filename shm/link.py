@@ -14,6 +14,7 @@ import tempfile
 import weakref
 from multiprocessing.connection import Connection
 from pathlib import Path
+from types import NoneType
 from typing import Any, cast
 
 from shm import packing
@@ -36,6 +37,7 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
             "reorder": bool,
             "interpolate": bool,
             "window": COMMAND_FIELDS["window"],
+            "place": {(int, int, int, int), NoneType},  # of a dead renderer's window, as its statistics gave it
         },
     ),
     "span": (int, int, bool),  # start, size, and whether it ends a frame

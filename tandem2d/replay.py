@@ -122,4 +122,4 @@ def _extract(player: Player, options: argparse.Namespace) -> None:
         print(f"frame {player.number} of {len(player.trace)}: {counts}", *lines, sep="\n")
     if options.screenshot:
         picture = player.screenshot()
-        save_picture(picture, options.screenshot, has_alpha=bool(picture[..., 3].min() < 255))
+        save_picture(picture, options.screenshot)

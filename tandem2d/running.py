@@ -45,7 +45,7 @@ def run_demo(options: argparse.Namespace) -> None:
 def _imposing(options: argparse.Namespace) -> Iterator[None]:
     """Around a program. However it ends, its video is finished."""
     imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
-    imposed.trace, before = options.trace, _written_at(options.trace)
+    imposed.trace, imposed.steps_taken, before = options.trace, 0, _written_at(options.trace)
     with contextlib.ExitStack() as closing:
         if options.video:
             filming = closing.enter_context(contextlib.closing(Filming(options.video, options.frames)))

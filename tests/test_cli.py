@@ -128,3 +128,16 @@ def test_bad_arguments(words, complaint, capsys, tmp_path, monkeypatch):
     with pytest.raises(SystemExit, match="2"):
         cli.main(words.split())
     assert complaint in capsys.readouterr().err
+
+
+def test_frames_counts_the_steps_of_all_directors(run_script, tmp_path):
+    first = "from tandem2d import Director\nwith Director((2, 2)) as first: first.step(), first.step()\n"
+    output_of(run_script(first + COUNTING + "director.run()", "--frames", "7", "--screenshot", "a.png"))
+    assert picture(tmp_path / "a.png")[0, 0].tolist() == [5, 0, 0]
+
+
+@pytest.mark.parametrize("name, pixel", [("a.png", [255, 255, 255, 128]), ("a.jpg", [128, 128, 128])])
+def test_a_format_without_alpha_gets_the_picture_on_black(run_script, tmp_path, name, pixel):
+    game = "from tandem2d import Director; Director((8, 8), background=(255, 255, 255, 128)).step()"
+    output_of(run_script(game, "--screenshot", name))
+    assert picture(tmp_path / name)[0, 0].tolist() == pixel

@@ -171,3 +171,18 @@ def test_a_large_batch_takes_rgb_rows_and_views_of_itself():
     batch.positions = batch.positions[0, ::-1]
     assert batch.colors.tolist() == [[blue, green, red, 4] for red, green, blue in rgb.tolist()]
     assert batch.positions.tolist() == [[6, 5]] * 1000
+
+
+def test_a_bad_frame_is_an_error_only_while_its_batch_can_show(open_director):
+    director = open_director()
+    batch = director.scene.add(dots(positions=PLACES))
+    director.step()
+    frames = batch.frames
+    frames[1], batch.textures = 7, Texture.from_array([[200]])
+    with pytest.raises(IndexError, match=r"frames\[1\]"):
+        director.step()
+    director = open_director()
+    assert lit(director) == []
+    frames[1] = 0
+    director.scene.add(batch)
+    assert lit(director) == PLACES.tolist()

@@ -115,3 +115,12 @@ def test_each_script_gets_the_module_beside_it(shared_renderer, tmp_path):
         )
         result = subprocess.run([sys.executable, folder / "game.py"], capture_output=True, text=True, cwd=tmp_path)
         assert (result.stdout.strip(), result.stderr) == (color, "")
+
+
+def test_bad_params_are_an_error_only_while_it_can_show(director):
+    node = director.scene.add(box((9, 9)))
+    node.params["size"] = object()
+    with pytest.raises(TypeError, match="cannot cross"):
+        director.step()
+    node.detach()
+    assert not drawn(director)[..., :3].any()

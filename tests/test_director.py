@@ -206,3 +206,12 @@ def test_a_notebook_is_shown_the_last_frame_while_there_is_one(director):
     assert np.array_equal(picture(io.BytesIO(director._repr_png_())), director.screenshot())
     director.close()
     assert director._repr_png_() is None
+
+
+def test_the_clocks_settings_can_change(director):
+    director.fixed_dt = 0.5
+    assert director.step() == 0.5
+    director.fixed_dt, director.fps, director.max_dt = None, 200, 0.001
+    assert (director.step(), director.fps) == (0.001, 200)
+    with pytest.raises(ValueError, match="fps must be above zero"):
+        director.fps = "60"

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from compositor import assert_agrees, composite, drawn, texture_of
 from PIL import Image
+from processes import stopped
 
 import tandem2d as t2d
 from tandem2d import Circle, Clip, DrawError, Group, Rectangle, RenderTexture, Sprite, Texture
@@ -229,3 +230,27 @@ def test_rows_that_once_showed_a_target_make_no_cycle_in_it(director):
     target.add(t2d.CircleBatch(700, 20))
     director.step()
     assert (target.read() == 255).all()
+
+
+def test_a_group_that_visits_a_canvas_in_a_skipped_frame_comes_back_whole(open_director):
+    director, canvas = open_director((200, 200), skip_frames=True), RenderTexture((32, 32), clear=False)
+    group = director.scene.add(Group())
+    near, _ = group.add(block(0, 0, 9, 9)), group.add(block(150, 150, 9, 9, color=RED))
+    drawn(director)
+    with stopped(director.render_pid):
+        for holder in (canvas, director.scene):
+            holder.add(group)
+            director.step()
+    for _ in range(2):
+        assert tuple(drawn(director)[155, 155, :3]) == RED
+        near.x += 1
+
+
+@pytest.mark.parametrize("take", [lambda mask: Clip(mask=mask), lambda mask: Group().add(mask), Rectangle.detach])
+def test_a_clip_whose_mask_is_taken_away_has_none(director, take):
+    mask = block(0, 0, 9, 9)
+    clip = director.scene.add(Clip((0, 0, 30, 30), mask=mask))
+    clip.add(block(0, 0, 64, 64))
+    assert (drawn(director)[..., 0] > 0).sum() == 9 * 9
+    take(mask)
+    assert (drawn(director)[..., 0] > 0).sum() == 30 * 30 and clip.mask is None

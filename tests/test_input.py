@@ -318,3 +318,15 @@ def test_the_key_that_resumes_a_node_or_scene_does_not_reach_it(director):
     director.input.inject("key_down", key="escape")
     director.step()
     assert director.scene is game and log == []
+
+
+def test_an_overlays_world_is_the_screen(director):
+    seen, scene = [], director.scene
+    scene.camera.position = 1032, 1032
+    for node in (scene.overlay.add(Rectangle((20, 20), position=(10, 10))), scene):
+        for kind in ("mouse_enter", "click"):
+            node.on(kind, lambda event: seen.append((event.type, event.world_position)))
+    for point in ((5, 5), (50, 50)):
+        director.input.inject("mouse_move", position=point)
+        click(director, point)
+    assert seen == [(kind, point) for point in ((5, 5), (1050, 1050)) for kind in ("mouse_enter", "click")]

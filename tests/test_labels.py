@@ -11,7 +11,7 @@ import pytest
 from logic_proc import stage
 from logic_proc.text import glyph_sheets, outline_face
 from logic_proc.text.installed import BUNDLED
-from tandem2d import AssetError, Label, Node, RenderTexture, Sprite, StatsOverlay, Texture, actions
+from tandem2d import AssetError, Label, Node, Rectangle, RenderTexture, Scene, Sprite, StatsOverlay, Texture, actions
 
 
 @pytest.fixture
@@ -253,3 +253,15 @@ def test_the_overlay_shows_the_directors_figures(open_director):
     assert (shown["draw calls"], shown["ring use"]) == (str(stats.draw_calls), f"{stats.ring_use:.1%}")
     assert shown["logic"] == f"{sum(stats.logic_ms.values()) - stats.logic_ms['wait']:.2f} ms"
     assert shown["frame rate"].endswith(" fps")
+
+
+def test_the_stats_panel_follows_its_global_z(director):
+    class OnTop(StatsOverlay):
+        global_z = 1
+
+    for panel in (StatsOverlay(global_z=1), OnTop()):
+        director.scene = Scene()
+        director.scene.overlay.add(panel)
+        director.scene.overlay.add(Rectangle((500, 500)))
+        director.step()
+        assert director.screenshot()[-2, 1, 0] == 255 - 170

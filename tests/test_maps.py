@@ -7,9 +7,10 @@ import weakref
 
 import numpy as np
 import pytest
+from compositor import drawn
 from tiled_files import art, element, layer, picture, properties, random_ids, save_map, shown, tileset
 
-from tandem2d import Rect, Sprite, Texture, Tile, TileMap
+from tandem2d import Rect, Rectangle, Sprite, Texture, Tile, TileMap
 
 COLORS = np.array([(0, 0, 0), (255, 0, 0), (0, 255, 0), (0, 0, 255)], np.uint8)
 SHAPES = {
@@ -237,3 +238,29 @@ def test_a_copy_has_cells_of_its_own_and_a_dropped_map_is_freed(duplicate, open_
     gc.collect()
     assert gone() is None
     np.testing.assert_array_equal(picture(director), painted([[3, 2]]))
+
+
+@pytest.mark.parametrize("duplicate", [lambda level: level, copy.deepcopy])
+def test_a_layers_tiles_are_its_own_picture_and_not_a_child(director, duplicate):
+    def middle():
+        return drawn(director)[32, 32, :3].tolist()
+
+    level = director.scene.add(duplicate(plain_map([[1, 0]], size=64)))
+    tiles = level.layers["tiles"]
+    hero = tiles.add(Rectangle((8, 8), position=(32, 32)))
+    tiles.y_sort = True
+    assert middle() == [255, 255, 255] and tiles.children == (hero,)
+    hero.z = -1
+    assert middle() == [255, 0, 0]
+    director.scene.add(Rectangle((500, 500), color=(9, 9, 9)))
+    assert middle() == [9, 9, 9]
+    tiles.global_z = 1
+    assert middle() == [255, 0, 0]
+
+
+def test_a_chunk_that_is_made_later_takes_the_layers_global_z(director):
+    tiles = director.scene.add(plain_map([[0]], size=64)).layers["tiles"]
+    director.scene.add(Rectangle((500, 500)))
+    tiles.global_z = 1
+    tiles[0, 0] = 2
+    assert drawn(director)[32, 32, :3].tolist() == [0, 255, 0]

@@ -185,3 +185,13 @@ def test_the_files_of_one_director_do_not_follow_it_to_the_next(open_director, t
         drawn(director)
         counts.append(director.stats.textures)
     assert counts == [counts[0], counts[0] + 1, counts[0]]
+
+
+def test_a_file_that_was_resized_between_directors_loads_anew(open_director, tmp_path):
+    kept = []
+    for side in (20, 40):
+        director, art = open_director(), opaque_noise(side, side)
+        Image.fromarray(art).save(tmp_path / "art.png")
+        kept.append(show(director, tmp_path / "art.png"))
+        director.step()
+        assert np.array_equal(pixels_of(director, kept[-1])[..., :3], art)

@@ -193,7 +193,7 @@ def test_a_label_is_sharp_on_a_dense_display_and_after_a_resize_and_a_restart(op
     os.kill(desk.director.render_pid, signal.SIGKILL)
     desk.step_until(lambda: desk.director.stats.restarts)
     desk.find_window()
-    desk.step_until(lambda: is_sharp(1.25))
+    desk.step_until(lambda: is_sharp(2))
 
 
 def test_title_icon_cursor_and_fullscreen(open_desk):
@@ -274,3 +274,18 @@ def test_panning_while_logic_is_away_keeps_to_the_camera_s_bounds(open_desk):
     desk.step_until(lambda: scene.camera.position == (94, 50))
     desk.director.sync()
     assert desk.is_showing(held_back)
+
+
+def test_a_restarted_renderers_window_has_the_old_place_and_size(open_desk):
+    desk = open_desk(fit="expand")
+    director = desk.director
+    xdotool("windowmove", "--sync", desk.window, 90, 70)
+    desk.resize(400, 220)
+    director.step()
+    director.sync()
+    sizes = []
+    director.input.on("resize", lambda event: sizes.append(event.size))
+    os.kill(director.render_pid, signal.SIGKILL)
+    desk.shows(filled(500, 300, (GREY, 90, 70, 490, 290)))
+    desk.step_until(lambda: sizes)
+    assert (director.stats.restarts, set(sizes)) == (1, {(400, 220)})

@@ -34,7 +34,7 @@ class Dispatcher:
         try:
             while self._waiting:
                 event = self._waiting.popleft()
-                event.world_position = self._current_scene().camera.screen_to_world(event.position)
+                event.world_position = self._in_world_of(None, event.position)
                 self._route(event)
             if self._is_over_window:
                 self._hover(self._pick(HOVER_EVENTS, self._input.mouse))  # nodes move under a still pointer too
@@ -84,9 +84,14 @@ class Dispatcher:
             self._pickers[events] = state, Picker(scene, listening, points)
         return self._pickers[events][1].topmost(point)
 
+    def _in_world_of(self, node: Node | None, point: Vec2) -> Vec2:
+        scene = self._current_scene()
+        is_in_overlay = node is not None and any(each is scene.overlay for each in node._lineage())
+        return point if is_in_overlay else scene.camera.screen_to_world(point)
+
     def _point(self, event: Event, node: Node | None) -> None:
         scene = self._current_scene()
-        event.node = node
+        event.node, event.world_position = node, self._in_world_of(node, event.position)
         if node is not None and running.has(node._slot):
             listeners.deliver(node, event)
         listeners.deliver(self._input, event)
@@ -98,9 +103,8 @@ class Dispatcher:
         if node is not self._hovered:
             left, self._hovered = self._hovered, node
             position = self._input.mouse
-            world = self._current_scene().camera.screen_to_world(position)
             for kind, each in (("mouse_leave", left), ("mouse_enter", node)):
                 if each is not None:
-                    event = Event(kind, position=position, world_position=world, node=each)
+                    event = Event(kind, position=position, world_position=self._in_world_of(each, position), node=each)
                     listeners.deliver(each, event)
                     listeners.deliver(self._input, event)

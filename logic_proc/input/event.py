@@ -39,7 +39,7 @@ class Event:
     position: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009
     """The pointer, in logical pixels of the screen."""
     world_position: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009
-    """The pointer, through the scene's camera."""
+    """The pointer, through the scene's camera; or, if `node` is in the overlay, the same as `position`."""
     delta: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009
     """How far the pointer moved on the screen, or the wheel turned."""
     gamepad: int | None = None

@@ -8,6 +8,7 @@ All chunks of a layer have one transform, so that neighbours agree on their shar
 """
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,14 @@ from shm import rows
 CHUNK_CELLS = 1024
 _CELLS_AT_ONCE = 1 << 18
 _BAND = 1 << 26  # a chunk's key is band * _BAND + its number in the band, which is exact as a z
+OWN_PLACE = -1e-300  # the z of a layer's own picture: over children with z < 0, and under the rest however they sort
 
 
 class Chunks(Node):
     """The numbers in a layer's cells, top row first, and the batches that show them."""
 
     def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
-        super().__init__()
+        super().__init__(z=OWN_PLACE)
         self.palette, self.numbers = palette, np.zeros(numbers.shape, np.uint32)
         self._by_key: dict[int, Chunk] = {}
         grid = palette.grid
@@ -37,6 +39,9 @@ class Chunks(Node):
         self._places = CHUNK_CELLS // self._lines
         self.replace(numbers)
 
+    def _parts(self) -> Iterable["Chunk"]:
+        return self._by_key.values()
+
     def _key(self, down: Any, across: Any) -> Any:
         grid = self.palette.grid
         line, place = grid.to_order(across + grid.columns.start, down + grid.rows.start)
@@ -45,7 +50,7 @@ class Chunks(Node):
 
     def _touch(self, key: int) -> None:
         if key not in self._by_key:
-            self._by_key[key] = self.add(Chunk(z=key))
+            self._by_key[key] = self.add(Chunk(z=key, global_z=self.global_z))
         self._by_key[key]._changed()
 
     def set(self, down: int, across: int, number: int) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from logic_proc import arguments
 from logic_proc.geometry import Affine, Point, Rect, Vec2, seen_through
+from logic_proc.maps.chunks import OWN_PLACE
 from logic_proc.maps.objects import MapObject
 from logic_proc.nodes.meshes import TiledSprite
 from logic_proc.nodes.node import Node
@@ -99,9 +100,12 @@ class ImageLayer(MapLayer):
         if texture is not None:
             self._home = top_left - (0, texture.size[1])
             picture = TiledSprite(texture, texture.size) if any(repeats) else Sprite(texture)
-            picture.anchor, picture.position = (0, 0), self._home
+            picture.anchor, picture.position, picture.z = (0, 0), self._home, OWN_PLACE
             self.sprite = self.add(picture)
             changes.flush_at_next_step(self)
+
+    def _parts(self) -> list[Node]:
+        return [] if self.sprite is None else [self.sprite]
 
     def _flush(self) -> bool:
         if not isinstance(self.sprite, TiledSprite):

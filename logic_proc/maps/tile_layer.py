@@ -13,6 +13,7 @@ from logic_proc.maps.grids import Cell
 from logic_proc.maps.layers import MapLayer
 from logic_proc.maps.looks import Palette
 from logic_proc.maps.tilesets import ID_MASK, Tile
+from logic_proc.nodes.node import Node
 
 MAX_CELLS = 1 << 25
 
@@ -84,6 +85,17 @@ class TileLayer(MapLayer):
     def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
         super().__init__()
         self._chunks = self.add(Chunks(palette, numbers))
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return tuple(child for child in super().children if child is not self._chunks)
+
+    def _parts(self) -> list[Node]:
+        return [self._chunks]
+
+    def _stop_sharing(self) -> None:
+        super()._stop_sharing()
+        self.add(self._chunks)
 
     def _local_bounds(self) -> Rect:
         return Rect(0, 0, *self._chunks.palette.grid.size)

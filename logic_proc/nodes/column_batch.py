@@ -169,9 +169,16 @@ class ColumnBatch(Drawable):
 
     def _flush(self) -> bool:
         kept = self._rows_in_pool if pool.stays_in_place(self._slot, self._count) else 0
-        whole = {self._layout[name].table: self._wire_values(name) for name in self._written}
         grown = self._layout.keys() - self._written if kept < self._count else ()
-        tails = {self._layout[name].table: self._wire_values(name, kept) for name in grown}
+        try:
+            whole = {self._layout[name].table: self._wire_values(name) for name in self._written}
+            tails = {self._layout[name].table: self._wire_values(name, kept) for name in grown}
+        except IndexError:
+            if changes.can_show(self._slot):
+                raise
+            pool.resize(self._slot, 0)  # its old rows may name textures that it no longer holds
+            self._rows_in_pool = 0
+            return True
         pool.resize(self._slot, self._count)
         pool.write(self._slot, whole, lend=True)
         pool.write(self._slot, tails, kept)

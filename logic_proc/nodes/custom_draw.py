@@ -52,6 +52,8 @@ class CustomDraw(Node):
         self._own_call(self._call.name, self._call.search_path)
 
     def _flush(self) -> bool:
+        if not changes.can_show(self._slot):
+            return True
         packed = packing.pack(self.params)
         if packed != self._call.params:
             self._call.params = packed

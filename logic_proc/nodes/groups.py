@@ -123,6 +123,9 @@ class Clip(Layer):
 
     @property
     def mask(self) -> Node | None:
+        """None again once its node has been put anywhere else."""
+        if self._mask is not None and self._mask._parent is not self._mask_layer:
+            self.mask = None
         return self._mask
 
     @mask.setter
@@ -132,10 +135,14 @@ class Clip(Layer):
                 self._mask_layer = self.add(Layer())
                 self._mask_layer._configure(shown=False)
             self._mask_layer.add(node)
+            changes.flush_at_next_step(self)
         if self._mask is not None and self._mask is not node and self._mask_layer is not None:
             self._mask_layer.remove(self._mask)
         self._mask = node
         self._configure(mask=0 if node is None or self._mask_layer is None else self._mask_layer._slot)
+
+    def _flush(self) -> bool:
+        return self.mask is not None
 
     @property
     def inverted(self) -> bool:
@@ -152,7 +159,7 @@ class Clip(Layer):
     def _fill_twin(self, twin: "Clip", duplicate: Any) -> None:
         super()._fill_twin(twin, duplicate)
         twin._mask = twin._mask_layer = None
-        mask = duplicate(self._mask)
+        mask = duplicate(self.mask)
         twin.mask = copy.deepcopy(mask) if mask is self._mask else mask  # a mask has one parent
 
 

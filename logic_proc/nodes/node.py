@@ -61,7 +61,11 @@ class Node(Placed):
         for name in attributes:
             if name not in cls._keywords:
                 raise TypeError(f"{cls.__name__}() got an unexpected keyword argument {name!r}")
-            setattr(self, name, attributes[name])
+            try:
+                setattr(self, name, attributes[name])
+            except TypeError as error:
+                error.add_note(f"in the keyword {name!r} of {cls.__name__}()")  # ctypes names no field
+                raise
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"
@@ -101,7 +105,11 @@ class Node(Placed):
 
     def remove(self, child: "Node") -> None:
         """Detach `child` if it is a child of this node."""
-        if child._parent is self:
+        try:
+            is_ours = child._parent is self
+        except AttributeError:
+            raise TypeError(f"remove takes a Node, not {child!r}") from None
+        if is_ours:
             child.detach()
 
     def detach(self) -> None:
@@ -197,16 +205,16 @@ class Node(Placed):
         columns.flags[self._slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
         table.tree_version += 1
 
-    def schedule(self, callback: Callback, interval: float = 0, *, fixed: bool = False) -> Handle:
-        """Call `callback(dt)` each step, or every `interval` seconds and at most once a step.
+    def schedule(self, fn: Callback, interval: float = 0, *, fixed: bool = False) -> Handle:
+        """Call `fn(dt)` each step, or every `interval` seconds and at most once a step.
 
         With `fixed`, `dt` is always `interval`, and a step makes as many calls as its time holds.
         """
-        return scheduler.schedule(self, callback, interval, fixed)
+        return scheduler.schedule(self, fn, interval, fixed)
 
-    def schedule_once(self, callback: Callback, delay: float) -> Handle:
-        """Call `callback(dt)` once, when this node has been running for `delay` seconds."""
-        return scheduler.schedule_once(self, callback, delay)
+    def schedule_once(self, fn: Callback, delay: float) -> Handle:
+        """Call `fn(dt)` once, when this node has been running for `delay` seconds."""
+        return scheduler.schedule_once(self, fn, delay)
 
     def run(self, action: Action | Script) -> Handle:
         """Play an action, or a generator that yields what to wait for: seconds, an action, or None for a step."""

@@ -3,6 +3,7 @@
 Games call these setters in their inner loops, so the busiest write their columns without calling `store`.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from logic_proc import arguments
@@ -120,3 +121,9 @@ class Placed(Copyable):
         if value != value:
             raise ValueError("global_z cannot be NaN")
         store(self, "global_z", value)
+        for part in self._parts():
+            part.global_z = value
+
+    def _parts(self) -> Iterable["Placed"]:
+        """The nodes below this one that draw its own picture."""
+        return ()

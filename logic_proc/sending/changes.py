@@ -6,6 +6,7 @@ from typing import Protocol
 from logic_proc.sending.element_pool import pool
 from logic_proc.sending.node_table import table
 from logic_proc.sending.resources import registry
+from shm import rows
 from shm.wire import Frame, decode
 
 
@@ -15,6 +16,7 @@ class Flushable(Protocol):
 
 
 _to_flush: weakref.WeakValueDictionary[int, Flushable] = weakref.WeakValueDictionary()
+_root = 0
 
 # Targets that accumulate what is drawn into them. While there are any, frames do not coalesce.
 canvases: weakref.WeakValueDictionary[int, object] = weakref.WeakValueDictionary()
@@ -22,6 +24,14 @@ canvases: weakref.WeakValueDictionary[int, object] = weakref.WeakValueDictionary
 
 def flush_at_next_step(thing: Flushable) -> None:
     _to_flush[id(thing)] = thing
+
+
+def can_show(slot: int) -> bool:
+    """While a frame is collected: whether the node is on the screen or in a target. If not, its faults can wait."""
+    kinds, forms = table.fields["kind"], table.fields["form"]
+    while slot and slot != _root and (kinds[slot], forms[slot]) != (rows.GROUP, rows.TARGET):
+        slot = table.fields["parent"][slot]
+    return bool(slot)
 
 
 def resend_all() -> None:
@@ -33,14 +43,15 @@ def resend_all() -> None:
 
 def collect(number: int, root: int, sends_at_once: bool = False) -> Frame:
     """All that the renderer lacks. Until `mark_sent`, the next frame will hold it again."""
-    pool.sends_at_once = sends_at_once
+    global _root
+    _root, pool.sends_at_once = root, sends_at_once
     if _to_flush:
         for key, thing in list(_to_flush.items()):
             if not thing._flush():
                 del _to_flush[key]
     commands = registry.collect()
-    rows = [rows for rows in table.collect() + pool.collect() if rows is not None]
-    return Frame(number, table.slots_sent, pool.top, root, bool(canvases), commands, rows)
+    changed = [each for each in table.collect() + pool.collect() if each is not None]
+    return Frame(number, table.slots_sent, pool.top, root, bool(canvases), commands, changed)
 
 
 def mark_sent(in_ring: memoryview | None = None) -> None:

@@ -52,7 +52,7 @@ class RemoteRenderer:
             connection = launch.join_renderer(name)
         self._link = Link(connection, TO_LOGIC)
         self._closing.callback(self._link.close)
-        self.send("hello", wire.VERSION, {**settings, "ring_name": ring_name})
+        self.send("hello", wire.VERSION, {"place": None, **settings, "ring_name": ring_name})
         while not self.pid:
             self.receive(None)
         try:

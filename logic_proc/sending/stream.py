@@ -93,6 +93,7 @@ class Stream:
         changes.leave_ring()
         old.close()
         self.restarts += 1
+        self._options = self._options | {"place": old.stats.get("place", self._options.get("place"))}
         self._open()
         with Uninterrupted():
             self._death, self._earlier = None, totals
@@ -142,6 +143,7 @@ class Stream:
     def stats(self, logic_ms: dict[str, float]) -> Stats:
         sent, drawn, skipped = self._totals()
         reported: dict[str, Any] = self.remote.stats | {"frames_drawn": drawn}
+        reported.pop("place", None)
         return Stats(
             frames_sent=sent,
             frames_skipped=skipped,

@@ -20,8 +20,9 @@ def _busy_ms(stages: dict[str, float]) -> float:
 class StatsOverlay(Node):
     """A panel to add to `scene.overlay`. Its position is its bottom left corner."""
 
+    _panel: tuple[Node, ...] = ()
+
     def __init__(self, *, font_size: float = 13, interval: float = 0.5, **attributes: Unpack[NodeKeywords]) -> None:
-        super().__init__(**attributes)
         margin, width = round(0.7 * font_size), round(13 * font_size)
         names = Label("\n".join(_ROWS), font_size=font_size, anchor=(0, 0), position=(margin, margin), opacity=170)
         size = width + 2 * margin, names.size.y + 2 * margin
@@ -30,7 +31,13 @@ class StatsOverlay(Node):
         self._values = self.add(Label(font_size=font_size, align="right", anchor=(1, 0), x=margin + width, y=margin))
         self._interval, self._since, self._frames = interval, 0.0, 0
         self._samples: list[Stats] = []
+        self._panel = self.children[-3:]
+        self.global_z = self.global_z  # a subclass's starting value was set before there were parts
+        super().__init__(**attributes)
         self.schedule(self._sample)
+
+    def _parts(self) -> tuple[Node, ...]:
+        return self._panel
 
     @property
     def text(self) -> str:

@@ -1,12 +1,14 @@
 """Where the picture goes: a window, or nowhere. A display owns the GL context and outlives clients."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from shm.errors import RendererError
 
 if TYPE_CHECKING:
     from render_proc.gl.surface import Surface
+
+Place: TypeAlias = tuple[int, int, int, int]  # a window's corner and size, when it is not fullscreen
 
 _FOREVER = 1 << 62  # nanoseconds
 
@@ -16,6 +18,7 @@ class Display:
 
     poll_interval: float | None = None  # how often `poll` must run while no frames come
     refresh_rate = 0  # hertz, while vsync is on
+    place: Place | None = None
 
     def __init__(self, context: object) -> None:
         self._context = context
@@ -25,7 +28,7 @@ class Display:
         self.shown: Surface | None = None
         self._fence: object = None
 
-    def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any]) -> None:
+    def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any], place: Place | None = None) -> None:
         """A client has connected."""
         self.size = size
         self.configure(window)

@@ -4,7 +4,7 @@ from typing import Any
 
 import glfw
 
-from render_proc.display import Display
+from render_proc.display import Display, Place
 from render_proc.display.devices import Devices
 from render_proc.display.fit import Fit, fit
 from shm.errors import ProtocolError, RendererError
@@ -57,21 +57,23 @@ class Window(Display):
         self._asked_size = self._framebuffer = self._presented_at = (1, 1)
         self._fit = Fit((1, 1), (0, 0), (1, 1))
         self._vsync = self._is_minimised = self._is_damaged = False
-        self._windowed_place = 0, 0, 1, 1
         self._unit = 1.0, 1.0  # framebuffer pixels to one of the window's own units
         self._cursor: Any = None
         self._devices = Devices(window, self._to_logical)
         glfw.set_window_refresh_callback(window, lambda _: setattr(self, "_is_damaged", True))
         glfw.set_framebuffer_size_callback(window, lambda *_: self._refit())
         glfw.set_window_content_scale_callback(window, lambda *_: self._refit())
-        glfw.set_window_pos_callback(window, lambda *_: self._read_refresh_rate())
+        glfw.set_window_pos_callback(window, lambda *_: self._note_place())
         glfw.set_window_iconify_callback(window, lambda *_: self._refit())
 
-    def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any]) -> None:
+    def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any], place: Place | None = None) -> None:
         self._asked_size, self._vsync = size, vsync
         glfw.swap_interval(int(vsync))
+        if place is not None:
+            glfw.set_window_monitor(self._window, None, *place, glfw.DONT_CARE)
+            self.settings = {"window_size": window["window_size"], "fit": window["fit"]}  # so that size is not undone
         self.configure(window)
-        self._read_refresh_rate()
+        self._note_place()
         self._devices.start_over()
         self._announce_size()
         self.needs_drawing = False  # the last client's picture stays until this one's first frame
@@ -110,9 +112,9 @@ class Window(Display):
 
     def _set_fullscreen(self, fullscreen: bool) -> None:
         if not fullscreen:
-            glfw.set_window_monitor(self._window, None, *self._windowed_place, glfw.DONT_CARE)
+            glfw.set_window_monitor(self._window, None, *self.place or (0, 0, 1, 1), glfw.DONT_CARE)
         elif monitor := self._monitor():
-            self._windowed_place = (*glfw.get_window_pos(self._window), *glfw.get_window_size(self._window))
+            self._note_place()
             mode = glfw.get_video_mode(monitor)  # asking for the current mode changes no resolution
             glfw.set_window_monitor(self._window, monitor, 0, 0, *mode.size, mode.refresh_rate)
 
@@ -125,7 +127,9 @@ class Window(Display):
                 return monitor
         return glfw.get_primary_monitor()
 
-    def _read_refresh_rate(self) -> None:
+    def _note_place(self) -> None:
+        if not (glfw.get_window_monitor(self._window) or glfw.get_window_attrib(self._window, glfw.ICONIFIED)):
+            self.place = (*glfw.get_window_pos(self._window), *glfw.get_window_size(self._window))
         monitor = self._vsync and self._monitor()
         self.refresh_rate = max(0, glfw.get_video_mode(monitor).refresh_rate) if monitor else 0
 
@@ -145,6 +149,7 @@ class Window(Display):
             self._fit = fit(self.settings["fit"], self._asked_size, framebuffer, self._content_scale())
             if self._fit != before:
                 self._announce_size()
+            self._note_place()
         self._unit = self._pixels_per_unit()
 
     def _announce_size(self) -> None:

@@ -181,7 +181,7 @@ class FrameLoop:
                 stats[count] = max(stats[count], self._stats[count])
         else:
             self._drawn, self._frames_drawn = self._applied, self._frames_drawn + 1
-        stats.update(frames_drawn=self._frames_drawn, refresh_rate=display.refresh_rate)
+        stats.update(frames_drawn=self._frames_drawn, refresh_rate=display.refresh_rate, place=display.place)
         self._stats = {**stats, "render_ms": self._stopwatch.take()}
         self._report()
 
