@@ -1,8 +1,11 @@
 """Checks of what users pass in, with errors that name the argument."""
 
+import functools
+import inspect
 import math
 import operator
 from collections.abc import Collection, Mapping, Sequence
+from types import CodeType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from logic_proc.geometry import Point, Rect, Vec2
 
 Color: TypeAlias = Sequence[float] | NDArray[Any]
+
+_BODY_RUNS_LATER = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 def pair(value: Any, name: str) -> Vec2:
@@ -85,6 +90,18 @@ def known_name(name: str, known: Collection[str], what: str, synonyms: Mapping[s
         nearest = difflib.get_close_matches((synonyms or {}).get(guess, guess), known, 1, 0)[0]
         raise ValueError(f"there is no {what} {name!r}; did you mean {nearest!r}?")
     return name
+
+
+def function(value: object, taker: str) -> None:
+    if not callable(value):
+        raise TypeError(f"{taker} takes a function, not {value!r}")
+    inner: object = value
+    while isinstance(inner, functools.partial):
+        inner = inner.func
+    # As inspect.isgeneratorfunction and its kin, which take longer than all the rest of scheduling.
+    code = getattr(inner, "__code__", None)
+    if isinstance(code, CodeType) and code.co_flags & _BODY_RUNS_LATER:
+        raise TypeError(f"{taker} would not run the body of {value!r}; pass a generator to a node's run() instead")
 
 
 def color_bytes(color: Color) -> bytes:

@@ -153,8 +153,7 @@ class Director(RendererOwner):
 
     def call_soon(self, fn: Callable[[], object]) -> None:
         """Have the next step call `fn()`. This is the one call that other threads may make."""
-        if not callable(fn):
-            raise TypeError(f"call_soon takes a function, not {fn!r}")
+        arguments.function(fn, "call_soon")
         self._calls.append(fn)
 
     def run(self) -> None:
@@ -228,6 +227,7 @@ class Director(RendererOwner):
             if event.type == "resize":
                 self._size, stage.pixel_ratio = event.size, event.value
                 self._scenes.fit(event.size)
+        self._scenes.call_hooks()
         self._scenes.advance(dt)
         running.set_root(self._scenes.root._slot)  # handlers, too, are for running nodes
         self._dispatcher.dispatch()

@@ -55,7 +55,9 @@ class ColorMatrix(Material):
 
     @property
     def matrix(self) -> NDArray[np.float64]:
-        return np.column_stack([self.uniforms["weights"], self.uniforms["offset"]])
+        matrix = np.column_stack([self.uniforms["weights"], self.uniforms["offset"]])
+        matrix.flags.writeable = False  # a write in place would never reach the renderer
+        return matrix
 
     @matrix.setter
     def matrix(self, value: ArrayLike) -> None:

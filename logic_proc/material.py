@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -87,6 +87,13 @@ class Material(Resource):
         self._uniforms.update(uniforms or {})
         super().__init__()
         self._textures.on_change = self._uniforms.on_change = self._change_notice()
+
+    def __copy__(self) -> Self:
+        """The same shader, with textures and uniforms that change on their own."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _id=0)
+        Material.__init__(twin, self._fragment, textures=self._textures, uniforms=self._uniforms, passes=self._passes)
+        return twin
 
     @property
     def textures(self) -> MutableMapping[str, Any]:

@@ -1,5 +1,8 @@
 """The Director's scenes. The top one runs and shows; the rest wait as they were."""
 
+import functools
+from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 from logic_proc.input import listeners
@@ -25,6 +28,8 @@ class SceneStack:
         self._scenes = [Scene()]
         self._change: _Change | None = None
         self._elapsed = 0.0
+        self._hooks: deque[Callable[[], None]] = deque()
+        self._is_in_hook = False
         self.root.add(self.top._screen)
         self.fit(size)
 
@@ -74,8 +79,18 @@ class SceneStack:
             self.root.add(self._change.curtain)
         self.fit(self._size)
         for scene, hook, event in ((old, old.on_exit, "exit"), (self.top, self.top.on_enter, "enter")):
-            hook()
-            listeners.deliver(scene, Event(event))
+            self._hooks += hook, functools.partial(listeners.deliver, scene, Event(event))
+        self.call_hooks()
+
+    def call_hooks(self) -> None:
+        """In the order of the changes, even if a hook makes another. After an exception, the rest keep their turn."""
+        if self._hooks and not self._is_in_hook:
+            self._is_in_hook = True
+            try:
+                while self._hooks:
+                    self._hooks.popleft()()
+            finally:
+                self._is_in_hook = False
 
     def advance(self, dt: float) -> None:
         if self._change is not None:

@@ -1,9 +1,8 @@
 """What runs on nodes, and in which order. docs/actions.md states that order for users."""
 
-import functools
+import contextlib
 import inspect
 from collections.abc import Generator
-from types import CodeType
 from typing import Any
 
 from logic_proc import arguments
@@ -26,7 +25,7 @@ def tick(root: int, dt: float) -> None:
 
 
 def schedule(node: Any, callback: Callback, interval: float, fixed: bool) -> Handle:
-    _check_callback(callback)
+    arguments.function(callback, "schedule")
     if fixed:
         if arguments.length(interval, "interval") < SHORTEST_LAP:
             raise ValueError(f"a fixed step needs an interval of at least {SHORTEST_LAP:g} s, not {interval!r}")
@@ -39,7 +38,7 @@ def schedule(node: Any, callback: Callback, interval: float, fixed: bool) -> Han
 
 
 def schedule_once(node: Any, callback: Callback, delay: float) -> Handle:
-    _check_callback(callback)
+    arguments.function(callback, "schedule_once")
     return Timer(node, callback, float(arguments.length(delay, "delay")), repeats=False).start()
 
 
@@ -54,18 +53,7 @@ def run(node: Any, action: Action | Script) -> Handle:
 
 
 def stop_actions(node: Any) -> None:
-    for task in list(tasks_of(node).values()):
-        if isinstance(task, Strand):
-            task.cancel()
-
-
-def _check_callback(callback: Callback) -> None:
-    if not callable(callback):
-        raise TypeError(f"only a function of dt can be scheduled, not {callback!r}")
-    function = callback
-    while isinstance(function, functools.partial):
-        function = function.func
-    # As inspect.isgeneratorfunction and iscoroutinefunction, which take longer than all the rest of scheduling.
-    code = getattr(function, "__code__", None)
-    if isinstance(code, CodeType) and code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE):
-        raise TypeError(f"calling {callback!r} would not run its body; pass a generator to run() instead")
+    with contextlib.ExitStack() as each_in_turn:  # even if one generator's `finally` raises
+        for task in reversed(tasks_of(node).values()):
+            if isinstance(task, Strand):
+                each_in_turn.callback(task.cancel)

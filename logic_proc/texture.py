@@ -2,6 +2,7 @@
 
 import operator
 import os
+import sys
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal, TypeAlias
 
@@ -200,6 +201,10 @@ def _whole(value: Any) -> int:
 
 
 def rgba_pixels(array: ArrayLike) -> NDArray[np.uint8]:
+    # As an array, a Pillow image would be its palette's indices, or its CMYK inks.
+    if (pillow := sys.modules.get("PIL.Image")) and isinstance(array, pillow.Image):
+        image_files.check_size(array.width, array.height, "the image")
+        return image_files.pixels_of(array)
     shape = np.shape(array)
     if not (len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))):
         raise ValueError(f"pixels must have shape (height, width) or (height, width, 3 or 4), not {shape}")

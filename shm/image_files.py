@@ -79,11 +79,15 @@ def decode(source: str | IO[bytes], name: str | None = None) -> NDArray[np.uint8
             image.info["transparency"] *= step if image.info["transparency"] < step else 1
         if _is_oriented(image):
             ImageOps.exif_transpose(image, in_place=True)
-        # In strips, because Pillow holds the GIL while it hands pixels over, and would stall the drawing thread.
-        pixels, lines = np.empty((image.height, image.width, 4), np.uint8), max(1, _STRIP_PIXELS // image.width)
-        for top in range(0, image.height, lines):
-            _as_rgba(image.crop((0, top, image.width, min(top + lines, image.height))), pixels[top : top + lines])
-        return pixels
+        return pixels_of(image)
+
+
+def pixels_of(image: "Image") -> NDArray[np.uint8]:
+    """In strips, because Pillow holds the GIL while it hands pixels over, and would stall the drawing thread."""
+    pixels, lines = np.empty((image.height, image.width, 4), np.uint8), max(1, _STRIP_PIXELS // image.width)
+    for top in range(0, image.height, lines):
+        _as_rgba(image.crop((0, top, image.width, min(top + lines, image.height))), pixels[top : top + lines])
+    return pixels
 
 
 def _as_rgba(image: "Image", pixels: NDArray[np.uint8]) -> None:

@@ -254,3 +254,11 @@ def test_a_clip_whose_mask_is_taken_away_has_none(director, take):
     assert (drawn(director)[..., 0] > 0).sum() == 9 * 9
     take(mask)
     assert (drawn(director)[..., 0] > 0).sum() == 30 * 30 and clip.mask is None
+
+
+def test_a_targets_background_can_change(director):
+    target = RenderTexture((4, 4), background=(255, 0, 0))
+    director.step()
+    target.background = 0, 0, 255
+    director.step()
+    assert target.read()[0, 0].tolist() == [0, 0, 255, 255]

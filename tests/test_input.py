@@ -330,3 +330,26 @@ def test_an_overlays_world_is_the_screen(director):
         director.input.inject("mouse_move", position=point)
         click(director, point)
     assert seen == [(kind, point) for point in ((5, 5), (1050, 1050)) for kind in ("mouse_enter", "click")]
+
+
+@pytest.mark.parametrize(
+    ("event", "key", "hint"),
+    [
+        ("key_down", "mouse_left", "mouse_down"),
+        ("click", "a", "key_down"),
+        ("text", "pad_a", "gamepad_down"),
+        ("enter", None, "mouse_enter"),
+    ],
+)
+def test_a_listener_that_could_never_hear_is_refused(event, key, hint):
+    with pytest.raises(ValueError, match=hint):
+        Node().on(event, print, key=key)
+
+
+def test_a_wheel_is_injected_at_a_position(director):
+    seen = []
+    director.scene.add(Circle(5, position=(40, 40))).on("wheel", lambda event: seen.append(event.delta))
+    for position in ((10, 10), (40, 40)):
+        director.input.inject("wheel", delta=(0, position[0]), position=position)
+    director.step()
+    assert seen == [(0, 40)]

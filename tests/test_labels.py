@@ -265,3 +265,11 @@ def test_the_stats_panel_follows_its_global_z(director):
         director.scene.overlay.add(Rectangle((500, 500)))
         director.step()
         assert director.screenshot()[-2, 1, 0] == 255 - 170
+
+
+def test_translucent_glyphs_do_not_show_their_outline_through(wide):
+    place = {"font_size": 48, "position": (128, 48)}
+    glyphs = alone(wide, Label("Hg8", **place))[..., 0].astype(int)
+    solid = alone(wide, Label("Hg8", outline=3, outline_color=(255, 255, 255), **place))[..., 0]
+    hollow = alone(wide, Label("Hg8", outline=3, outline_color=(255, 255, 255), text_color=(9, 9, 9, 0), **place))
+    assert glyphs.max() == 255 and np.abs(solid - glyphs - hollow[..., 0]).max() <= 1

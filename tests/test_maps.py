@@ -264,3 +264,9 @@ def test_a_chunk_that_is_made_later_takes_the_layers_global_z(director):
     tiles.global_z = 1
     tiles[0, 0] = 2
     assert drawn(director)[32, 32, :3].tolist() == [0, 255, 0]
+
+
+def test_a_tiles_texture_cannot_be_replaced():
+    texture = Texture.from_array([[255]])
+    with pytest.raises(AttributeError, match="texture"):
+        TileMap.from_array([[1]], [texture]).tiles[1].texture = texture

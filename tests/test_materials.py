@@ -1,5 +1,7 @@
 """Users' shaders on sprites, batches and groups, and the effects built on them."""
 
+import copy
+
 import numpy as np
 import pytest
 from compositor import drawn
@@ -202,3 +204,23 @@ def test_fill_mixes_toward_a_colour_and_keeps_alpha(director, amount):
     solid, clear = director.screenshot()[9, [9, 50], :3].tolist()
     assert solid == pytest.approx([40 + 200 * amount, 200 - 200 * amount, 100 * amount], abs=1)
     assert clear == [0, 0, 0]
+
+
+def test_a_copy_of_a_material_changes_alone(director):
+    red = Material("uniform vec3 ink; vec4 effect(vec2 uv) { return vec4(ink, 1); }", uniforms={"ink": (1, 0, 0)})
+    blue = copy.copy(red)
+    blue.uniforms["ink"] = 0, 0, 1
+    for material, expected in ((red, [255, 0, 0]), (blue, [0, 0, 255])):
+        director.scene.add(covering(material))
+        assert corner(director)[0, 0].tolist() == expected
+
+
+def test_a_material_may_begin_with_directives(director):
+    source = f"#version 330 core\n#extension GL_ARB_texture_gather : enable // optional\n{INVERT}"
+    director.scene.add(sprite_of(noise(1), material=Material(source)))
+    assert np.array_equal(corner(director), 255 - noise(1))
+
+
+def test_a_colour_matrix_refuses_a_write_in_place():
+    with pytest.raises(ValueError, match="read-only"):
+        ColorMatrix.saturation(0).matrix[0, 0] = 1

@@ -288,3 +288,9 @@ def test_births_and_deaths_keep_each_particles_columns_together():
 def test_bad_settings_are_refused(settings, error, cause):
     with pytest.raises(error, match=cause):
         Particles(**settings)
+
+
+def test_no_texture_means_soft_dots_again():
+    effect = Particles(Texture.from_array([[255]]))
+    effect.texture = None
+    assert effect.texture is Particles().texture

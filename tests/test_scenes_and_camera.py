@@ -265,3 +265,15 @@ def test_a_press_that_pans_the_camera_is_not_a_click(director, pans, stops, clic
     director.step()
     assert len(heard) == clicks
     assert director.scene.camera.x == 32 - pans * (stops[-1] - 10)
+
+
+def test_hooks_keep_their_order_when_one_changes_the_scene_or_raises(director):
+    log = []
+    first, second, third = (Painted(RED, log) for _ in range(3))
+    director.scene = first
+    first.on("exit", lambda event: director.push_scene(third))
+    second.on("exit", lambda event: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        director.scene = second
+    director.step()
+    assert log[1:] == [("exit", first), ("enter", second), ("exit", second), ("enter", third)]

@@ -342,3 +342,45 @@ def test_churn_leaves_nothing_behind(world):
         return player._cursors.count, len(player._owners), len(segments.rows) - len(segments.free)
 
     assert churn() == churn()
+
+
+def test_an_exception_costs_other_tasks_no_time(world, node):
+    node.schedule_once(lambda dt: 1 / 0, 0.01)
+    node.run(Delay(0.05) + Call(int) + MoveBy((100, 0), 1))
+    with pytest.raises(ZeroDivisionError):
+        world.step(0.1)
+    world.step(0.1)
+    assert node.x == pytest.approx(15)
+
+
+def test_a_timer_sees_a_new_action_moved(world, node):
+    seen = []
+    node.run(MoveBy((100, 0), 1))
+    node.schedule(lambda dt: seen.append(node.x), 0.1)
+    world.step(0.1, 2)
+    assert seen == pytest.approx([10, 20])
+
+
+def test_an_exception_from_a_cancelled_generator_reaches_the_caller(world, node):
+    def script():
+        try:
+            yield 5
+        finally:
+            raise KeyError("mine")
+
+    handles = [node.run(script()), node.run(Delay(1))]
+    world.step()
+    with pytest.raises(KeyError, match="mine"):
+        node.stop_actions()
+    assert all(handle.done for handle in handles)
+
+
+async def awaiting():
+    pass
+
+
+@pytest.mark.parametrize("function", [repeating, awaiting])
+def test_a_function_whose_call_would_do_nothing_is_refused(director, node, function):
+    for give in (Call, director.call_soon, node.schedule, lambda function: node.on("click", function)):
+        with pytest.raises(TypeError, match="would not run the body"):
+            give(function)

@@ -227,3 +227,14 @@ def test_a_copy_draws_the_same_and_changes_alone(director, pixels, duplicate):
         original.detach()
     with pytest.raises(ValueError, match="read-only"):
         duplicate(Polygon(STAR)).points[0] = 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "one", "many"), [(t2d.CircleBatch, "radius", "radii"), (t2d.LineBatch, "width", "widths")]
+)
+def test_one_size_for_a_whole_batch(kind, one, many):
+    batch = kind(2, 3)
+    setattr(batch, one, 5)
+    batch.count = 3
+    assert (getattr(batch, one), getattr(batch, many).tolist()) == (5, [5, 5, 5])
+    assert getattr(type("Wide", (kind,), {one: 7})(1), many).tolist() == [7]

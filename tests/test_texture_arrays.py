@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tandem2d import Sprite, Texture
 
@@ -44,3 +45,11 @@ def test_a_turned_frame_is_updated_upright_and_a_trimmed_one_is_refused(director
     assert np.count_nonzero(shown(director, sheet).any(axis=2)) == 48
     with pytest.raises(ValueError, match="trimmed"):
         Texture(sheet._image, None, (0, 0, 8, 6), size=(10, 10)).update(RGB)
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "RGB"])
+def test_a_pillow_image_keeps_its_colours(director, mode):
+    picture = Image.new("RGB", (2, 2), (255, 0, 51)).convert(mode)
+    director.scene.add(Sprite(Texture.from_array(picture), scale=200))
+    director.step()
+    assert director.screenshot()[32, 32, :3].tolist() == [255, 0, 51]

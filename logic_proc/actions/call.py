@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Callable, Generator, Iterator
 from typing import Any, TypeAlias
 
+from logic_proc import arguments
 from logic_proc.actions.action import NEXT_STEP, SHORTEST_LAP, Action, Delay
 from logic_proc.scheduling.player import player
 from logic_proc.scheduling.strands import Part, Strand
@@ -17,8 +18,7 @@ class Call(Action):
     _duration = 0.0
 
     def __init__(self, function: Callable[..., object], /, *args: Any, **keywords: Any) -> None:
-        if not callable(function):
-            raise TypeError(f"Call takes a function, not {function!r}")
+        arguments.function(function, "Call")
         self._function, self._args, self._keywords = function, args, keywords
 
     def _start(self, strand: Strand) -> bool:

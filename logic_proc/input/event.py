@@ -13,7 +13,7 @@ PRESS_EVENTS = frozenset(["mouse_down", "mouse_up", "click", "drag"])
 HOVER_EVENTS = frozenset(["mouse_move", "mouse_enter", "mouse_leave"])
 WHEEL_EVENTS = frozenset(["wheel"])
 SCENE_EVENTS = frozenset(["enter", "exit"])
-EVENT_TYPES = frozenset(events.EVENT_FIELDS) | PRESS_EVENTS | HOVER_EVENTS | SCENE_EVENTS
+INPUT_EVENTS = frozenset(events.EVENT_FIELDS) | PRESS_EVENTS | HOVER_EVENTS
 
 # Every name that `held` takes, and the keys that it stands for.
 _KEYS_OF = {
@@ -21,10 +21,23 @@ _KEYS_OF = {
     **{name: frozenset([f"left_{name}", f"right_{name}"]) for name in ("shift", "control", "alt", "super")},
 }
 _OTHERS_CALL_IT = {"return": "enter", "ctrl": "control", "esc": "escape", "cmd": "super", " ": "space", "del": "delete"}
+_KEYS_IN_EVENT = {
+    **dict.fromkeys(["key_down", "key_repeat", "key_up"], frozenset(events.KEYS)),
+    **dict.fromkeys(PRESS_EVENTS, frozenset(events.MOUSE_BUTTONS)),
+    **dict.fromkeys(["gamepad_down", "gamepad_up"], frozenset(events.GAMEPAD_BUTTONS)),
+}
 
 
 def keys_of(name: str) -> frozenset[str]:
     return _KEYS_OF[arguments.known_name(name, _KEYS_OF, "key", _OTHERS_CALL_IT)]
+
+
+def keys_in(event: str, name: str) -> frozenset[str]:
+    keys = keys_of(name)
+    if keys.isdisjoint(_KEYS_IN_EVENT.get(event, ())):
+        right = sorted(each for each, possible in _KEYS_IN_EVENT.items() if keys <= possible)
+        raise ValueError(f"a {event!r} event never has the key {name!r}; these do: {', '.join(right)}")
+    return keys
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 
 from logic_proc import arguments
 from logic_proc.geometry import Vec2
-from logic_proc.input.event import Event, keys_of
+from logic_proc.input.event import Event, keys_in, keys_of
 from logic_proc.input.listeners import Handler, Listener
 from shm.events import EVENT_FIELDS, GAMEPAD_AXES
 
@@ -86,6 +86,8 @@ class Input:
     def inject(self, event: str, **fields: Any) -> None:
         """Add an event to the next step, as if from the window: `inject("key_down", key="space")`."""
         expected = EVENT_FIELDS[arguments.known_name(event, EVENT_FIELDS, "event to inject")]
+        if event == "wheel" and "position" in fields:  # a wheel turns wherever the pointer is
+            self.inject("mouse_move", position=fields.pop("position"))
         optional = {"position": None, "gamepad": 0, "value": 1.0, "text": "", "key": "mouse_left"}
         if not event.startswith("mouse_"):
             del optional["key"]
@@ -93,7 +95,7 @@ class Input:
         if fields.keys() != expected.keys():
             raise TypeError(f"{event!r} takes the fields {list(expected)}, not {list(fields)}")
         if "key" in fields:
-            fields["key"] = min(keys_of(fields["key"]))
+            fields["key"] = min(keys_in(event, fields["key"]))
         if "axis" in fields:
             arguments.known_name(fields["axis"], GAMEPAD_AXES, "axis")
         if "size" in fields:

@@ -47,9 +47,13 @@ class Tile:
     def id(self) -> int:
         return self.tileset.first_id + self.index
 
-    @functools.cached_property
+    @property
     def texture(self) -> Texture:
         """Its picture. That of an animated tile plays wherever it is used, while the map is running."""
+        return self._texture
+
+    @functools.cached_property
+    def _texture(self) -> Texture:
         still = self.tileset.picture(self.index)
         if not self.animation:
             return still

@@ -36,6 +36,15 @@ def column(name: str, doc: str) -> Array:
     return Field(lambda batch: batch._hand_out(name), lambda batch, value: batch._assign(name, value), doc)
 
 
+def uniform(name: str, plural: str) -> Field[float, float]:
+    def write(batch: "ColumnBatch", value: float) -> None:
+        initial = arguments.length(value, name)
+        batch._layout = {**batch._layout, plural: batch._layout[plural]._replace(initial=initial)}
+        batch._assign(plural, initial)
+
+    return Field(lambda batch: batch._layout[plural].initial, write, f"Of new rows. Assigning sets all `{plural}` too.")
+
+
 def _is_pair(value: Any) -> bool:
     """With two elements, two numbers could be (x, y) or one for each. A tuple is (x, y)."""
     return isinstance(value, tuple) and len(value) == 2

@@ -183,7 +183,8 @@ class RenderTexture(Layer):
     ) -> None:
         pixels = arguments.pixel_size(size, "size")
         image_files.check_size(*pixels, "the RenderTexture")
-        self._configure(shown=False, keep=not clear, background=arguments.premultiplied(background))
+        self._configure(shown=False, keep=not clear)
+        self.background = background
         self._own_texture(pixels, filter, mipmaps)
         store(self, "form", rows.TARGET)
         super().__init__(**attributes)
@@ -204,6 +205,16 @@ class RenderTexture(Layer):
     @property
     def size(self) -> tuple[int, int]:
         return self._texture._image.size
+
+    @property
+    def background(self) -> Color:
+        """What a wipe leaves."""
+        return self._background
+
+    @background.setter
+    def background(self, value: Color) -> None:
+        self._background = tuple(arguments.color_bytes(value))
+        self._configure(background=arguments.premultiplied(value))
 
     def clear(self) -> None:
         """Wipe what has accumulated. The children are then drawn on the background once."""

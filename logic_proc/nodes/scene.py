@@ -20,6 +20,7 @@ class Scene(Node):
     """Children of the scene are seen through `.camera`. Children of `.overlay` are not, and draw last."""
 
     _can_be_child = False
+    _is_scene = True
 
     def __init__(self, **attributes: Unpack[SceneKeywords]) -> None:
         # The rows hang as screen > (lens > view > scene), overlay. To users, scene and overlay are roots.

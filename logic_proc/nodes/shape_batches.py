@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from logic_proc import arguments
 from logic_proc.geometry import Affine, Rect, rect_around
 from logic_proc.nodes.area import Area, line_frame
-from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column
+from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column, uniform
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.shapes import FULLY_ROUND, Cap, checked_cap, stroke_field
@@ -36,6 +36,7 @@ class CircleBatch(ColumnBatch):
 
     positions: Array = column("positions", "float32 (n, 2): the centres.")
     radii: Array = column("radii", "float32 (n,).")
+    radius = uniform("radius", "radii")
     stroke: Field[float, float] = stroke_field
 
     def __init__(
@@ -78,6 +79,7 @@ class LineBatch(ColumnBatch):
     starts: Array = column("starts", "float32 (n, 2).")
     ends: Array = column("ends", "float32 (n, 2).")
     widths: Array = column("widths", "float32 (n,).")
+    width = uniform("width", "widths")
     cap = setting("cap", checked_cap, "As a Line's, for all of them.")
 
     def __init__(

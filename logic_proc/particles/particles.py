@@ -63,7 +63,7 @@ class Particles(Emitter):
         arguments.choice(space, "space", ("world", "local"))
         self._space, self._seed, self._first_burst = space, seed, particle_count(burst, "burst")
         self._motion = "radius" if "start_radius" in attributes | self._defaults else "gravity"
-        self._texture = _soft_dot() if texture is None else as_texture(texture)
+        self.texture = texture
         if texture is not None:
             self._start_size = float(self._texture.size[0])
         if burst and "rate" not in attributes | self._defaults:
@@ -90,8 +90,8 @@ class Particles(Emitter):
         return self._texture
 
     @texture.setter
-    def texture(self, value: TextureSource) -> None:
-        self._texture = as_texture(value)
+    def texture(self, value: "TextureSource | None") -> None:
+        self._texture = _soft_dot() if value is None else as_texture(value)
         self._changed()
 
     @property

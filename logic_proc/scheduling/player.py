@@ -5,6 +5,7 @@ Time that is left over travels as `late`: how long before the end of this step s
 
 import heapq
 import itertools
+import math
 import weakref
 from typing import Any
 
@@ -119,12 +120,18 @@ class Player:
                     task.begin()
 
     def advance(self, dt: float) -> None:
+        while self._due:  # an exception took their turn; as cursors they get this step's time too
+            _, late, reference = self._due.pop()
+            if (task := reference()) is not None and not task.done:
+                self.wait(task, 0.0, late)
         self._begin_tasks(dt)
         self.step, self.dt = self.step + 1, dt
         stepping, self._next_step = self._next_step[::-1], []
         try:
             if self._cursors.count or self._new:
                 self._advance_cursors(dt)
+            self._resume_due(at_least=dt)
+            self._play_new()  # so that timers see a new action moved, as they do an old one
             self._catch_up()
             while stepping:
                 self._resume(stepping.pop()(), 0.0)
@@ -152,10 +159,13 @@ class Player:
     def _catch_up(self) -> None:
         """Resume the tasks that are due, and play what they start for the time that is left."""
         while self._due or self._new:
-            while self._due:
-                _, late, task = heapq.heappop(self._due)
-                self._resume(task(), late)
+            self._resume_due()
             self._play_new()
+
+    def _resume_due(self, at_least: float = -math.inf) -> None:
+        while self._due and self._due[0][1] >= at_least:
+            _, late, task = heapq.heappop(self._due)
+            self._resume(task(), late)
 
     def _play_new(self) -> None:
         if self._new:

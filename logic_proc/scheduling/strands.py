@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from types import GeneratorType
 from typing import Any, Protocol
 
 from logic_proc.scheduling.player import Waiter, player
@@ -126,4 +127,7 @@ class Strand(Waiter):
         for branch in branches:
             branch.cancel()
         self._root = None
+        script = self._stack[0] if self._stack else None
         self._stack.clear()
+        if isinstance(script, GeneratorType) and not script.gi_running:
+            script.close()  # left to its finaliser, an exception in it would only be printed

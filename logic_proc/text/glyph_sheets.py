@@ -5,7 +5,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from logic_proc.text.face import Indices
+from logic_proc.text.face import Indices, Picture
 from logic_proc.text.font import Font
 from logic_proc.texture import Texture
 from shm.tables import grown
@@ -13,7 +13,7 @@ from shm.tables import grown
 MAX_SPARE_SHEETS = 64
 MAX_SPARE_BYTES = 16 << 20
 
-_Key: TypeAlias = tuple[Font, float, float]
+_Key: TypeAlias = tuple[Font, float, float, bool]
 
 
 class Sheet:
@@ -41,8 +41,10 @@ class Sheet:
         return entries.astype(np.intp)
 
     def _add(self, glyph: int) -> None:
-        font, size, outline = self._key
+        font, size, outline, is_hollow = self._key
         picture, entry = font.picture(glyph, size, outline), len(self._textures)
+        if is_hollow and picture is not None and (hole := font.picture(glyph, size, 0)) is not None:
+            picture = _hollowed(picture, hole)
         self.regions, self.corners, self.scales = (
             grown(column, entry + 1) for column in (self.regions, self.corners, self.scales)
         )
@@ -54,13 +56,21 @@ class Sheet:
         self._entries[glyph] = entry
 
 
+def _hollowed(outer: Picture, hole: Picture) -> Picture:
+    pixels, inner = np.array(outer.texture._image.pixels), np.asarray(hole.texture._image.pixels)[-2:0:-1, 1:-1, 3]
+    left, bottom = round(hole.left - outer.left) + 1, round(hole.bottom - outer.bottom) + 1  # inside its clear border
+    alpha = pixels[::-1, :, 3][bottom : bottom + inner.shape[0], left : left + inner.shape[1]]
+    alpha -= np.minimum(alpha, inner[: alpha.shape[0], : alpha.shape[1]])
+    return outer._replace(texture=Texture.from_array(pixels, filter="linear"))
+
+
 _living: weakref.WeakValueDictionary[_Key, Sheet] = weakref.WeakValueDictionary()
 _latest: dict[_Key, Sheet] = {}  # oldest first
 
 
-def sheet_for(font: Font, size: float, outline: float) -> Sheet:
+def sheet_for(font: Font, size: float, outline: float, *, is_hollow: bool = False) -> Sheet:
     """Sizes go in quarters of a pixel, which nobody can tell apart, so that a size that pulses finds its sheets."""
-    key = font, max(1.0, round(size * 4) / 4), round(outline * 4) / 4
+    key = font, max(1.0, round(size * 4) / 4), round(outline * 4) / 4, is_hollow
     sheet = _living.get(key) or _living.setdefault(key, Sheet(key))
     _latest.pop(key, None)
     _latest[key] = sheet

@@ -161,6 +161,8 @@ class Label(Anchored):
         store(self, "anchor_y", 0)
         colors = (bytes(each).ljust(4, b"\xff") for each in (self._text_color, self._outline_color, self._shadow_color))
         self._paint = np.array(self._anchor, PAINT["anchor"].base).tobytes() + b"".join(colors)
+        if (is_translucent := min(self._text_color[3:], default=255) < 255) != self._style.is_translucent:
+            self._restyle(is_translucent=is_translucent)
         _mark_stale(self._slot)
 
     def _stop_sharing(self) -> None:

@@ -30,6 +30,7 @@ class Style(NamedTuple):
     line_spacing: float = 1.0
     outline: float = 0.0
     shadow: tuple[float, float] | None = None
+    is_translucent: bool = False  # its outline must then leave out the glyph
 
     @property
     def size(self) -> float:

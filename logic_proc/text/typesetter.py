@@ -1,5 +1,6 @@
 """Turns all the labels that changed in a frame into elements of the pool, a style at a time."""
 
+import functools
 import weakref
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
@@ -94,21 +95,22 @@ def _typeset(style: Style, labels: list["Label"], slots: NDArray[np.intp], pixel
     layout = lay_out(style, [label._text for label in labels])
     paints = np.frombuffer(b"".join([label._paint for label in labels]), PAINT)
     density = min(pixel_ratio, MAX_RASTER_SIZE / (style.size + 2 * style.outline))
-    sheets = fill, border = [
-        glyph_sheets.sheet_for(style.font, style.size * density, width * density) for width in (0, style.outline)
-    ]
+    sheet_of = functools.partial(glyph_sheets.sheet_for, style.font, style.size * density)
+    fill, fattened = sheet_of(0), sheet_of(style.outline * density)
     layers: list[tuple[glyph_sheets.Sheet, Any, str]] = []  # from the back
     if style.shadow is not None:
-        layers.append((border, np.rint(np.float32(density) * np.array(style.shadow, np.float32)), "shadow_color"))
+        layers.append((fattened, np.rint(np.float32(density) * np.array(style.shadow, np.float32)), "shadow_color"))
     if style.outline:
-        layers.append((border, 0, "outline_color"))
+        # Under opaque glyphs it is solid, or a seam would show where the label is magnified.
+        layers.append((sheet_of(style.outline * density, is_hollow=style.is_translucent), 0, "outline_color"))
     layers.append((fill, 0, "text_color"))
 
     entries = fill.entries(layout.glyphs)
     inked = fill.regions.take(entries).nonzero()[0]
     by_sheet = {fill: entries.take(inked)}
-    if border is not fill:  # before the pool is touched, as it can fail
-        by_sheet[border] = border.entries(layout.glyphs.take(inked))
+    for sheet, _, _ in layers:  # before the pool is touched, as it can fail
+        if sheet not in by_sheet:
+            by_sheet[sheet] = sheet.entries(layout.glyphs.take(inked))
     owners = layout.line_texts.take(layout.lines.take(inked))
     pens = _pens(layout, paints["anchor"], density).take(inked, axis=0)
     counts = np.bincount(owners, minlength=len(labels))
@@ -124,6 +126,7 @@ def _typeset(style: Style, labels: list["Label"], slots: NDArray[np.intp], pixel
             rows.FRAMES: sheet.regions.take(entries),
         }
         pool.scatter(elements + (depth * counts).take(owners) if depth else elements, columns)
+    sheets = tuple(by_sheet)
     for label in labels:
         label._sheets = sheets
 

@@ -19,6 +19,8 @@ _SAMPLER_UNITS = {
     **{f"t2d_page{number + 1}": FIRST_MATERIAL_UNIT + number for number in range(MOST_TEXTURES)},
 }
 _LONGEST_TEXT = 1 << 16
+_VERSION = re.compile(r"(?m)^[ \t]*#[ \t]*version\b.*")
+_EXTENSION = re.compile(r"(?m)^[ \t]*#[ \t]*extension[ \t]+\w+[ \t]*:[ \t]*\w+")
 # Mesa writes 0:12(5), NVIDIA 0(12), and the others 0:12.
 _LINE_NUMBER = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
 
@@ -48,14 +50,15 @@ class Program:
         switches = {"SHAPES": variant.shapes, "MIPMAPS": variant.mipmaps, "MATERIAL": material is not None}
         head = "#version 330 core\n" + "".join(f"#define T2D_{name}\n" for name, on in switches.items() if on)
         vertex = f"{head}#define T2D_VARYING out\n{_file('common.glsl')}{_file(variant.vertex)}"
-        fragment = f"{head}#define T2D_VARYING in\n{_file('common.glsl')}{_file(variant.fragment)}"
+        extensions = "".join(f"{line}\n" for line in _EXTENSION.findall(material or ""))  # they must precede all code
+        fragment = f"{head}{extensions}#define T2D_VARYING in\n{_file('common.glsl')}{_file(variant.fragment)}"
         if material is not None:
             numbered = list(enumerate(texture_names, 1))
             fragment += f"#define T2D_EACH_TEXTURE(DO) {' '.join(f'DO({n}, t2d_page{n})' for n, _ in numbered)}\n"
             fragment += _file("material.frag") + "".join(f"const int {name} = {n};\n" for n, name in numbered)
         self.name = int(GL.glCreateProgram())
         live_objects["Programs"] += 1
-        log = self._link(vertex, fragment + _without_version(material or "") + "\n")
+        log = self._link(vertex, fragment + _EXTENSION.sub("", _VERSION.sub("", material or "")) + "\n")
         if log is not None:
             self.close()
             raise ShaderError(_in_users_terms(log, fragment.count("\n"), material or "", texture_names))
@@ -101,10 +104,6 @@ def _log(getter: Callable[..., None], name: int) -> str:
     text = ctypes.create_string_buffer(_LONGEST_TEXT)
     getter(name, len(text), None, text)
     return text.value.decode(errors="replace")
-
-
-def _without_version(source: str) -> str:
-    return re.sub(r"(?m)^[ \t]*#[ \t]*version\b.*", "", source)
 
 
 def _in_users_terms(log: str, lines_before: int, source: str, texture_names: Sequence[str]) -> str:
