@@ -34,7 +34,7 @@ class Pipeline:
         self.blender.show(progress)
 
     def pose(self, node):
-        return (*self.mirror.poses[node._slot].item()[1:], self.mirror.nodes["scale_x"][node._slot])
+        return (*self.mirror.poses[node._slot].item(), self.mirror.nodes["scale_x"][node._slot])
 
     def column(self, batch, table):
         first, count = self.mirror.nodes[["first", "count"]][batch._slot].item()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from logic_proc.sending.shadow import Shadow
 from shm.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES
-from shm.tables import grown, opaque
+from shm.tables import blank_like, grown, opaque
 from shm.wire import Rows
 
 _BLOCK = 256
@@ -47,7 +47,7 @@ class Columns:
 class NodeTable:
     def __init__(self) -> None:
         # Nodes point into this, so it never moves. The system backs only the pages that are used.
-        self.poses = np.zeros(MAX_NODES, POSE)
+        self.poses = blank_like(np.zeros(0, POSE), MAX_NODES)
         self.rows = np.zeros(0, NODE)
         self._unsent = np.zeros(0, bool)
         self.dirty, self.dirty_slots = _marks(self._unsent, 0)

@@ -34,7 +34,7 @@ _BETWEEN_RUNS = 64
 
 
 class Listing(NamedTuple):
-    """The arrays are valid until the next cull."""
+    """The arrays are valid until the next cull or ordering."""
 
     entries: NDArray[np.int32]
     stretches: NDArray[np.int32]  # where each batch, or each stretch of quads with one look, starts; then the end
@@ -180,9 +180,9 @@ def _cull(
 
 
 class Culler:
-    def __init__(self, mirror: Mirror, enabled: bool) -> None:
+    def __init__(self, mirror: Mirror, enabled: bool, pairs: Scratch) -> None:
         self._mirror, self._enabled = mirror, enabled
-        self._entries, self._stretches, self._to_sort = Scratch(np.int32, 2), Scratch(np.int32), Scratch(np.int32, 3)
+        self._entries, self._stretches, self._to_sort = pairs, Scratch(np.int32), Scratch(np.int32, 3)
 
     def __call__(self, whole_queue: NDArray[np.int32], view: View, sight: Sight) -> Listing:
         mirror = self._mirror

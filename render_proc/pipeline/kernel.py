@@ -18,6 +18,8 @@ from shm import rows
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+POSE = np.dtype([("x", "f8"), ("y", "f8"), ("rotation", "f8")], align=True)  # the wire's, less its guard
+
 
 def array_of(dtype: Any, dimensions: int = 1, readonly: bool = False) -> Any:
     return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=readonly)
@@ -33,7 +35,7 @@ LongRows: TypeAlias = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
 Floats: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32)]
 FloatRows: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32, 2)]
 Nodes: TypeAlias = Annotated[NDArray[Any], array_of(rows.NODE)]
-Poses: TypeAlias = Annotated[NDArray[Any], array_of(rows.POSE)]
+Poses: TypeAlias = Annotated[NDArray[Any], array_of(POSE)]
 Sides: TypeAlias = Annotated[tuple[float, float, float, float], numba.types.UniTuple(numba.float64, 4)]
 
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}

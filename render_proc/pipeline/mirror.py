@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from render_proc.pipeline.catalog import GROUP_SETTINGS, Catalog
 from render_proc.pipeline.checks import check_nodes, check_regions
-from render_proc.pipeline.kernel import Bytes, Ids, Ints, LongRows, Nodes, kernel
+from render_proc.pipeline.kernel import POSE, Bytes, Ids, Ints, LongRows, Nodes, kernel
 from shm import rows
 from shm.errors import ProtocolError
 from shm.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT
@@ -38,7 +38,7 @@ BLOCK_BITS = 8
 _NODE_WORDS = rows.NODE.itemsize // 8
 _BY_SLOT: dict[str, Any] = {
     "nodes": rows.NODE,
-    "poses": rows.POSE,
+    "poses": POSE,
     "parents": "i4",
     "child_counts": "i4",
     "traits": "u1",
@@ -52,6 +52,7 @@ _BY_SLOT: dict[str, Any] = {
     "looks": ("i4", 2),
     "records": RECORD,
 }
+_SPARSE = ("child_counts", "world", "extents")  # a sprite without children never writes these
 
 
 @kernel
@@ -120,8 +121,8 @@ def _store_poses(slots: Ids, incoming: LongRows, poses: LongRows, dirty: Bytes, 
     for at in range(len(slots)):
         slot = slots[at]
         x, y, rotation = incoming[at, 1], incoming[at, 2], incoming[at, 3]
-        if (x ^ poses[slot, 1]) | (y ^ poses[slot, 2]) | (rotation ^ poses[slot, 3]):
-            poses[slot, 1], poses[slot, 2], poses[slot, 3] = x, y, rotation
+        if (x ^ poses[slot, 0]) | (y ^ poses[slot, 1]) | (rotation ^ poses[slot, 2]):
+            poses[slot, 0], poses[slot, 1], poses[slot, 2] = x, y, rotation
             dirty[slot] |= MOVED
             if not stale[owners[slot]]:
                 stale[owners[slot]] = TOUCHED
@@ -214,7 +215,7 @@ class Mirror:
         if slots > self.slots:
             self.slots = slots
             for name in _BY_SLOT:
-                setattr(self, name, grown(getattr(self, name), slots, sparse=name in ("world", "extents")))
+                setattr(self, name, grown(getattr(self, name), slots, sparse=name in _SPARSE))
             self.changed_records = grown(self.changed_records, (slots >> BLOCK_BITS) + 1)
         if elements > self.element_count:
             self.element_count = elements

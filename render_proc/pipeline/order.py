@@ -139,24 +139,23 @@ def top_down(heights: NDArray[np.floating]) -> NDArray[np.uint32]:
 
 
 class Tree:
-    def __init__(self, mirror: Mirror) -> None:
+    def __init__(self, mirror: Mirror, pairs: Scratch) -> None:
         self._mirror = mirror
         # Every node that has a parent, by parent, z and arrival. A node's children begin at its `_starts`.
         self._siblings = np.zeros(0, np.int32)
         self._starts = np.zeros(1, np.int32)
-        self._stack, self._members, self._queue = Scratch(np.int32, 3), Scratch(np.int32), Scratch(np.int32)
+        self._stack, self._pairs = Scratch(np.int32, 3), pairs
 
     def relink(self) -> None:
         mirror = self._mirror
-        self._starts = grown(self._starts, mirror.slots)
+        self._starts = grown(self._starts, mirror.slots, sparse=True)
         if mirror.any_relinked:
             moved = mirror.relinked[: mirror.slots].view(bool).nonzero()[0].astype(np.int32)
             arriving = moved[mirror.parents[moved] != 0]
             arriving = arriving[np.lexsort([mirror.nodes[key][arriving] for key in ("arrival", "z", "parent")])]
             merged = np.empty(len(self._siblings) + len(arriving), np.int32)
-            length = _merge(
-                self._siblings, mirror.relinked, arriving, mirror.nodes, self._members(mirror.slots), merged
-            )
+            staying = self._pairs(mirror.slots).ravel()
+            length = _merge(self._siblings, mirror.relinked, arriving, mirror.nodes, staying, merged)
             self._siblings = merged[:length]
             mirror.relinked[moved] = 0
             _find_starts(self._siblings, mirror.parents, mirror.child_counts, self._starts)
@@ -164,7 +163,7 @@ class Tree:
 
     def content_of(self, group: int, siblings: NDArray[np.int32] | None = None) -> Content:
         mirror, room = self._mirror, self._mirror.slots + 1
-        members, queue = self._members(room), self._queue(room)
+        members, queue = self._pairs(room)[:room].reshape(2, room)
         member_count, queue_length, traits = _flatten(
             group, self._starts, mirror.child_counts, self._siblings if siblings is None else siblings,
             mirror.traits, self._stack(room), members, queue,

@@ -14,6 +14,7 @@ from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
 from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
+from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.sight import Sight
 from render_proc.pipeline.transform import Transformer
 from render_proc.pipeline.viewport import WHITE, Matrix, View, Viewport, box_through, compose, is_upright, pixels_within
@@ -71,8 +72,9 @@ class Plan:
 class Planner:
     def __init__(self, mirror: Mirror, stopwatch: Stopwatch, culling: bool, batching: bool, reorder: bool) -> None:
         self._mirror, self._stopwatch = mirror, stopwatch
-        self._tree, self._transform = Tree(mirror), Transformer(mirror)
-        self._cull, self._batch = Culler(mirror, culling), Batcher(mirror, batching, reorder)
+        pairs = Scratch(np.int32, 2)  # the stages take turns, and so can share it
+        self._tree, self._transform = Tree(mirror, pairs), Transformer(mirror)
+        self._cull, self._batch = Culler(mirror, culling, pairs), Batcher(mirror, batching, reorder)
         self.counts: Counter[str] = Counter()
         self.too_deep = False
         self.correction: tuple[int, Matrix] | None = None  # see render_proc.serving.steering
