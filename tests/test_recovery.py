@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from PIL import Image
-from processes import stopped
+from processes import eventually, is_alive, mapped_segments, stopped
 
 from tandem2d import (
     Blur,
@@ -124,3 +124,17 @@ def test_a_window_that_the_user_closed_is_not_restarted(open_director):
     os.waitid(os.P_PID, director.render_pid, os.WEXITED | os.WNOWAIT)
     director.run()
     assert (director.running, director.stats.restarts) == (False, 0)
+
+
+@pytest.mark.linux
+def test_a_death_in_the_middle_of_a_step_frees_the_old_ring(open_director):
+    director = open_director(own_process=True)
+
+    def kill(dt):
+        os.kill(director.render_pid, signal.SIGKILL)
+        assert eventually(lambda: not os.listdir(f"/proc/{director.render_pid}/task")[1:])
+        assert eventually(lambda: not is_alive(director.render_pid))
+
+    director.scene.schedule_once(kill, 0)
+    director.step()
+    assert (director.stats.restarts, len(mapped_segments())) == (1, 1)

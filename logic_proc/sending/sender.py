@@ -134,8 +134,9 @@ class Sender:
             raise MemoryError(f"one frame holds {encoded.size:,} bytes; the limit is {wire.MAX_FRAME_BYTES:,}")
         fits, span = encoded.size <= self._remote.ring.size, None
         if fits and not self._queue and (start := self._remote.space.claim(encoded.size)) is not None:
-            encoded.write_into(span := self._remote.ring.span(start, encoded.size))
+            encoded.write_into(self._remote.ring.span(start, encoded.size))
             self._remote.send("span", start, encoded.size, True)
+            span = self._remote.ring.span(start, encoded.size)  # only now: in a traceback it would keep the ring mapped
         elif fits and not must_queue:
             return
         else:

@@ -45,7 +45,7 @@ class Stream:
         self._earlier = _Totals()  # of the renderers that have died
         self._root = self._events_seen = 0
         self._settings: dict[str, dict[str, Any]] = {}
-        self._death: RendererDiedError | None = None
+        self._is_dead = False
         try:
             self._open()
         except BaseException:
@@ -69,7 +69,7 @@ class Stream:
         deaths = 0
         while True:
             try:
-                if self._death is not None:
+                if self._is_dead:
                     self._restart()
                 return action(self.sender)
             except RendererDiedError as death:
@@ -77,7 +77,7 @@ class Stream:
                 self._note(death, deaths)
 
     def _note(self, death: RendererDiedError, deaths_in_this_call: int) -> None:
-        has_drawn = self._death is None and self.remote.frame_drawn > 0
+        has_drawn = not self._is_dead and self.remote.frame_drawn > 0
         self._false_starts = 0 if has_drawn else self._false_starts + 1
         if ["close"] in self.remote.events:
             raise WindowClosedError("its window was closed")
@@ -85,8 +85,8 @@ class Stream:
             raise RendererError(f"{death}, {self._false_starts} times in a row before it had drawn a frame") from None
         if deaths_in_this_call >= MOST_FALSE_STARTS:  # it draws, but then dies of a capture or of decoding a file
             raise RendererError(f"{death}, {deaths_in_this_call} times in a row before it had answered") from None
-        logging.getLogger("tandem2d").warning("tandem2d: %s; starting another", death)
-        self._death = death
+        logging.getLogger("tandem2d").warning("tandem2d: %s; starting another", str(death))
+        self._is_dead = True
 
     def _restart(self) -> None:
         old, totals = self.remote, self._totals()
@@ -96,7 +96,7 @@ class Stream:
         self._options = self._options | {"place": old.stats.get("place", self._options.get("place"))}
         self._open()
         with Uninterrupted():
-            self._death, self._earlier = None, totals
+            self._is_dead, self._earlier = False, totals
             self.remote.errors += old.errors
             self.remote.events[:0] = [*old.events, ["blur"], ["focus"]]  # the old window's keys will never come up
             if self.frame_collected:
