@@ -202,10 +202,8 @@ def test_title_icon_cursor_and_fullscreen(open_desk):
     director.title, director.icon = "图 $(title)", np.full((2, 2, 3), RED)
     director.set_cursor_image(np.full((8, 8, 4), 255), hotspot=(4, 4))
     desk.step_until(lambda: xdotool("getwindowname", desk.window) == "图 $(title)")
-    icon = subprocess.check_output(
-        ["xprop", "-id", desk.window, "-f", "_NET_WM_ICON", "32c", "_NET_WM_ICON"], text=True
-    )
-    assert icon.split("=")[1].split(", ")[2] == str(0xFFFF0000)
+    read_icon = ["xprop", "-id", desk.window, "-f", "_NET_WM_ICON", "32c", "_NET_WM_ICON"]
+    desk.step_until(lambda: f"= 2, 2, {0xFFFF0000}," in subprocess.check_output(read_icon, text=True))
     director.cursor, director.fullscreen = "hand", True
     desk.shows(filled(1280, 1024, (GREY, 0, 192, 1280, 832)))
     director.cursor, director.fullscreen = "hidden", False
