@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from logic_proc import stage
 from logic_proc.run_options import imposed
+from shm.file_stamps import stamp_of
 from tandem2d.filming import Filming
 
 # A headless demo that was given no length stops here, when its swarm has taken shape.
@@ -16,7 +17,7 @@ DEMO_FRAMES = 120
 
 
 def run_script(options: argparse.Namespace, arguments: list[str]) -> None:
-    script, before = options.script, _written_at(options.screenshot)
+    script, before = options.script, stamp_of(options.screenshot or "")
     sys.argv[:] = [script, *arguments]
     sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
     with _imposing(options):
@@ -28,7 +29,7 @@ def run_script(options: argparse.Namespace, arguments: list[str]) -> None:
         finally:
             if stage.director is not None:
                 stage.director.close()
-        if options.screenshot and _written_at(options.screenshot) == before:
+        if options.screenshot and stamp_of(options.screenshot) == before:
             sys.exit(f"tandem2d: {script} stepped no Director, so there is no screenshot")
 
 
@@ -45,7 +46,7 @@ def run_demo(options: argparse.Namespace) -> None:
 def _imposing(options: argparse.Namespace) -> Iterator[None]:
     """Around a program. However it ends, its video is finished."""
     imposed.headless, imposed.frames, imposed.screenshot = options.headless, options.frames, options.screenshot
-    imposed.trace, imposed.steps_taken, before = options.trace, 0, _written_at(options.trace)
+    imposed.trace, imposed.steps_taken, before = options.trace, 0, stamp_of(options.trace or "")
     with contextlib.ExitStack() as closing:
         if options.video:
             filming = closing.enter_context(contextlib.closing(Filming(options.video, options.frames)))
@@ -53,9 +54,5 @@ def _imposing(options: argparse.Namespace) -> Iterator[None]:
         yield
     if options.video and not filming.video.frames:
         sys.exit("tandem2d: no Director was stepped, so there is no video")
-    if options.trace and _written_at(options.trace) == before:
+    if options.trace and stamp_of(options.trace) == before:
         sys.exit("tandem2d: no Director was opened, so there is no trace")
-
-
-def _written_at(path: str | None) -> int | None:
-    return os.stat(path).st_mtime_ns if path and os.path.exists(path) else None

@@ -1,7 +1,6 @@
 """Video: pictures in, an MP4 or a GIF out, through ffmpeg."""
 
 import contextlib
-import math
 import os
 import subprocess
 import weakref
@@ -12,6 +11,7 @@ from typing import IO, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from logic_proc import arguments
 from logic_proc.sending.interrupts import Uninterrupted
 from logic_proc.sending.launch import OWN_GROUP
 from shm import link
@@ -117,8 +117,7 @@ class Video:
         self.path, self.fps = Path(path).absolute(), float(fps)
         if self.path.suffix.lower() not in FORMATS:
             raise ValueError(f"{path}: a video's name ends in .mp4 or .gif")
-        if not 0 < self.fps < math.inf:
-            raise ValueError(f"fps must be above zero, not {fps!r}")
+        arguments.positive(self.fps, "fps")
         self._ffmpeg = _find_ffmpeg()
         is_new = not self.path.exists()
         self.path.open("ab").close()  # a bad path fails now, and an older video stays until the first picture

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from logic_proc import arguments
-from logic_proc.input.event import INPUT_EVENTS, SCENE_EVENTS, Event, keys_in
+from logic_proc.input.event import EVENT_TYPES, SCENE_EVENTS, Event, keys_in
 
 Handler = Callable[[Event], object]
 
-_EVENT_TYPES = INPUT_EVENTS | SCENE_EVENTS
 # By event type, then by id, in the order that they began to listen.
 _nodes: defaultdict[str, weakref.WeakValueDictionary[int, Any]] = defaultdict(weakref.WeakValueDictionary)
 # Counts changes of who listens.
@@ -21,7 +20,7 @@ class Listener:
     def __init__(self, owner: Any, event: str, handler: Handler, key: str | None) -> None:
         if event in SCENE_EVENTS and not getattr(owner, "_is_scene", False):
             raise ValueError(f"only a Scene gets {event!r} events; a pointer's are 'mouse_enter' and 'mouse_leave'")
-        self._event = arguments.known_name(event, _EVENT_TYPES, "event")
+        self._event = arguments.known_name(event, EVENT_TYPES, "event")
         arguments.function(handler, "on")
         self._handler, self._keys = handler, None if key is None else keys_in(event, key)
         self._owner_id = id(owner)

@@ -159,9 +159,9 @@ class Label(Anchored):
         # The row's anchor would apply to each glyph, so the label's own is worked into their places.
         store(self, "anchor_x", 0)
         store(self, "anchor_y", 0)
-        colors = (bytes(each).ljust(4, b"\xff") for each in (self._text_color, self._outline_color, self._shadow_color))
+        colors = [*map(arguments.rgba_bytes, (self._text_color, self._outline_color, self._shadow_color))]
         self._paint = np.array(self._anchor, PAINT["anchor"].base).tobytes() + b"".join(colors)
-        if (is_translucent := min(self._text_color[3:], default=255) < 255) != self._style.is_translucent:
+        if (is_translucent := colors[0][3] < 255) != self._style.is_translucent:
             self._restyle(is_translucent=is_translucent)
         _mark_stale(self._slot)
 

@@ -96,13 +96,14 @@ def _typeset(style: Style, labels: list["Label"], slots: NDArray[np.intp], pixel
     paints = np.frombuffer(b"".join([label._paint for label in labels]), PAINT)
     density = min(pixel_ratio, MAX_RASTER_SIZE / (style.size + 2 * style.outline))
     sheet_of = functools.partial(glyph_sheets.sheet_for, style.font, style.size * density)
-    fill, fattened = sheet_of(0), sheet_of(style.outline * density)
+    fill, outline = sheet_of(0), style.outline * density
     layers: list[tuple[glyph_sheets.Sheet, Any, str]] = []  # from the back
     if style.shadow is not None:
-        layers.append((fattened, np.rint(np.float32(density) * np.array(style.shadow, np.float32)), "shadow_color"))
+        offset = np.rint(np.float32(density) * np.array(style.shadow, np.float32))
+        layers.append((sheet_of(outline), offset, "shadow_color"))
     if style.outline:
         # Under opaque glyphs it is solid, or a seam would show where the label is magnified.
-        layers.append((sheet_of(style.outline * density, is_hollow=style.is_translucent), 0, "outline_color"))
+        layers.append((sheet_of(outline, is_hollow=style.is_translucent), 0, "outline_color"))
     layers.append((fill, 0, "text_color"))
 
     entries = fill.entries(layout.glyphs)
