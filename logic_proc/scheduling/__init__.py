@@ -1,1 +1,0 @@
-"""The machinery behind `scheduler`: Python decides what comes next, and numpy plays whatever takes time."""

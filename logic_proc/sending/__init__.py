@@ -1,1 +1,0 @@
-"""From changed state to the ring: the tables, their changes, and the connection to the renderer."""
