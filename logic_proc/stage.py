@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from shm.errors import RendererError
+from shm.protocol.errors import RendererError
 
 if TYPE_CHECKING:
-    from logic_proc.director import Director
+    from logic_proc.director.director import Director
 
 director: "Director | None" = None
 # Real pixels to a logical one, in its window.

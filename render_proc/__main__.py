@@ -7,9 +7,9 @@ import threading
 import time
 from typing import Any, NoReturn
 
-from render_proc.display import Display, open_display
+from render_proc.display.base import Display, open_display
 from render_proc.serving.session import serve
-from shm import link, ring
+from shm.transport import link, ring
 
 _GRACE = 1.0
 

@@ -2,8 +2,8 @@
 
 import sys
 
-from render_proc.display import open_display
-from shm.errors import RendererError
+from render_proc.display.base import open_display
+from shm.protocol.errors import RendererError
 
 
 def main(headless: bool) -> int:

@@ -3,21 +3,21 @@
 import importlib as _importlib
 from typing import TYPE_CHECKING
 
-from logic_proc import actions
-from logic_proc.camera import Camera
-from logic_proc.director import Director
-from logic_proc.geometry import Rect, Vec2
-from logic_proc.input.event import Event
+from logic_proc.animation import actions
+from logic_proc.base.geometry import Rect, Vec2
+from logic_proc.connection.stats import Stats
+from logic_proc.director.director import Director
+from logic_proc.director.transitions import Fade, Slide
+from logic_proc.events.event import Event
 from logic_proc.input.state import Input
-from logic_proc.material import Material
+from logic_proc.nodes.camera import Camera
 from logic_proc.nodes.groups import Clip, Group, RenderTexture
 from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.sprite import Sprite, SpriteKeywords
-from logic_proc.stats import Stats
-from logic_proc.texture import Texture
-from logic_proc.transitions import Fade, Slide
-from shm.errors import (
+from logic_proc.resources.material import Material
+from logic_proc.resources.texture import Texture
+from shm.protocol.errors import (
     AssetError,
     CustomDrawError,
     DrawError,
@@ -30,7 +30,8 @@ from shm.errors import (
 # A program waits only for the features that it uses: these load when one of their names is first asked for.
 _ON_FIRST_USE = {
     "logic_proc.atlases": "Atlas",
-    "logic_proc.effects": "Blur ColorMatrix",
+    "logic_proc.director.stats_overlay": "StatsOverlay",
+    "logic_proc.resources.effects": "Blur ColorMatrix",
     "logic_proc.maps": "ImageLayer MapLayer MapObject Movement ObjectLayer PlacedTile Tile TileLayer TileMap",
     "logic_proc.nodes.custom_draw": "CustomDraw",
     "logic_proc.nodes.meshes": "Mesh NineSlice TiledSprite",
@@ -41,13 +42,13 @@ _ON_FIRST_USE = {
     "logic_proc.nodes.sprite_batch": "SpriteBatch",
     "logic_proc.particles": "Particles",
     "logic_proc.queries": "nodes_at nodes_in_rect nodes_within overlapping_pairs rows_at rows_in_rect rows_within",
-    "logic_proc.text": "BitmapFont Label StatsOverlay",
+    "logic_proc.text": "BitmapFont Label",
     "tandem2d.video": "Video VideoError",
 }
 
 if TYPE_CHECKING:
     from logic_proc.atlases import Atlas
-    from logic_proc.effects import Blur, ColorMatrix
+    from logic_proc.director.stats_overlay import StatsOverlay
     from logic_proc.maps import (
         ImageLayer,
         MapLayer,
@@ -76,7 +77,8 @@ if TYPE_CHECKING:
         rows_in_rect,
         rows_within,
     )
-    from logic_proc.text import BitmapFont, Label, StatsOverlay
+    from logic_proc.resources.effects import Blur, ColorMatrix
+    from logic_proc.text import BitmapFont, Label
     from tandem2d.video import Video, VideoError
 else:
 

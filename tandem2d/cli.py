@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from logic_proc.traces.limits import DEFAULT_MEGABYTES
-from shm.errors import Tandem2dError
+from logic_proc.connection.traces.limits import DEFAULT_MEGABYTES
+from shm.protocol.errors import Tandem2dError
 from tandem2d import running, video
 from tandem2d.terminal import say
 

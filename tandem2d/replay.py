@@ -4,9 +4,9 @@ import argparse
 import contextlib
 import time
 
-from logic_proc.run_options import save_picture
-from logic_proc.traces.player import Player
-from logic_proc.traces.reader import Trace
+from logic_proc.connection.traces.player import Player
+from logic_proc.connection.traces.reader import Trace
+from logic_proc.director.run_options import save_picture
 from tandem2d.filming import Filming
 from tandem2d.terminal import say
 

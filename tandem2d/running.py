@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterator
 
 from logic_proc import stage
-from logic_proc.run_options import imposed
-from shm.file_stamps import stamp_of
+from logic_proc.director.run_options import imposed
+from shm.assets.file_stamps import stamp_of
 from tandem2d.filming import Filming
 
 # A headless demo that was given no length stops here, when its swarm has taken shape.

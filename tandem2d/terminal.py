@@ -2,7 +2,7 @@
 
 import sys
 
-from logic_proc.traces.disarming import printable
+from logic_proc.connection.traces.sanitizer import printable
 
 
 def say(text: str) -> None:

@@ -11,11 +11,11 @@ from typing import IO, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments
-from logic_proc.sending.interrupts import Uninterrupted
-from logic_proc.sending.launch import OWN_GROUP
-from shm import link
-from shm.errors import Tandem2dError
+from logic_proc.base import arguments
+from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.connection.launch import OWN_GROUP
+from shm.protocol.errors import Tandem2dError
+from shm.transport import link
 
 FORMATS = (".mp4", ".gif")
 # A GIF's delays are hundredths of a second, and viewers slow down any that is shorter than two.

@@ -8,12 +8,12 @@ import sys
 import traceback
 from pathlib import Path
 
-import processes
 import pytest
-from programs import LOAD_KERNELS
 
 from logic_proc import stage
 from tandem2d import Director
+from tests.support import processes
+from tests.support.programs import LOAD_KERNELS
 
 ROOT = Path(__file__).parent.parent
 
@@ -43,7 +43,11 @@ def pytest_runtest_call():
         return (yield)
     except AttributeError as error:
         where = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
-        if sys.platform != "linux" and (error.obj is os or error.obj is signal) and where.parent == ROOT / "tests":
+        if (
+            sys.platform != "linux"
+            and (error.obj is os or error.obj is signal)
+            and where.is_relative_to(ROOT / "tests")
+        ):
             pytest.skip(str(error))
         raise
 

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from logic_proc.scheduling.player import ROUNDING, Waiter, player
-from logic_proc.scheduling.running import running
-from logic_proc.scheduling.tasks import Task
-from logic_proc.sending.node_table import table
+from logic_proc.animation.running import running
+from logic_proc.animation.tasks import Task
+from logic_proc.animation.tweener import ROUNDING, Waiter, player
+from logic_proc.store.node_table import table
 
 Callback: TypeAlias = Callable[[float], object]
 

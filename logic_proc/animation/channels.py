@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.scheduling.cursors import Cursors, Indices, Selection
-from logic_proc.scheduling.tracks import segments
-from logic_proc.sending.node_table import table
+from logic_proc.animation.cursors import Cursors, Indices, Selection
+from logic_proc.animation.tracks import segments
+from logic_proc.store.node_table import table
 
 Floats: TypeAlias = NDArray[np.float64]
 

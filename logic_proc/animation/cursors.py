@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.scheduling.tracks import LANES, segments
+from logic_proc.animation.tracks import LANES, segments
 
 Indices: TypeAlias = NDArray[np.intp]
 Selection: TypeAlias = Indices | slice

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from logic_proc import arguments
+from logic_proc.base import arguments
 
 Curve: TypeAlias = Callable[[Any], Any]
 Ease: TypeAlias = str | Callable[[float], float]

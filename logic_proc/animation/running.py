@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.sending.node_table import table
-from shm.rows import PAUSED
+from logic_proc.store.node_table import table
+from shm.protocol.rows import PAUSED
 
 _FEW = 32
 

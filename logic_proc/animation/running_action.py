@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from types import GeneratorType
 from typing import Any, Protocol
 
-from logic_proc.scheduling.player import Waiter, player
-from logic_proc.scheduling.tracks import Track
+from logic_proc.animation.tracks import Track
+from logic_proc.animation.tweener import Waiter, player
 
 
 class Part(Protocol):

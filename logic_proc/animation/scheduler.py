@@ -5,14 +5,14 @@ import inspect
 from collections.abc import Generator
 from typing import Any
 
-from logic_proc import arguments
-from logic_proc.actions.action import SHORTEST_LAP, Action
-from logic_proc.actions.call import Script, Scripted
-from logic_proc.scheduling.callbacks import Callback, FixedTimer, StepCallback, Timer, step_callbacks
-from logic_proc.scheduling.player import player
-from logic_proc.scheduling.running import running
-from logic_proc.scheduling.strands import Strand
-from logic_proc.scheduling.tasks import Handle, tasks_of
+from logic_proc.animation.actions.action import SHORTEST_LAP, Action
+from logic_proc.animation.actions.call import Script, Scripted
+from logic_proc.animation.callbacks import Callback, FixedTimer, StepCallback, Timer, step_callbacks
+from logic_proc.animation.running import running
+from logic_proc.animation.running_action import Strand
+from logic_proc.animation.tasks import Handle, tasks_of
+from logic_proc.animation.tweener import player
+from logic_proc.base import arguments
 
 
 def tick(root: int, dt: float) -> None:

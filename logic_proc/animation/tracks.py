@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logic_proc.scheduling import easing
-from shm.tables import grown
+from logic_proc.animation import easing
+from shm.protocol.tables import grown
 
 LANES = 4  # the most numbers that one segment changes: a colour's
 UNSET = (math.nan,) * LANES

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.scheduling import channels, easing
-from logic_proc.scheduling.channels import Floats
-from logic_proc.scheduling.cursors import NEW_CURSOR, Cursors, Indices, Selection, selection
-from logic_proc.scheduling.running import running
-from logic_proc.scheduling.tasks import Handle, Task
-from logic_proc.scheduling.tracks import Track, segments
-from logic_proc.sending.node_table import table
+from logic_proc.animation import channels, easing
+from logic_proc.animation.channels import Floats
+from logic_proc.animation.cursors import NEW_CURSOR, Cursors, Indices, Selection, selection
+from logic_proc.animation.running import running
+from logic_proc.animation.tasks import Handle, Task
+from logic_proc.animation.tracks import Track, segments
+from logic_proc.store.node_table import table
 
 ROUNDING = 1e-9  # ten steps of 0.1 s must reach 1 s
 _NUMBER_BITS = 48  # a heap compares one integer several times quicker than a pair

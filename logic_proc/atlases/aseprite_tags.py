@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from logic_proc import arguments
 from logic_proc.atlases.sheet import Reel, within
+from logic_proc.base import arguments
 
 MAX_STEPS = 1_000_000  # of all a file's animations, with their repeats
 _DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")

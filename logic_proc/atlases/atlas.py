@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from logic_proc import actions, arguments, files
+from logic_proc.animation import actions
 from logic_proc.atlases import cocos_plist, packer_json
 from logic_proc.atlases.sheet import Frame, Sheet, counting_order, within
-from logic_proc.geometry import Vec2
-from logic_proc.texture import Filter, Texture, resolved_filter
-from shm import image_files
-from shm.errors import AssetError
+from logic_proc.base import arguments, files
+from logic_proc.base.geometry import Vec2
+from logic_proc.resources.texture import Filter, Texture, resolved_filter
+from shm.assets import image_files
+from shm.protocol.errors import AssetError
 
 Value = TypeVar("Value")
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from logic_proc import files
 from logic_proc.atlases.sheet import POLYGONS, Frame, Sheet, within
-from logic_proc.geometry import Vec2
-from shm.errors import AssetError
+from logic_proc.base import files
+from logic_proc.base.geometry import Vec2
+from shm.protocol.errors import AssetError
 
 _NO_BRACES = str.maketrans("", "", "{}")
 

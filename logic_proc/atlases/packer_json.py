@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from typing import Any
 
-from logic_proc import arguments, files
 from logic_proc.atlases.aseprite_tags import read_tags
 from logic_proc.atlases.sheet import POLYGONS, Frame, Reel, Sheet, counting_order, within
-from logic_proc.geometry import Vec2
-from shm.errors import AssetError
+from logic_proc.base import arguments, files
+from logic_proc.base.geometry import Vec2
+from shm.protocol.errors import AssetError
 
 
 def read_sheets(content: bytes) -> list[Sheet]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from logic_proc.geometry import Vec2
-from shm.errors import AssetError
+from logic_proc.base.geometry import Vec2
+from shm.protocol.errors import AssetError
 
 POLYGONS = "polygon packing is not supported, as its rectangles overlap; export with rectangular trimming"
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.geometry import Point, Rect, Vec2
+from logic_proc.base.geometry import Point, Rect, Vec2
 
 Color: TypeAlias = Sequence[float] | NDArray[Any]
 

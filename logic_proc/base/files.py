@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from shm.errors import AssetError, AssetNotFoundError
+from shm.protocol.errors import AssetError, AssetNotFoundError
 
 MAX_FILE_BYTES = 256 << 20
 

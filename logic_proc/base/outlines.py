@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.geometry import Point
+from logic_proc.base.geometry import Point
 
 _ROUNDING = 1e-9
 

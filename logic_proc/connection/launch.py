@@ -12,8 +12,8 @@ from multiprocessing.connection import Client, Connection
 from pathlib import Path
 from typing import Any, cast
 
-from shm import link
-from shm.errors import RendererError
+from shm.protocol.errors import RendererError
+from shm.transport import link
 
 CONNECT_TIMEOUT = 120.0
 
@@ -67,7 +67,7 @@ def fate(exit_code: int) -> str:
 def _environment(is_renderer: bool) -> dict[str, str]:
     # The renderer does no linear algebra, and starts sooner without a pool of threads for it.
     environment = os.environ | ({"OPENBLAS_NUM_THREADS": "1"} if is_renderer else {})
-    home = Path(link.__file__).parent.parent
+    home = Path(__file__).parents[2]
     if (home / "setup.cfg").exists():  # a checkout, which need not be installed
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(home), os.environ.get("PYTHONPATH")]))
     return environment

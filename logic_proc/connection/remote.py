@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import texture
-from logic_proc.sending import launch
-from logic_proc.sending.interrupts import Uninterrupted
-from logic_proc.sending.resources import registry
-from shm import ring, wire
-from shm.errors import RendererError, Tandem2dError, error_named
-from shm.link import TO_LOGIC, Link, LinkClosedError
+from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.connection import launch
+from logic_proc.resources import texture
+from logic_proc.store.registry import registry
+from shm.protocol import wire
+from shm.protocol.errors import RendererError, Tandem2dError, error_named
+from shm.transport import ring
+from shm.transport.link import TO_LOGIC, Link, LinkClosedError
 
 _EXIT_PATIENCE = 2.0
 

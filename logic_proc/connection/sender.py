@@ -7,10 +7,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.sending.interrupts import Uninterrupted
-from logic_proc.sending.remote import RemoteRenderer
-from shm import wire
-from shm.wire import EncodedFrame, Frame
+from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.connection.remote import RemoteRenderer
+from shm.protocol import wire
+from shm.protocol.wire import EncodedFrame, Frame
 
 FRAMES_AHEAD = 2  # when every frame is drawn
 SPANS_AHEAD = 3  # when frames may be skipped: further ones would only add delay

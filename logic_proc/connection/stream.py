@@ -6,16 +6,16 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from logic_proc.sending import changes
-from logic_proc.sending.interrupts import Uninterrupted
-from logic_proc.sending.remote import RemoteRenderer, RendererDiedError
-from logic_proc.sending.sender import Sender
-from logic_proc.stats import Stats
-from shm.errors import RendererError
-from shm.wire import Command
+from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.connection.remote import RemoteRenderer, RendererDiedError
+from logic_proc.connection.sender import Sender
+from logic_proc.connection.stats import Stats
+from logic_proc.store import changes
+from shm.protocol.errors import RendererError
+from shm.protocol.wire import Command
 
 if TYPE_CHECKING:
-    from logic_proc.traces.recorder import Recorder
+    from logic_proc.connection.traces.recorder import Recorder
 
 Result = TypeVar("Result")
 

@@ -4,7 +4,7 @@ import numbers
 import time
 from typing import Any, Protocol
 
-from logic_proc import arguments
+from logic_proc.base import arguments
 
 # A display within this many hertz of `fps` sets the pace. Its rate is known only as a whole number.
 _NEAR_HERTZ = 1.5

@@ -9,24 +9,27 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import arguments, scheduler, stage
-from logic_proc.arguments import Color
-from logic_proc.clock import Clock, clock_setting
-from logic_proc.geometry import Point
+from logic_proc import stage
+from logic_proc.animation import scheduler
+from logic_proc.animation.running import running
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point
+from logic_proc.connection.sender import Sender
+from logic_proc.connection.stream import WindowClosedError
+from logic_proc.director.clock import Clock, clock_setting
+from logic_proc.director.renderer_owner import RendererOwner
+from logic_proc.director.run_options import USUAL_FPS, imposed
+from logic_proc.director.scene_stack import SceneStack
+from logic_proc.director.transitions import Transition
+from logic_proc.director.window import FitPolicy, Picture
 from logic_proc.input.dispatch import Dispatcher
 from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
-from logic_proc.renderer_owner import RendererOwner
-from logic_proc.run_options import USUAL_FPS, imposed
-from logic_proc.scene_stack import SceneStack
-from logic_proc.scheduling.running import running
-from logic_proc.sending import changes
-from logic_proc.sending.sender import Sender
-from logic_proc.sending.stream import WindowClosedError
-from logic_proc.transitions import Transition
-from logic_proc.window import FitPolicy, Picture
-from shm import image_files, ring
-from shm.errors import RendererError
+from logic_proc.store import changes
+from shm.assets import image_files
+from shm.protocol.errors import RendererError
+from shm.transport import ring
 
 # Timers of an event loop fire up to this late, so the last of a wait is left to `step`.
 _ASYNCIO_LATENESS = 0.0015
@@ -97,7 +100,7 @@ class Director(RendererOwner):
         name = connect or os.environ.get("TANDEM2D_CONNECT") or None
         recorder = None
         if (trace := imposed.next_trace() or trace) is not None:
-            from logic_proc.traces.recorder import Recorder
+            from logic_proc.connection.traces.recorder import Recorder
 
             recorder = Recorder(trace, settings | {"fps": self._fps, "window_size": window}, lambda: self._size)
         self._open(settings, headless or imposed.headless, name, recorder)

@@ -10,18 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc import stage
-from logic_proc.run_options import imposed, save_picture
-from logic_proc.sending import changes
-from logic_proc.sending.resources import registry
-from logic_proc.sending.sender import Sender
-from logic_proc.sending.stream import Stream
-from logic_proc.stats import Stats
-from logic_proc.texture import Image, Texture, recheck_files
-from logic_proc.window import WindowSettings
-from shm.errors import RendererError
+from logic_proc.connection.sender import Sender
+from logic_proc.connection.stats import Stats
+from logic_proc.connection.stream import Stream
+from logic_proc.director.run_options import imposed, save_picture
+from logic_proc.director.window import WindowSettings
+from logic_proc.resources.texture import Image, Texture, recheck_files
+from logic_proc.store import changes
+from logic_proc.store.registry import registry
+from shm.protocol.errors import RendererError
 
 if TYPE_CHECKING:
-    from logic_proc.traces.recorder import Recorder
+    from logic_proc.connection.traces.recorder import Recorder
 
 Result = TypeVar("Result")
 

@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from logic_proc.input import listeners
-from logic_proc.input.event import Event
+from logic_proc.director.transitions import Transition
+from logic_proc.events import listeners
+from logic_proc.events.event import Event
 from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.shapes import Rectangle
-from logic_proc.transitions import Transition
 
 
 class _Change(NamedTuple):

@@ -4,9 +4,9 @@ import time
 from typing import Unpack
 
 from logic_proc import stage
+from logic_proc.connection.stats import Stats
 from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.nodes.shapes import Rectangle
-from logic_proc.stats import Stats
 from logic_proc.text.label import Label
 
 _ROWS = ("frame rate", "logic", "render", "draw calls", "quads drawn", "quads culled", "ring use")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from logic_proc import arguments
-from logic_proc.arguments import Color
-from logic_proc.geometry import Vec2
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Vec2
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.shapes import Rectangle
 

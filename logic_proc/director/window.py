@@ -5,11 +5,12 @@ from typing import Any, Literal, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from logic_proc import arguments
-from logic_proc.arguments import Color
-from logic_proc.geometry import Point
-from logic_proc.texture import rgba_pixels
-from shm import events, image_files
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point
+from logic_proc.resources.texture import rgba_pixels
+from shm.assets import image_files
+from shm.protocol import events
 
 FitPolicy: TypeAlias = Literal["letterbox", "integer", "expand"]
 Picture: TypeAlias = str | os.PathLike[str] | ArrayLike

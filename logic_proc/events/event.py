@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from logic_proc import arguments
-from logic_proc.geometry import Vec2
-from shm import events
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Vec2
+from shm.protocol import events
 
 # A node gets these only while the pointer is over it, or is dragging it.
 PRESS_EVENTS = frozenset(["mouse_down", "mouse_up", "click", "drag"])

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from logic_proc import arguments
-from logic_proc.input.event import EVENT_TYPES, SCENE_EVENTS, Event, keys_in
+from logic_proc.base import arguments
+from logic_proc.events.event import EVENT_TYPES, SCENE_EVENTS, Event, keys_in
 
 Handler = Callable[[Event], object]
 

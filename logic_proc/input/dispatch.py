@@ -4,15 +4,15 @@ import dataclasses
 from collections import deque
 from collections.abc import Callable
 
-from logic_proc.geometry import Vec2
-from logic_proc.input import listeners
-from logic_proc.input.event import HOVER_EVENTS, PRESS_EVENTS, WHEEL_EVENTS, Event
+from logic_proc.animation.running import running
+from logic_proc.base.geometry import Vec2
+from logic_proc.events import listeners
+from logic_proc.events.event import HOVER_EVENTS, PRESS_EVENTS, WHEEL_EVENTS, Event
 from logic_proc.input.picking import Picker
 from logic_proc.input.state import Input
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
-from logic_proc.scheduling.running import running
-from logic_proc.sending.node_table import table
+from logic_proc.store.node_table import table
 
 # A hand is never quite still: a press that pans the camera by less than this many pixels is still a click.
 _CLICK_SLACK = 4

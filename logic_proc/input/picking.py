@@ -5,13 +5,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from logic_proc.geometry import Vec2, rect_around
+from logic_proc.animation.running import running
+from logic_proc.base.geometry import Vec2, rect_around
 from logic_proc.nodes.area import covers, in_own_space
 from logic_proc.nodes.fields import fields
 from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
-from logic_proc.scheduling.running import running
 
 # Past this many pictures, one vectorised query to narrow them down is quicker than asking each.
 _FEW = 24

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from logic_proc import arguments
-from logic_proc.geometry import Vec2
-from logic_proc.input.event import Event, keys_in, keys_of
-from logic_proc.input.listeners import Handler, Listener
-from shm.events import EVENT_FIELDS, GAMEPAD_AXES
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Vec2
+from logic_proc.events.event import Event, keys_in, keys_of
+from logic_proc.events.listeners import Handler, Listener
+from shm.protocol.events import EVENT_FIELDS, GAMEPAD_AXES
 
 _DOWN = ("key_down", "mouse_down", "gamepad_down")
 _UP = ("key_up", "mouse_up", "gamepad_up")

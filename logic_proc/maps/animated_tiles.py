@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logic_proc.texture import Texture
-from shm import image_files
+from logic_proc.resources.texture import Texture
+from shm.assets import image_files
 
 
 class Reel(Texture):

@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.maps.looks import Palette
+from logic_proc.maps.tile_sprites import Palette
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.node import Node
-from shm import rows
+from shm.protocol import rows
 
 CHUNK_CELLS = 1024
 _CELLS_AT_ONCE = 1 << 18

@@ -7,7 +7,7 @@ across the screen, and a cell's *place* counts along its line. Cell numbers may 
 import math
 from typing import Any
 
-from logic_proc.geometry import Rect, Vec2
+from logic_proc.base.geometry import Rect, Vec2
 
 Cell = tuple[int, int]
 

@@ -4,16 +4,16 @@ import copy
 import math
 from typing import Any, Self
 
-from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect, Vec2, seen_through
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2, seen_through
 from logic_proc.maps.chunks import OWN_PLACE
 from logic_proc.maps.objects import MapObject
 from logic_proc.nodes.meshes import TiledSprite
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import camera_over
 from logic_proc.nodes.sprite import Sprite
-from logic_proc.sending import changes
-from logic_proc.texture import Texture
+from logic_proc.resources.texture import Texture
+from logic_proc.store import changes
 
 _WITH_THE_MAP, _NO_SHIFT = Vec2(1.0, 1.0), Vec2(0.0, 0.0)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from logic_proc.geometry import Rect, Vec2, rect_around
+from logic_proc.base.geometry import Rect, Vec2, rect_around
 from logic_proc.maps.tilesets import Tile
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from logic_proc.geometry import Point, Rect, Vec2, rect_around
+from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.maps.tile_layer import PlacedTile
 
 # A box that rests on a tile is in it by a rounding error as often as not. This deep still counts as touching.

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect, Vec2, placement, seen_through
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2, placement, seen_through
 from logic_proc.maps.chunks import Chunks
 from logic_proc.maps.grids import Cell
 from logic_proc.maps.layers import MapLayer
-from logic_proc.maps.looks import Palette
+from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tilesets import ID_MASK, Tile
 from logic_proc.nodes.node import Node
 

@@ -8,17 +8,17 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic_proc import arguments, files
-from logic_proc.geometry import Point, Rect, Vec2
+from logic_proc.base import arguments, files
+from logic_proc.base.geometry import Point, Rect, Vec2
 from logic_proc.maps.grids import Cell, Orthogonal
 from logic_proc.maps.layers import MapLayer, MapPart, ObjectLayer
-from logic_proc.maps.looks import Palette
 from logic_proc.maps.objects import MapObject
 from logic_proc.maps.sliding import Movement, slide
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer, check_cells, tile_numbers
+from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tilesets import SheetLayout, Tile, Tiles, Tileset
 from logic_proc.nodes.node import Node, NodeKeywords
-from logic_proc.texture import Filter, Texture, TextureSource, resolved_filter
+from logic_proc.resources.texture import Filter, Texture, TextureSource, resolved_filter
 
 
 class TileMap(MapPart):

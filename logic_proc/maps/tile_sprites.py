@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.geometry import Point, Vec2
+from logic_proc.base.geometry import Point, Vec2
 from logic_proc.maps.grids import Grid
 from logic_proc.maps.tilesets import Tile, Tiles, Tileset
 

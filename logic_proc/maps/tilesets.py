@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from logic_proc.geometry import Vec2
-from logic_proc.maps.reels import Reel
-from logic_proc.texture import Texture
+from logic_proc.base.geometry import Vec2
+from logic_proc.maps.animated_tiles import Reel
+from logic_proc.resources.texture import Texture
 
 if TYPE_CHECKING:
     from logic_proc.maps.objects import MapObject

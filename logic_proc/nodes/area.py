@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logic_proc.geometry import Affine, Rect, Vec2
+from logic_proc.base.geometry import Affine, Rect, Vec2
 from logic_proc.nodes.fields import fields
-from shm import rows
+from shm.protocol import rows
 
 
 class Area(NamedTuple):

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import fields
-from logic_proc.sending import changes
-from logic_proc.sending.element_pool import pool
-from shm import rows
+from logic_proc.store import changes
+from logic_proc.store.element_pool import pool
+from shm.protocol import rows
 
 
 class BuiltBatch(Drawable):
@@ -22,7 +22,7 @@ class BuiltBatch(Drawable):
         self._changed()
 
     def _build(self) -> dict[int, ArrayLike]:
-        """The elements, by table of `shm.rows`. All but POSITIONS may broadcast; COLORS defaults to white."""
+        """The elements, by table of `shm.protocol.rows`. All but POSITIONS may broadcast; COLORS defaults to white."""
         raise NotImplementedError
 
     def _changed(self) -> None:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect, Vec2, rect_around, seen_through
-from logic_proc.input.event import Event
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2, rect_around, seen_through
+from logic_proc.events.event import Event
 from logic_proc.nodes.node import Node
-from shm.events import zoom_by
+from shm.protocol.events import zoom_by
 
 _ZERO = Vec2(0.0, 0.0)
 

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from logic_proc import arguments
-from logic_proc.geometry import Point
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Point
 from logic_proc.nodes.area import Area
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import Field, raise_flag
-from logic_proc.sending import changes
-from logic_proc.sending.element_pool import pool
-from shm import rows
+from logic_proc.store import changes
+from logic_proc.store.element_pool import pool
+from shm.protocol import rows
 
 MAX_COUNT = 1 << 24
 _MANY = 256

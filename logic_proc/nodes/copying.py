@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from logic_proc.nodes.fields import fields, store
 from logic_proc.nodes.row_object import RowObject
-from logic_proc.sending.node_table import table
+from logic_proc.store.node_table import table
 
 _FIELDS_LEFT_OUT = ("parent", "arrival", "generation", "first", "count")
 _ATTRIBUTES_LEFT_OUT = ("_first_child", "_tasks", "_listeners")

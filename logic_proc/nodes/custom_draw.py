@@ -8,9 +8,9 @@ from typing import Any, Unpack
 
 from logic_proc.nodes.fields import store
 from logic_proc.nodes.node import Node, NodeKeywords
-from logic_proc.sending import changes
-from logic_proc.sending.resources import Resource
-from shm import packing, rows
+from logic_proc.store import changes
+from logic_proc.store.registry import Resource
+from shm.protocol import packing, rows
 
 
 class _Call(Resource):

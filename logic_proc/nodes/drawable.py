@@ -2,13 +2,13 @@
 
 from typing import ClassVar, Literal, TypeAlias, Unpack
 
-from logic_proc import arguments
-from logic_proc.geometry import Point, Rect, Vec2
-from logic_proc.material import Material
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Point, Rect, Vec2
 from logic_proc.nodes.fields import Field, columns, store
 from logic_proc.nodes.node import Node, NodeKeywords
-from logic_proc.sending.node_table import table
-from shm import rows
+from logic_proc.resources.material import Material
+from logic_proc.store.node_table import table
+from shm.protocol import rows
 
 Blend: TypeAlias = Literal["normal", "add", "multiply", "screen"]
 

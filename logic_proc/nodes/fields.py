@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from logic_proc.sending.node_table import table
+from logic_proc.store.node_table import table
 
 Read = TypeVar("Read")
 Written = TypeVar("Written")

@@ -7,18 +7,20 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import arguments, stage
-from logic_proc.arguments import Color
-from logic_proc.geometry import Point, Rect
-from logic_proc.material import Material
+from logic_proc import stage
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point, Rect
 from logic_proc.nodes.drawable import Blend, blend_field
 from logic_proc.nodes.fields import store
 from logic_proc.nodes.node import Node, NodeKeywords
-from logic_proc.sending import changes
-from logic_proc.sending.resources import Resource
-from logic_proc.texture import Filter, Image, Texture
-from shm import image_files, rows
-from shm.wire import GROUP_DEFAULTS
+from logic_proc.resources.material import Material
+from logic_proc.resources.texture import Filter, Image, Texture
+from logic_proc.store import changes
+from logic_proc.store.registry import Resource
+from shm.assets import image_files
+from shm.protocol import rows
+from shm.protocol.wire import GROUP_DEFAULTS
 
 Materials: TypeAlias = Material | Sequence[Material] | None
 

@@ -7,14 +7,14 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments, outlines
-from logic_proc.geometry import Point, Rect, Vec2, rect_around
+from logic_proc.base import arguments, outlines
+from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
 from logic_proc.nodes.fields import Field, raise_flag, setting
 from logic_proc.nodes.shapes import checked_size
-from logic_proc.texture import Texture, TextureSource, as_texture
-from shm import rows
+from logic_proc.resources.texture import Texture, TextureSource, as_texture
+from shm.protocol import rows
 
 _TWO_TRIANGLES = np.array([(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)])
 

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar, TypedDict, TypeVar, Unpack
 
-from logic_proc import arguments, scheduler
-from logic_proc.actions.action import Action
-from logic_proc.actions.call import Script
-from logic_proc.arguments import Color
-from logic_proc.geometry import Affine, Point, Rect, Vec2, placement, rect_around
-from logic_proc.input import listeners
+from logic_proc.animation import scheduler
+from logic_proc.animation.actions.action import Action
+from logic_proc.animation.actions.call import Script
+from logic_proc.animation.callbacks import Callback
+from logic_proc.animation.tasks import Handle
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2, placement, rect_around
+from logic_proc.events import listeners
 from logic_proc.nodes.area import own_area
 from logic_proc.nodes.fields import columns
 from logic_proc.nodes.placed import Placed
-from logic_proc.scheduling.callbacks import Callback
-from logic_proc.scheduling.tasks import Handle
-from logic_proc.sending.node_table import table
-from shm import rows
+from logic_proc.store.node_table import table
+from shm.protocol import rows
 
 Child = TypeVar("Child", bound="Node")
 

@@ -2,12 +2,12 @@
 
 from typing import Any, Unpack
 
-from logic_proc import arguments
-from logic_proc.geometry import Point, Vec2
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Point, Vec2
 from logic_proc.nodes.groups import Layer
 from logic_proc.nodes.node import NodeKeywords
 from logic_proc.nodes.scene import camera_over
-from logic_proc.sending import changes
+from logic_proc.store import changes
 
 
 class Parallax(Layer):

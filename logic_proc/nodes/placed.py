@@ -6,13 +6,13 @@ Games call these setters in their inner loops, so the busiest write their column
 from collections.abc import Iterable
 from typing import Any
 
-from logic_proc import arguments
-from logic_proc.arguments import Color
-from logic_proc.geometry import Point, Vec2
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point, Vec2
 from logic_proc.nodes.copying import Copyable
 from logic_proc.nodes.fields import columns, flag, not_a_number, number, store
-from logic_proc.sending.node_table import table
-from shm import rows
+from logic_proc.store.node_table import table
+from shm.protocol import rows
 
 _from_bytes = int.from_bytes
 

@@ -5,13 +5,13 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments, outlines
-from logic_proc.geometry import Point, Rect, rect_around
+from logic_proc.base import arguments, outlines
+from logic_proc.base.geometry import Point, Rect, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.shapes import stroke_field
-from shm import rows
+from shm.protocol import rows
 
 Points = NDArray[np.float64]
 

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Protocol, Self
 
 from logic_proc.nodes.class_defaults import Absent, hide_bare_annotations, pass_as_arguments, uncover_fields
-from logic_proc.sending.node_table import table
-from shm.rows import POSE
+from logic_proc.store.node_table import table
+from shm.protocol.rows import POSE
 
 
 class _Pose(ctypes.Structure):

@@ -3,7 +3,7 @@
 from typing import Any, NoReturn, Unpack
 
 from logic_proc import stage
-from logic_proc.camera import Camera
+from logic_proc.nodes.camera import Camera
 from logic_proc.nodes.groups import Group, Materials
 from logic_proc.nodes.node import Node, NodeKeywords
 

@@ -5,14 +5,14 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic_proc import arguments
-from logic_proc.geometry import Affine, Rect, rect_around
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Affine, Rect, rect_around
 from logic_proc.nodes.area import Area, line_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column, uniform
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.shapes import FULLY_ROUND, Cap, checked_cap, stroke_field
-from shm import rows
+from shm.protocol import rows
 
 
 class CircleBatchKeywords(DrawableKeywords, total=False):

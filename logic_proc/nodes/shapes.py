@@ -2,11 +2,11 @@
 
 from typing import Literal, TypeAlias, Unpack
 
-from logic_proc import arguments
-from logic_proc.geometry import Point, Rect, Vec2, rect_around
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
-from shm import rows
+from shm.protocol import rows
 
 Cap: TypeAlias = Literal["butt", "round"]
 

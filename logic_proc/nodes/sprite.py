@@ -2,13 +2,13 @@
 
 from typing import Any, Unpack
 
-from logic_proc.geometry import Rect
+from logic_proc.base.geometry import Rect
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import columns, flag
-from logic_proc.sending.node_table import table
-from logic_proc.sending.resources import registry
-from logic_proc.texture import Texture, TextureSource, as_texture
-from shm import rows
+from logic_proc.resources.texture import Texture, TextureSource, as_texture
+from logic_proc.store.node_table import table
+from logic_proc.store.registry import registry
+from shm.protocol import rows
 
 
 class SpriteKeywords(AnchoredKeywords, total=False):

@@ -7,12 +7,12 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.geometry import Rect, placement, rect_around
+from logic_proc.base.geometry import Rect, placement, rect_around
 from logic_proc.nodes.area import Area, rect_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
-from logic_proc.texture import Texture, TextureSource, as_texture
-from shm import rows
+from logic_proc.resources.texture import Texture, TextureSource, as_texture
+from shm.protocol import rows
 
 
 class SpriteBatchKeywords(AnchoredKeywords, total=False):

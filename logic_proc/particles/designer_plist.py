@@ -8,11 +8,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from logic_proc import files
+from logic_proc.base import files
 from logic_proc.particles.emitter import MAX_PARTICLES, Span
-from logic_proc.texture import Filter, Texture
-from shm import image_files
-from shm.errors import AssetError
+from logic_proc.resources.texture import Filter, Texture
+from shm.assets import image_files
+from shm.protocol.errors import AssetError
 
 MAX_IMAGE_BYTES = 128 << 20
 _TOOL_FRAME = 1 / 60

@@ -7,9 +7,9 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from logic_proc import arguments
-from logic_proc.arguments import Color
-from logic_proc.geometry import Point, Vec2
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point, Vec2
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import Field, setting
 

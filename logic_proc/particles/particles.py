@@ -9,19 +9,20 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import arguments, files, stage
-from logic_proc.geometry import Rect, rect_around
+from logic_proc import stage
+from logic_proc.base import arguments, files
+from logic_proc.base.geometry import Rect, rect_around
 from logic_proc.nodes.fields import fields, raise_flag
 from logic_proc.particles import designer_plist, motion
 from logic_proc.particles.births import Litter
 from logic_proc.particles.emitter import Emitter, EmitterKeywords, Space, particle_count
 from logic_proc.particles.plane import Placing
 from logic_proc.particles.swarm import Columns, Swarm
-from logic_proc.sending import changes
-from logic_proc.sending.element_pool import pool
-from logic_proc.sending.node_table import table
-from logic_proc.texture import Filter, Texture, TextureSource, as_texture, resolved_filter
-from shm import rows
+from logic_proc.resources.texture import Filter, Texture, TextureSource, as_texture, resolved_filter
+from logic_proc.store import changes
+from logic_proc.store.element_pool import pool
+from logic_proc.store.node_table import table
+from shm.protocol import rows
 
 _PREWARM_STEP = 1 / 60
 _ROUNDING = 1e-6  # ten steps of 0.1 s at one a second must give a particle

@@ -4,7 +4,7 @@ import cmath
 import math
 from typing import Any, NamedTuple
 
-from logic_proc.geometry import Affine
+from logic_proc.base.geometry import Affine
 
 
 class Placing(NamedTuple):

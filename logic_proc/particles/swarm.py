@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.tables import grown
+from shm.protocol.tables import grown
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.geometry import Affine, Vec2
+from logic_proc.base.geometry import Affine, Vec2
 from logic_proc.nodes.area import Area, covers, is_circle, own_area
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
 from logic_proc.queries.placing import pick, world_frames
-from logic_proc.sending.node_table import table
-from logic_proc.sending.resources import registry
-from shm import rows
+from logic_proc.store.node_table import table
+from logic_proc.store.registry import registry
+from shm.protocol import rows
 
 Nodes: TypeAlias = Node | Iterable[Node]
 Indices: TypeAlias = NDArray[np.intp]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.geometry import Affine
+from logic_proc.base.geometry import Affine
 from logic_proc.nodes.area import Area
 from logic_proc.queries.placing import pick
 

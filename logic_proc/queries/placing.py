@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.geometry import Affine, placement
+from logic_proc.base.geometry import Affine, placement
 from logic_proc.nodes.node import Node
-from logic_proc.sending.node_table import table
+from logic_proc.store.node_table import table
 
 
 def pick(frames: Affine, which: Any) -> Affine:

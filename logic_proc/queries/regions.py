@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from logic_proc import arguments
-from logic_proc.geometry import Affine, Point, Rect, Vec2
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2
 from logic_proc.nodes.area import Area, rect_frame
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node

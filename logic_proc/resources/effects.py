@@ -6,15 +6,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments
-from logic_proc.arguments import Color
-from logic_proc.material import Material
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.resources.material import Material
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # Rec. 709
 
 
 def _source(name: str) -> str:
-    return resources.files("logic_proc").joinpath("glsl", name).read_text("utf-8")
+    return resources.files(__package__).joinpath("glsl", name).read_text("utf-8")
 
 
 class Blur(Material):

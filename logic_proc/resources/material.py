@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from logic_proc.sending.resources import Resource
-from logic_proc.texture import TextureSource, as_texture
+from logic_proc.resources.texture import TextureSource, as_texture
+from logic_proc.store.registry import Resource
 
 MAX_TEXTURES = 7  # GL 3.3 promises 16 texture units, and the renderer needs nine
 MAX_PASSES = 16

@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc import arguments
-from logic_proc.geometry import Point, Vec2
-from logic_proc.sending.resources import Resource
-from logic_proc.texture_cache import FileCache
-from shm import image_files
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Point, Vec2
+from logic_proc.resources.texture_cache import FileCache
+from logic_proc.store.registry import Resource
+from shm.assets import image_files
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 TextureSource: TypeAlias = "Texture | str | os.PathLike[str]"

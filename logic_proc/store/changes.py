@@ -3,11 +3,11 @@
 import weakref
 from typing import Protocol
 
-from logic_proc.sending.element_pool import pool
-from logic_proc.sending.node_table import table
-from logic_proc.sending.resources import registry
-from shm import rows
-from shm.wire import Frame, decode
+from logic_proc.store.element_pool import pool
+from logic_proc.store.node_table import table
+from logic_proc.store.registry import registry
+from shm.protocol import rows
+from shm.protocol.wire import Frame, decode
 
 
 class Flushable(Protocol):

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.sending.node_table import table
-from logic_proc.sending.shadow import Shadow
-from shm import rows
-from shm.wire import Rows
+from logic_proc.store.node_table import table
+from logic_proc.store.shadow import Shadow
+from shm.protocol import rows
+from shm.protocol.wire import Rows
 
 # What the renderer must measure again when a table changes. ROTATIONS also holds radii and widths.
 _TOUCHES = {

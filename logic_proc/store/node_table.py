@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.sending.shadow import Shadow
-from shm.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES
-from shm.tables import blank_like, grown, opaque
-from shm.wire import Rows
+from logic_proc.store.shadow import Shadow
+from shm.protocol.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES
+from shm.protocol.tables import blank_like, grown, opaque
+from shm.protocol.wire import Rows
 
 _BLOCK = 256
 _WORTH_TRIMMING = 4096  # fewer cost next to nothing to scan, and may well be wanted again in the next frame

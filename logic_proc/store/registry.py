@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.rows import INDEX_BITS, INDEX_MASK
-from shm.wire import COMMAND_FIELDS, Command
+from shm.protocol.rows import INDEX_BITS, INDEX_MASK
+from shm.protocol.wire import COMMAND_FIELDS, Command
 
 _DEFINITION_ORDER = {name: rank for rank, name in enumerate(COMMAND_FIELDS)}
 

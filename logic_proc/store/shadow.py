@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.rows import ROW_TYPES
-from shm.tables import grown, opaque
-from shm.wire import Rows
+from shm.protocol.rows import ROW_TYPES
+from shm.protocol.tables import grown, opaque
+from shm.protocol.wire import Rows
 
 _PROBES = 64
 _LEAST_LOAN_BYTES = 1 << 20

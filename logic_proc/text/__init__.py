@@ -2,6 +2,5 @@
 
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.label import Label
-from logic_proc.text.stats_overlay import StatsOverlay
 
-__all__ = ["BitmapFont", "Label", "StatsOverlay"]
+__all__ = ["BitmapFont", "Label"]

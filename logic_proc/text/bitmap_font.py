@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import arguments, files
-from logic_proc.geometry import Point, Vec2
+from logic_proc.base import arguments, files
+from logic_proc.base.geometry import Point, Vec2
+from logic_proc.resources.texture import Filter, Texture
 from logic_proc.text import bmfont_file
 from logic_proc.text.bmfont_file import Record
 from logic_proc.text.face import NEWLINE, Codes, Face, Indices, Picture, Shaped
-from logic_proc.texture import Filter, Texture
-from shm import image_files
-from shm.errors import AssetError
+from shm.assets import image_files
+from shm.protocol.errors import AssetError
 
 MAX_PAGES = 256
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from shm.errors import AssetError
+from shm.protocol.errors import AssetError
 
 MAX_BYTES = 32 << 20
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.texture import Texture
+from logic_proc.resources.texture import Texture
 
 Codes: TypeAlias = NDArray[np.uint32]  # Unicode code points
 Indices: TypeAlias = NDArray[np.intp]

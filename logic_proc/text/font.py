@@ -11,10 +11,10 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from logic_proc import files
+from logic_proc.base import files
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.face import Codes, Face, Indices, Picture
-from shm.errors import AssetError
+from shm.protocol.errors import AssetError
 
 FaceSource: TypeAlias = str | os.PathLike[str] | BitmapFont
 FontSource: TypeAlias = FaceSource | Sequence[FaceSource] | None

@@ -5,10 +5,10 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from logic_proc.resources.texture import Texture
 from logic_proc.text.face import Indices, Picture
 from logic_proc.text.font import Font
-from logic_proc.texture import Texture
-from shm.tables import grown
+from shm.protocol.tables import grown
 
 MAX_SPARE_SHEETS = 64
 MAX_SPARE_BYTES = 16 << 20

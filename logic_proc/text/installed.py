@@ -12,9 +12,9 @@ from typing import NamedTuple
 import uharfbuzz as hb
 
 from logic_proc.text.outline_face import can_draw
-from shm.errors import AssetNotFoundError
+from shm.protocol.errors import AssetNotFoundError
 
-BUNDLED = Path(__file__).parent.parent / "fonts" / "NotoSans-Regular.ttf"
+BUNDLED = Path(__file__).parent / "fonts" / "NotoSans-Regular.ttf"
 
 # How the names begin of the files that each system itself falls back on, best first.
 _USUAL_FALLBACKS = (

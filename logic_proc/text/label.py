@@ -6,16 +6,16 @@ from typing import Any, Literal, TypeAlias, Unpack
 
 import numpy as np
 
-from logic_proc import arguments
-from logic_proc.arguments import Color
-from logic_proc.geometry import Point, Rect, Vec2
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point, Rect, Vec2
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import Field, raise_flag, setting, store
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.font import FontSource, font_for
 from logic_proc.text.layout import ALIGNMENTS, Style, lay_out
 from logic_proc.text.typesetter import PAINT, typesetter
-from shm import rows
+from shm.protocol import rows
 
 MAX_CHARACTERS = 1_000_000
 MAX_FONT_SIZE = 10_000

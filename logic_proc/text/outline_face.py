@@ -11,11 +11,11 @@ import freetype
 import numpy as np
 import uharfbuzz as hb
 
-from logic_proc import files
+from logic_proc.base import files
+from logic_proc.resources.texture import Texture
 from logic_proc.text.face import Codes, Face, Picture, Shaped, column
 from logic_proc.text.repeats import RepeatShaper
-from logic_proc.texture import Texture
-from shm.errors import AssetError
+from shm.protocol.errors import AssetError
 
 # Light hinting moves edges only up and down, so glyphs keep the widths that shaping gave them.
 _LOAD_FLAGS = freetype.FT_LOAD_TARGET_LIGHT | freetype.FT_LOAD_NO_BITMAP

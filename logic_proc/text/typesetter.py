@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc import stage
-from logic_proc.sending import changes
-from logic_proc.sending.element_pool import pool
+from logic_proc.store import changes
+from logic_proc.store.element_pool import pool
 from logic_proc.text import glyph_sheets
 from logic_proc.text.face import column
 from logic_proc.text.layout import Layout, Style, lay_out
-from shm import rows
-from shm.errors import AssetError
+from shm.protocol import rows
+from shm.protocol.errors import AssetError
 
 if TYPE_CHECKING:
     from logic_proc.text.label import Label

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.kernel import WordRows, array_of, kernel
+from render_proc.kernels.declare import WordRows, array_of, kernel
 
 _GivenPixels: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32, 2, readonly=True)]
 

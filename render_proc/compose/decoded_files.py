@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.file_stamps import Stamp, stamp_of
+from shm.assets.file_stamps import Stamp, stamp_of
 
 # File times are coarse, so a file that is younger than this could be saved again under the same stamp.
 _SETTLED_NANOSECONDS = 2 * 10**9

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.loading.decoded_files import decoded_files
-from render_proc.pipeline import pixels
-from shm import image_files
-from shm.errors import AssetError
+from render_proc.backends import pixels
+from render_proc.compose.decoded_files import decoded_files
+from shm.assets import image_files
+from shm.protocol.errors import AssetError
 
 Decoded: TypeAlias = tuple[Any, NDArray[np.uint8] | AssetError]
 

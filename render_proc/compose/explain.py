@@ -10,8 +10,8 @@ from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.catalog import CUSTOM_CALL, IMAGE, REGION
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan
-from shm import rows
-from shm.rows import BLENDS, INDEX_MASK
+from shm.protocol import rows
+from shm.protocol.rows import BLENDS, INDEX_MASK
 
 MOST_LINES = 20_000
 _MOST_NAMES = 8

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.gl.api import limit
-from render_proc.gl.surface import Surface
-from render_proc.loading.decoder import Decoder
+from render_proc.backends import pixels
+from render_proc.backends.gl.api import limit
+from render_proc.backends.gl.surface import Surface
+from render_proc.compose.atlas_packing import Shelves, Spot
+from render_proc.compose.decoder import Decoder
 from render_proc.pipeline import catalog as layout
-from render_proc.pipeline import pixels
 from render_proc.pipeline.catalog import Catalog
-from render_proc.pipeline.shelves import Shelves, Spot
-from shm import image_files
-from shm.errors import AssetError, ProtocolError, Tandem2dError
+from shm.assets import image_files
+from shm.protocol.errors import AssetError, ProtocolError, Tandem2dError
 
 PAGE_SIDE = 2048
 PAGE_LAYERS = 16

@@ -4,14 +4,14 @@ import itertools
 
 import numpy as np
 
-from render_proc.gl.api import GL
-from render_proc.gl.custom import Customs, reset_state
-from render_proc.gl.images import Images
-from render_proc.gl.materials import Materials
-from render_proc.gl.programs import FIRST_MATERIAL_UNIT, Program, Variant
-from render_proc.gl.quads import BLEND_FACTORS, Quads
-from render_proc.gl.surface import ARRAY, Surface, SurfacePool
-from render_proc.gl.tables import Tables
+from render_proc.backends.gl.api import GL
+from render_proc.backends.gl.custom import Customs, reset_state
+from render_proc.backends.gl.materials import Materials
+from render_proc.backends.gl.programs import FIRST_MATERIAL_UNIT, Program, Variant
+from render_proc.backends.gl.quads import BLEND_FACTORS, Quads
+from render_proc.backends.gl.surface import ARRAY, Surface, SurfacePool
+from render_proc.backends.gl.tables import Tables
+from render_proc.compose.images import Images
 from render_proc.pipeline.cull import EDGE_PIXELS
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan

@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.gl.api import live_objects
-from render_proc.gl.custom import Customs
-from render_proc.gl.images import Images
-from render_proc.gl.materials import Materials
-from render_proc.gl.painter import Painter
-from render_proc.gl.surface import Surface
-from render_proc.gl.targets import Targets
+from render_proc.backends import pixels
+from render_proc.backends.gl.api import live_objects
+from render_proc.backends.gl.custom import Customs
+from render_proc.backends.gl.materials import Materials
+from render_proc.backends.gl.surface import Surface
+from render_proc.compose.explain import Explainer
+from render_proc.compose.images import Images
+from render_proc.compose.painter import Painter
+from render_proc.compose.targets import Targets
 from render_proc.pipeline import catalog as kinds
-from render_proc.pipeline import pixels
-from render_proc.pipeline.blend import Blender
 from render_proc.pipeline.catalog import Catalog
-from render_proc.pipeline.explain import Explainer
+from render_proc.pipeline.interpolate import Blender
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
+from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.pipeline.viewport import WHITE, Viewport
-from render_proc.stopwatch import Stopwatch
-from shm.errors import DrawError, ProtocolError, Tandem2dError
-from shm.wire import SETTINGS_COMMANDS, Command, Frame
+from shm.protocol.errors import DrawError, ProtocolError, Tandem2dError
+from shm.protocol.wire import SETTINGS_COMMANDS, Command, Frame
 
 
 class Renderer:

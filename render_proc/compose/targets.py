@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from render_proc.gl.images import Image, Images
-from render_proc.gl.painter import Painter
+from render_proc.compose.images import Image, Images
+from render_proc.compose.painter import Painter
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan, Planner
 from render_proc.pipeline.viewport import IDENTITY, WHITE, Viewport
-from shm.errors import DrawError, Tandem2dError
-from shm.rows import HIDDEN
+from shm.protocol.errors import DrawError, Tandem2dError
+from shm.protocol.rows import HIDDEN
 
 
 @dataclass(eq=False)

@@ -3,10 +3,10 @@
 import sys
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from shm.errors import RendererError
+from shm.protocol.errors import RendererError
 
 if TYPE_CHECKING:
-    from render_proc.gl.surface import Surface
+    from render_proc.backends.gl.surface import Surface
 
 Place: TypeAlias = tuple[int, int, int, int]  # a window's corner and size, when it is not fullscreen
 
@@ -45,7 +45,7 @@ class Display:
 
     def screen(self) -> "Surface | None":
         """The surface to draw the next frame on; None while nobody could see it."""
-        from render_proc.gl.surface import Surface
+        from render_proc.backends.gl.surface import Surface
 
         size, self.needs_drawing = self._screen_size(), False
         if self.shown is not None and self.shown.size != size:
@@ -56,7 +56,7 @@ class Display:
         return self.shown
 
     def present(self) -> None:
-        from render_proc.gl.api import GL
+        from render_proc.backends.gl.api import GL
 
         # No swap paces this display, so work would pile up in the driver. One frame may be under way.
         earlier, self._fence = self._fence, GL.glFenceSync(GL.GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
@@ -67,7 +67,7 @@ class Display:
 
     def finish(self) -> None:
         """Wait until the driver has drawn what was presented."""
-        from render_proc.gl.api import GL
+        from render_proc.backends.gl.api import GL
 
         GL.glFinish()
 

@@ -1,4 +1,4 @@
-"""Turns GLFW's keyboard, mouse and gamepads into the events of `shm.events`."""
+"""Turns GLFW's keyboard, mouse and gamepads into the events of `shm.protocol.events`."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 import glfw
 
-from shm.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MOUSE_BUTTONS
+from shm.protocol.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MOUSE_BUTTONS
 
 _KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS}
 _KEY_EVENTS = {glfw.PRESS: "key_down", glfw.REPEAT: "key_repeat", glfw.RELEASE: "key_up"}

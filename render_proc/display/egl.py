@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from shm.errors import RendererError
+from shm.protocol.errors import RendererError
 
 _PLATFORM_DEVICE, _PLATFORM_SURFACELESS = 0x313F, 0x31DD
 _INSTALL = "On Debian or Ubuntu: apt-get install libegl1 libopengl0 libgl1-mesa-dri"
@@ -16,7 +16,7 @@ def make_context() -> object:
     os.environ["PYOPENGL_PLATFORM"] = "egl"
     os.environ.setdefault("EGL_LOG_LEVEL", "fatal")  # Mesa would warn of each device that we only try
     try:
-        import render_proc.gl.api  # noqa: F401  # sets PyOpenGL's flags before its first use
+        import render_proc.backends.gl.api  # noqa: F401  # sets PyOpenGL's flags before its first use
 
         from OpenGL import EGL  # isort: skip
     except (ImportError, AttributeError) as error:

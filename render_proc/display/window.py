@@ -4,11 +4,11 @@ from typing import Any
 
 import glfw
 
-from render_proc.display import Display, Place
+from render_proc.display.base import Display, Place
 from render_proc.display.devices import Devices
 from render_proc.display.fit import Fit, fit
-from shm.errors import ProtocolError, RendererError
-from shm.events import CURSORS
+from shm.protocol.errors import ProtocolError, RendererError
+from shm.protocol.events import CURSORS
 
 
 def _last_error() -> str:

@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from shm import rows
+from shm.protocol import rows
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -45,7 +45,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 def _fingerprint() -> str:
     """numba's cache notices edits only to a kernel's own file, so kernels are named after all that they use."""
-    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(rows.__file__)]
+    sources = [*sorted(Path(__file__).parents[1].rglob("*.py")), Path(rows.__file__)]
     content = b"".join(source.read_bytes() for source in sources) + numba.__version__.encode()
     return hashlib.sha256(content + b"%d" % bool(numba.config.BOUNDSCHECK)).hexdigest()[:8]
 
@@ -55,7 +55,7 @@ IS_FROZEN = getattr(sys, "frozen", False)
 _FINGERPRINT = "frozen" if IS_FROZEN else _fingerprint()
 
 
-# Each with its signature. `render_proc.loading.kernels` compiles them, or reads them from numba's cache.
+# Each with its signature. `render_proc.kernels.load` compiles them, or reads them from numba's cache.
 declared: list[tuple[Any, tuple[Any, ...]]] = []
 
 

@@ -15,8 +15,9 @@ import time
 from numba.core import event
 from numba.core.registry import cpu_target
 
-from render_proc.pipeline import pixels, planner  # noqa: F401  # with their imports, these declare all
-from render_proc.pipeline.kernel import IS_FROZEN, declared
+from render_proc.backends import pixels  # noqa: F401
+from render_proc.kernels.declare import IS_FROZEN, declared
+from render_proc.pipeline import planner  # noqa: F401
 
 
 class _CacheMiss(event.Listener):  # type: ignore[misc]

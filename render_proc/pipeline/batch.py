@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.kernels.declare import FloatRows, Ids, IntRows, Ints, LongRows, Nodes, helper, kernel
 from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, Listing, element_box, quads_of
-from render_proc.pipeline.kernel import FloatRows, Ids, IntRows, Ints, LongRows, Nodes, helper, kernel
 from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.transform import STYLE_KEY_MASK, STYLE_SHAPED, Worlds
 from render_proc.pipeline.viewport import View
-from shm import rows
-from shm.rows import INDEX_MASK, LINE, PATH
+from shm.protocol import rows
+from shm.protocol.rows import INDEX_MASK, LINE, PATH
 
 # Columns of a run: its key; its first entry; how many; whether any is a shape; its marker, if it is one.
 _KEY, _FIRST, _COUNT, _SHAPED, _MARKER = range(5)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from shm.errors import ProtocolError
-from shm.rows import INDEX_MASK
-from shm.tables import grown
-from shm.wire import Command
+from shm.protocol.errors import ProtocolError
+from shm.protocol.rows import INDEX_MASK
+from shm.protocol.tables import grown
+from shm.protocol.wire import Command
 
 IMAGE, REGION, MATERIAL, GROUP_SETTINGS, CUSTOM_CALL = range(1, 6)
 _KINDS = {

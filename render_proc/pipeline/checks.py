@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.kernels.declare import Bytes, Ids, Nodes, helper, kernel
 from render_proc.pipeline.catalog import CUSTOM_CALL, GROUP_SETTINGS, MATERIAL, REGION, Catalog
-from render_proc.pipeline.kernel import Bytes, Ids, Nodes, helper, kernel
-from shm.errors import ProtocolError
-from shm.rows import CUSTOM, FILL, GROUP, INDEX_MASK, LINE, QUAD
+from shm.protocol.errors import ProtocolError
+from shm.protocol.rows import CUSTOM, FILL, GROUP, INDEX_MASK, LINE, QUAD
 
 
 @helper

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.kernel import FloatRows, IntRows, Ints, Longs, Nodes, Sides, helper, kernel
+from render_proc.kernels.declare import FloatRows, IntRows, Ints, Longs, Nodes, Sides, helper, kernel
 from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.order import run_end, top_down
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.sight import FAR, FINDINGS, SEEN, UNSEEN, Sight
 from render_proc.pipeline.transform import STYLE_KIND_MASK, STYLE_KIND_SHIFT, Worlds
 from render_proc.pipeline.viewport import View
-from shm import rows
-from shm.errors import ProtocolError
-from shm.rows import BATCH, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT
+from render_proc.pipeline.visibility import FAR, FINDINGS, SEEN, UNSEEN, Sight
+from shm.protocol import rows
+from shm.protocol.errors import ProtocolError
+from shm.protocol.rows import BATCH, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT
 
 # Markers: a quad node; a large batch that is drawn straight from its columns; a group or custom command.
 NO_ELEMENT, WHOLE_BATCH, COMMAND = -1, -2, -3

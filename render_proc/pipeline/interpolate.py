@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.pipeline.mirror import MOVED, TOUCHED, Mirror, slots_of
-from shm import rows
-from shm.wire import Frame
+from shm.protocol import rows
+from shm.protocol.wire import Frame
 
 _POSE_FIELDS = ("x", "y", "rotation")
 _NODE_FIELDS = ("scale_x", "scale_y", "skew_x", "skew_y")

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from render_proc.kernels.declare import Bytes, FloatRows, Floats, Ids, IntRows, Ints, Nodes, helper, kernel
 from render_proc.pipeline.catalog import FLAGS, HEIGHT, OFFSET_X, OFFSET_Y, SIZE_X, SIZE_Y, TURNED, WIDTH
-from render_proc.pipeline.kernel import Bytes, FloatRows, Floats, Ids, IntRows, Ints, Nodes, helper, kernel
 from render_proc.pipeline.mirror import MOVED, Mirror
-from shm import rows
-from shm.rows import BATCH, BOX, INDEX_MASK, LINE, MESH, PATH, PICTURE, PLACES, SIZES
+from shm.protocol import rows
+from shm.protocol.rows import BATCH, BOX, INDEX_MASK, LINE, MESH, PATH, PICTURE, PLACES, SIZES
 
 # The page of a batch whose sprites lie on several.
 MIXED_PAGES = -1

@@ -3,7 +3,7 @@
 import weakref
 from typing import Any
 
-from shm.errors import ProtocolError
+from shm.protocol.errors import ProtocolError
 
 
 class Allowance:

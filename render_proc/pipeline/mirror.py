@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.kernels.declare import POSE, Bytes, Ids, Ints, LongRows, Nodes, kernel
 from render_proc.pipeline.catalog import GROUP_SETTINGS, Catalog
 from render_proc.pipeline.checks import check_nodes, check_regions
-from render_proc.pipeline.kernel import POSE, Bytes, Ids, Ints, LongRows, Nodes, kernel
-from shm import rows
-from shm.errors import ProtocolError
-from shm.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT
-from shm.tables import grown, opaque
-from shm.wire import GROUP_DEFAULTS, Frame, Rows
+from shm.protocol import rows
+from shm.protocol.errors import ProtocolError
+from shm.protocol.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT
+from shm.protocol.tables import grown, opaque
+from shm.protocol.wire import GROUP_DEFAULTS, Frame, Rows
 
 # `dirty` holds this beside the wire's bits of `touched`.
 MOVED = 16

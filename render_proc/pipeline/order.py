@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.kernel import Bytes, IntRows, Ints, Longs, Nodes, helper, kernel
+from render_proc.kernels.declare import Bytes, IntRows, Ints, Longs, Nodes, helper, kernel
 from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_CHILDREN, HAS_GLOBAL_Z, IS_GROUP, IS_HIDDEN, SORTS, Mirror
 from render_proc.pipeline.scratch import Scratch
-from shm.tables import grown
+from shm.protocol.tables import grown
 
 _STRIDE = 8
 

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.allowance import allowance
 from render_proc.pipeline.batch import Batcher, Draw
 from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
+from render_proc.pipeline.memory_limit import allowance
 from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.sight import Sight
+from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.pipeline.transform import Transformer
 from render_proc.pipeline.viewport import WHITE, Matrix, View, Viewport, box_through, compose, is_upright, pixels_within
-from render_proc.stopwatch import Stopwatch
-from shm.wire import GROUP_DEFAULTS
+from render_proc.pipeline.visibility import Sight
+from shm.protocol.wire import GROUP_DEFAULTS
 
 MAX_GROUP_DEPTH = 100
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.tables import blank_like
+from shm.protocol.tables import blank_like
 
 
 class Scratch:

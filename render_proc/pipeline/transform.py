@@ -18,15 +18,15 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.kernels.declare import Bytes, FloatRows, IntRows, Ints, Nodes, Poses, array_of, helper, kernel
 from render_proc.pipeline.catalog import SIZE_X, SIZE_Y
-from render_proc.pipeline.kernel import Bytes, FloatRows, IntRows, Ints, Nodes, Poses, array_of, helper, kernel
 from render_proc.pipeline.measure import LARGEST, REACH, picture_box
 from render_proc.pipeline.mirror import BLOCK_BITS, HAS_CHILDREN, MOVED, RECORD, SORTS, WORLD, Mirror
 from render_proc.pipeline.order import run_end
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.sight import FAR
-from shm import rows
-from shm.rows import BATCH, BOX, INDEX_MASK, PICTURE, PLAIN, QUAD
+from render_proc.pipeline.visibility import FAR
+from shm.protocol import rows
+from shm.protocol.rows import BATCH, BOX, INDEX_MASK, PICTURE, PLAIN, QUAD
 
 Worlds: TypeAlias = Annotated[NDArray[Any], array_of(WORLD)]
 Records: TypeAlias = Annotated[NDArray[Any], array_of(RECORD)]

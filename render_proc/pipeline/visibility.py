@@ -8,7 +8,7 @@ that a group has one Sight at a time, and that a new one starts with all its nod
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.kernel import Ints, Longs, kernel
+from render_proc.kernels.declare import Ints, Longs, kernel
 from render_proc.pipeline.viewport import Box
 
 # Findings, in a look that is read as one number, whose high half is the style.

@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.allowance import allowance
-from render_proc.display import Display
-from render_proc.pipeline import pixels
-from render_proc.renderer import Renderer
+from render_proc.backends import pixels
+from render_proc.compose.renderer import Renderer
+from render_proc.display.base import Display
+from render_proc.pipeline.memory_limit import allowance
+from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.serving.outbox import Outbox
 from render_proc.serving.steering import Steering
-from render_proc.stopwatch import Stopwatch
-from shm import image_files, ring, wire
-from shm.errors import ProtocolError
-from shm.link import Link
+from shm.assets import image_files
+from shm.protocol import wire
+from shm.protocol.errors import ProtocolError
+from shm.transport import ring
+from shm.transport.link import Link
 
 _LOADING_POLL = 0.001
 _UNSYNCED_BLEND_POLL = 0.008  # with vsync, the swap paces the frames in between

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from multiprocessing.connection import Client, Connection, Listener
 from typing import Any
 
-from render_proc.display import Display, open_display
-from render_proc.loading.decoded_files import decoded_files
+from render_proc.compose.decoded_files import decoded_files
+from render_proc.display.base import Display, open_display
 from render_proc.serving.session import serve
-from shm import link, ring
-from shm.errors import RendererError
-from shm.signals import exit_cleanly_on_signals
+from shm.protocol.errors import RendererError
+from shm.transport import link, ring
+from shm.transport.signals import exit_cleanly_on_signals
 
 # How long a newcomer waits for the last client to finish leaving, before it is turned away.
 _PATIENCE = 2.0

@@ -5,8 +5,8 @@ import threading
 from collections import deque
 from typing import Any
 
-from shm.errors import Tandem2dError
-from shm.link import Link, LinkClosedError
+from shm.protocol.errors import Tandem2dError
+from shm.transport.link import Link, LinkClosedError
 
 _MOST_ERRORS = 64
 _MOST_EVENTS = 1 << 16  # hours of typing; motion is merged, and so takes no room

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from typing import Any
 
-from render_proc.display import Display
+from render_proc.display.base import Display
 from render_proc.serving.outbox import Outbox
-from shm import image_files, ring, wire
-from shm.errors import ProtocolError, RendererError, Tandem2dError
-from shm.link import TO_RENDERER, Link, LinkClosedError
+from shm.assets import image_files
+from shm.protocol import wire
+from shm.protocol.errors import ProtocolError, RendererError, Tandem2dError
+from shm.transport import ring
+from shm.transport.link import TO_RENDERER, Link, LinkClosedError
 
 _HELLO_PATIENCE = 10.0
 
@@ -39,7 +41,7 @@ def serve(
             cleanup.callback(memory.close)
             cleanup.callback(ring.discard, settings["ring_name"])
             with _never_collected():
-                from render_proc.loading.kernels import load_kernels
+                from render_proc.kernels.load import load_kernels
                 from render_proc.serving.frame_loop import FrameLoop
 
                 load_kernels()

@@ -6,8 +6,8 @@ from collections import deque
 from typing import Any
 
 from render_proc.pipeline.viewport import IDENTITY, Matrix, compose
-from shm.errors import ProtocolError
-from shm.events import zoom_by
+from shm.protocol.errors import ProtocolError
+from shm.protocol.events import zoom_by
 
 # Logic may give an event to a node and not to the camera, so it gets this long to answer first.
 _PATIENCE = 0.1

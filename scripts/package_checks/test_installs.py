@@ -20,7 +20,7 @@ def check_demo(venv, folder, **options):
 def test_the_wheel_holds_every_file_of_the_packages(wheel):
     held = set(zipfile.ZipFile(wheel).namelist())
     tracked = set(call("git", "ls-files", "tandem2d", "logic_proc", "render_proc", "shm", cwd=ROOT).splitlines())
-    assert {"tandem2d/py.typed", "logic_proc/fonts/OFL.txt"} <= tracked
+    assert {"tandem2d/py.typed", "logic_proc/text/fonts/OFL.txt"} <= tracked
     assert tracked - held == set()
     assert any(name.endswith("/LICENSE") for name in held)
 

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.errors import AssetError, AssetNotFoundError
+from shm.protocol.errors import AssetError, AssetNotFoundError
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -3,7 +3,7 @@
 import math
 import string
 
-from shm import packing
+from shm.protocol import packing
 
 # GLFW's names in lower case. A key is named for its place on a US keyboard, whatever it types.
 KEYS = (

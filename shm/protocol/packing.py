@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import msgpack
 import numpy as np
 
-from shm.errors import ProtocolError
+from shm.protocol.errors import ProtocolError
 
 # A type; a tuple of shapes; [the shape of every item]; {name: shape}; or a set of alternatives.
 Shape: TypeAlias = type | tuple[Any, ...] | list[Any] | dict[str, Any] | set[Any]

@@ -12,14 +12,14 @@ each padded to 16 bytes:
 | ROW_LIST    | table, count                          | `count` u32 indices, then `count` rows            |
 | END         |                                       |                                                   |
 
-`shm.rows` defines the tables. Commands come in the order that they apply: releases, then definitions,
+`shm.protocol.rows` defines the tables. Commands come in the order that they apply: releases, then definitions,
 each after what it names. Defining an id again replaces it. COMMAND_FIELDS lists the commands.
 
 BEGIN holds the frame's number (u64), its root slot (u32), flags (u32), `dt` and `interval` (f32) and
 `events_seen` (u64), as Frame describes them. Flag 1 is `paints`, and 2 is `fresh`.
 
-Any change here, in `shm.rows` or in `shm.link` needs a new VERSION. Traces hold frames in this format, so a change
-to a frame needs a new version of those too: see docs/traces.md.
+Any change here, in `shm.protocol.rows` or in `shm.transport.link` needs a new VERSION. Traces hold frames in this
+format, so a change to a frame needs a new version of those too: see docs/traces.md.
 """
 
 import struct
@@ -31,9 +31,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shm import packing
-from shm.errors import ProtocolError
-from shm.rows import MAX_ELEMENTS, MAX_NODES, NODES, ROW_TYPES
+from shm.protocol import packing
+from shm.protocol.errors import ProtocolError
+from shm.protocol.rows import MAX_ELEMENTS, MAX_NODES, NODES, ROW_TYPES
 
 VERSION = 1
 MAX_FRAME_BYTES = 1 << 32
@@ -56,7 +56,7 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
         "bounds": {QUAD, NoneType},
         "screen": PAIR,
     },
-    # `shm.events` lists the fits, and the cursors that have names.
+    # `shm.protocol.events` lists the fits, and the cursors that have names.
     "window": {
         "title": str,
         "window_size": (int, int),

@@ -17,10 +17,10 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, cast
 
-from shm import packing
-from shm.errors import ProtocolError, RendererError
-from shm.events import EVENT_FIELDS
-from shm.wire import COMMAND_FIELDS, VERSION
+from shm.protocol import packing
+from shm.protocol.errors import ProtocolError, RendererError
+from shm.protocol.events import EVENT_FIELDS
+from shm.protocol.wire import COMMAND_FIELDS, VERSION
 
 # "hello" and "welcome" keep their name and their first item, the version, in every version.
 TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
@@ -55,8 +55,8 @@ TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "welcome": (int, int),  # version, process id
     # All cumulative: spans read, last frame drawn, last frame complete (on screen, with all its images), statistics.
     "status": (int, int, int, dict),
-    "events": ([list], int),  # see shm.events; then how many there have been, merged ones included
-    "error": (str, str, int),  # a class of shm.errors, its message, and the resource at fault or 0
+    "events": ([list], int),  # see shm.protocol.events; then how many there have been, merged ones included
+    "error": (str, str, int),  # a class of shm.protocol.errors, its message, and the resource at fault or 0
     "pixels": (int, int),  # width and height; the ring starts with as much of the picture as fits
     "explanation": ([str],),  # lines of text
 }

@@ -13,7 +13,7 @@ from multiprocessing import resource_tracker
 from multiprocessing.shared_memory import SharedMemory
 from typing import Any, Self
 
-from shm.errors import ProtocolError, RendererError
+from shm.protocol.errors import ProtocolError, RendererError
 
 MIN_SIZE = 1 << 10
 MAX_SIZE = 1 << 32

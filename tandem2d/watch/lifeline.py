@@ -24,7 +24,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
-from shm import link
+from shm.transport import link
 
 GRACE = 1.0  # seconds that a child has to tidy up
 VIDEO_GRACE = 120.0  # nearly all the work of a GIF is done at its end

@@ -6,10 +6,10 @@ import sys
 import threading
 from typing import Any
 
-from render_proc.display import Display
+from render_proc.display.base import Display
 from render_proc.serving.listener import listen
-from shm import link
-from shm.errors import Tandem2dError
+from shm.protocol.errors import Tandem2dError
+from shm.transport import link
 from tandem2d.watch.lifeline import Lifeline
 from tandem2d.watch.sources import SourceReporter
 

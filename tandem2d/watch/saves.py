@@ -1,6 +1,6 @@
 """Noticing saves, by polling: there are few files, and it works alike with every editor and file system."""
 
-from shm.file_stamps import Stamp, stamp_of
+from shm.assets.file_stamps import Stamp, stamp_of
 
 
 class Saves:

@@ -9,10 +9,12 @@ import sys
 import traceback
 from typing import Any
 
-from logic_proc import stage, texture
-from shm import image_files, link
-from shm.errors import AssetError
-from shm.file_stamps import stamp_of
+from logic_proc import stage
+from logic_proc.resources import texture
+from shm.assets import image_files
+from shm.assets.file_stamps import stamp_of
+from shm.protocol.errors import AssetError
+from shm.transport import link
 from tandem2d import cli, video
 from tandem2d.terminal import say
 from tandem2d.watch.lifeline import VIDEO_GRACE, Lifeline

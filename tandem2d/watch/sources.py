@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import NoReturn
 
-from shm.file_stamps import stamp_of
+from shm.assets.file_stamps import stamp_of
 from tandem2d.watch.lifeline import Lifeline
 
 

@@ -8,12 +8,12 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from logic_proc.sending import launch
-from logic_proc.sending.interrupts import Uninterrupted
-from shm import link
-from shm.errors import RendererError
-from shm.file_stamps import stamp_of
-from shm.signals import exit_cleanly_on_signals
+from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.connection import launch
+from shm.assets.file_stamps import stamp_of
+from shm.protocol.errors import RendererError
+from shm.transport import link
+from shm.transport.signals import exit_cleanly_on_signals
 from tandem2d.terminal import say
 from tandem2d.watch.error_screen import ErrorScreen
 from tandem2d.watch.lifeline import GRACE, VIDEO_GRACE, Lifeline

@@ -5,15 +5,12 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 # The suite is not an installed package.
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
 from benchmarks import gauges, measure
 from benchmarks.docs import BEGIN, CHART, END, write_docs
 from benchmarks.libraries import MULTIPROCESSING, ROOT, Library

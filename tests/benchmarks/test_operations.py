@@ -43,6 +43,6 @@ def test_growth_is_judged_for_each_side():
 @pytest.mark.skipif(sys.platform != "linux", reason="reads another process's CPU clock")
 def test_the_command_times_both_processes():
     command = [sys.executable, "-m", "benchmarks.operations", "batch_few", "--quick", "--json"]
-    (row,) = json.loads(subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, check=True).stdout)
+    (row,) = json.loads(subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, check=True).stdout)
     assert [cost["items"] for cost in row["costs"]] == [100, 10_000]
     assert all(cost["logic_ms"] > 0 and cost["render_ms"] > 0 for cost in row["costs"])

@@ -5,9 +5,10 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from programs import CLI, is_blank, output_of, picture, run
 
-ROOT = Path(__file__).parent.parent
+from tests.support.programs import CLI, is_blank, output_of, picture, run
+
+ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^( *)```python *\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 
 # The other files there are modules that examples import.

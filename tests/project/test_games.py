@@ -12,7 +12,7 @@ from PIL import Image
 
 from tandem2d import Particles, Vec2
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def load(name):

@@ -10,7 +10,7 @@ import pytest
 import tandem2d
 from tandem2d import Node, Sprite, actions
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PAGES = {page: page.read_text("utf-8") for page in sorted(ROOT.glob("docs/*.md"))}
 EXPORTED = {name: getattr(module, name) for module in (tandem2d, actions) for name in module.__all__}
 
@@ -57,16 +57,16 @@ def test_links(page):
 
 
 LIMITS = {
-    "Nodes": "shm.rows:MAX_NODES",
+    "Nodes": "shm.protocol.rows:MAX_NODES",
     "Rows in one": "logic_proc.nodes.column_batch:MAX_COUNT",
-    "Rows of all": "shm.rows:MAX_ELEMENTS",
-    "Textures, materials": "shm.rows:INDEX_MASK",
-    "Pixels along a side of an image or": "shm.image_files:MAX_SIDE",
-    "Pixels in an image": "shm.image_files:MAX_PIXELS",
-    "Pixels along a side of an icon": "logic_proc.window:LARGEST_PICTURE",
-    "Textures of a": "logic_proc.material:MAX_TEXTURES",
-    "Passes": "logic_proc.material:MAX_PASSES",
-    "An atlas, map": "logic_proc.files:MAX_FILE_BYTES",
+    "Rows of all": "shm.protocol.rows:MAX_ELEMENTS",
+    "Textures, materials": "shm.protocol.rows:INDEX_MASK",
+    "Pixels along a side of an image or": "shm.assets.image_files:MAX_SIDE",
+    "Pixels in an image": "shm.assets.image_files:MAX_PIXELS",
+    "Pixels along a side of an icon": "logic_proc.director.window:LARGEST_PICTURE",
+    "Textures of a": "logic_proc.resources.material:MAX_TEXTURES",
+    "Passes": "logic_proc.resources.material:MAX_PASSES",
+    "An atlas, map": "logic_proc.base.files:MAX_FILE_BYTES",
     "Frames in an atlas": "logic_proc.atlases.atlas:MAX_FRAMES",
     "Animation frames": "logic_proc.atlases.aseprite_tags:MAX_STEPS",
     "A BMFont file": "logic_proc.text.bmfont_file:MAX_BYTES",
@@ -79,16 +79,16 @@ LIMITS = {
     "Cells": "logic_proc.maps.tile_layer:MAX_CELLS",
     "Pixels along a side of a loaded": "logic_proc.maps.tiled.map_file:MAX_PIXELS",
     "Groups of layers": "logic_proc.maps.tiled.map_file:MAX_DEPTH",
-    "`ring_size`": "shm.ring:MAX_SIZE",
-    "One frame's": "shm.wire:MAX_FRAME_BYTES",
+    "`ring_size`": "shm.transport.ring:MAX_SIZE",
+    "One frame's": "shm.protocol.wire:MAX_FRAME_BYTES",
     "Real pixels": "logic_proc.text.typesetter:MAX_RASTER_SIZE",
     "Loaded files": "tandem2d:Texture.memory_budget",
-    "Frames queued": "logic_proc.sending.sender:MAX_QUEUED_FRAMES",
-    "The size of those": "logic_proc.sending.sender:MAX_QUEUED_BYTES",
-    "Frames that wait": "logic_proc.traces.recorder:MOST_WAITING_FRAMES",
+    "Frames queued": "logic_proc.connection.sender:MAX_QUEUED_FRAMES",
+    "The size of those": "logic_proc.connection.sender:MAX_QUEUED_BYTES",
+    "Frames that wait": "logic_proc.connection.traces.recorder:MOST_WAITING_FRAMES",
     "Input events": "render_proc.serving.outbox:_MOST_EVENTS",
-    "Renderers in a row": "logic_proc.sending.stream:MOST_FALSE_STARTS",
-    "Seconds that `connect`": "logic_proc.sending.launch:CONNECT_TIMEOUT",
+    "Renderers in a row": "logic_proc.connection.stream:MOST_FALSE_STARTS",
+    "Seconds that `connect`": "logic_proc.connection.launch:CONNECT_TIMEOUT",
 }
 
 

@@ -7,17 +7,17 @@ import sys
 import zlib
 from collections import deque
 
-import processes
 import pytest
 
-from shm import ring
-from shm.errors import ProtocolError
-from shm.link import TO_LOGIC, Link
+from shm.protocol.errors import ProtocolError
+from shm.transport import ring
+from shm.transport.link import TO_LOGIC, Link
+from tests.support import processes
 
 READER = """
 import random, sys, time, zlib
 from multiprocessing.connection import Connection
-from shm import link, ring
+from shm.transport import link, ring
 
 end = link.Link(Connection(int(sys.argv[1])), link.TO_RENDERER)
 memory, rng, read, checksum = ring.Ring.attach(sys.argv[2], int(sys.argv[3])), random.Random(0), 0, 0

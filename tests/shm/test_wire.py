@@ -8,9 +8,10 @@ import random
 import numpy as np
 import pytest
 
-from shm import link, packing, rows, wire
-from shm.errors import ProtocolError
-from shm.wire import Command, EncodedFrame, Frame, Rows
+from shm.protocol import packing, rows, wire
+from shm.protocol.errors import ProtocolError
+from shm.protocol.wire import Command, EncodedFrame, Frame, Rows
+from shm.transport import link
 
 
 def random_frame(rng):

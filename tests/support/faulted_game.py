@@ -10,7 +10,7 @@ import sys
 import numpy as np
 from PIL import Image
 
-from logic_proc.sending import launch
+from logic_proc.connection import launch
 from tandem2d import Director, Rectangle, RendererError, RenderTexture, Sprite, SpriteBatch, Texture
 
 SIDE = 32

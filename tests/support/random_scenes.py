@@ -5,9 +5,9 @@ import itertools
 import random
 
 import numpy as np
-from compositor import BLENDS, region_of, texture_of
 
 import tandem2d as t2d
+from tests.support.compositor import BLENDS, region_of, texture_of
 
 SIZE = (72, 56)
 SWAP = "vec4 effect(vec2 uv) { return sample_texture(picture, uv).gbra * uv.x; }"

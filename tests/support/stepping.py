@@ -1,6 +1,6 @@
 """A root whose subtree is ticked as a Director ticks a scene, for tests that need no picture."""
 
-from logic_proc import scheduler
+from logic_proc.animation import scheduler
 from tandem2d import Node
 
 

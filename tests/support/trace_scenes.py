@@ -1,6 +1,6 @@
 """The scene of the stored traces, and what each of its frames must look like.
 
-`python tests/trace_scenes.py` records tests/traces/version-N.trace for the present version. Once a version
+`python -m tests.support.trace_scenes` records tests/traces/version-N.trace for the present version. Once a version
 is released, its file never changes.
 """
 
@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from logic_proc.traces import layout
+from logic_proc.connection.traces import layout
 from tandem2d import Clip, CustomDraw, Director, Material, RenderTexture, Sprite, SpriteBatch, Texture
 
-FOLDER = Path(__file__).parent / "traces"
+FOLDER = Path(__file__).parents[1] / "traces"
 SIZE, FRAMES = (48, 32), 6
 BACKGROUND = 10, 20, 30
 TILE = np.arange(4 * 4 * 3, dtype=np.uint8).reshape(4, 4, 3) * 5
@@ -34,7 +34,7 @@ def play(director, folder):
     batch.positions, batch.colors = [(0, 16), (8, 16)], [(0, 255, 0, 255), (0, 0, 255, 255)]
     scene.add(Sprite(white, position=(0, 24), color=(100, 0, 0), blend="add", **corner))
     scene.add(Sprite(white, position=(8, 24), material=Material(TINT, uniforms={"ink": (1, 1, 0)}), **corner))
-    scene.add(CustomDraw("custom_classes:Box", {"size": (4, 4)}, position=(40, 24)))
+    scene.add(CustomDraw("tests.support.custom_classes:Box", {"size": (4, 4)}, position=(40, 24)))
     for number in range(1, FRAMES + 1):
         hero.x, brush.x = 4 * number, 6 * number
         changing.texture.update(TILE + number % 2)

@@ -4,9 +4,9 @@ import os
 import signal
 
 import pytest
-from programs import CLI, finish, is_blank, output_of, picture, run, start
 
 from tandem2d import cli
+from tests.support.programs import CLI, finish, is_blank, output_of, picture, run, start
 
 COUNTING = """
 import sys

@@ -8,10 +8,10 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from programs import CLI, finish, run, start
-from trace_scenes import FOLDER, FRAMES, expected
 
 from tandem2d import Video, VideoError, cli
+from tests.support.programs import CLI, finish, run, start
+from tests.support.trace_scenes import FOLDER, FRAMES, expected
 
 # The background counts the game's time.
 GAME = """

@@ -12,16 +12,16 @@ from pathlib import Path
 
 import imageio_ffmpeg
 import numpy as np
-import processes
 import pytest
 from PIL import Image, ImageGrab
-from processes import eventually
-from programs import CLI, finish, run, start
-from test_window_input import xdotool
 
-from logic_proc.traces.reader import Trace
-from render_proc.loading.decoded_files import DecodedFiles
-from shm import image_files
+from logic_proc.connection.traces.reader import Trace
+from render_proc.compose.decoded_files import DecodedFiles
+from shm.assets import image_files
+from tests.render_proc.display.test_window_input import xdotool
+from tests.support import processes
+from tests.support.processes import eventually
+from tests.support.programs import CLI, finish, run, start
 
 pytestmark = pytest.mark.linux
 

@@ -7,8 +7,8 @@ from multiprocessing.connection import Connection
 
 from benchmarks.scenarios import arrays
 from benchmarks.sides.channels import Channel
-from shm.link import TO_LOGIC, TO_RENDERER, Link
-from shm.ring import Ring, RingSpace, new_name
+from shm.transport.link import TO_LOGIC, TO_RENDERER, Link
+from shm.transport.ring import Ring, RingSpace, new_name
 
 RING_SIZE = 8 << 20
 

@@ -1,10 +1,10 @@
 """Actions: changes over time, as values that `Node.run` plays."""
 
-from logic_proc.actions.action import Action, Delay, Parallel, Sequence
-from logic_proc.actions.animate import Animate
-from logic_proc.actions.attribute import Tween
-from logic_proc.actions.call import Call
-from logic_proc.actions.tweens import (
+from logic_proc.animation.actions.action import Action, Delay, Parallel, Sequence
+from logic_proc.animation.actions.animate import Animate
+from logic_proc.animation.actions.attribute import Tween
+from logic_proc.animation.actions.call import Call
+from logic_proc.animation.actions.tweens import (
     BezierBy,
     BezierTo,
     FadeBy,
@@ -20,8 +20,8 @@ from logic_proc.actions.tweens import (
     TintBy,
     TintTo,
 )
-from logic_proc.scheduling.easing import EASINGS
-from logic_proc.scheduling.tasks import Handle
+from logic_proc.animation.easing import EASINGS
+from logic_proc.animation.tasks import Handle
 
 __all__ = [
     "EASINGS",

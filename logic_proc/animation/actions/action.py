@@ -7,11 +7,11 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
-from logic_proc import arguments
-from logic_proc.scheduling import channels
-from logic_proc.scheduling.player import player
-from logic_proc.scheduling.strands import Part, Strand
-from logic_proc.scheduling.tracks import Segment, Track
+from logic_proc.animation import channels
+from logic_proc.animation.running_action import Part, Strand
+from logic_proc.animation.tracks import Segment, Track
+from logic_proc.animation.tweener import player
+from logic_proc.base import arguments
 
 SHORTEST_LAP = 1e-4  # an endless loop of anything shorter goes round once a step
 _LONGEST_UNROLLED = 256

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from logic_proc import arguments
-from logic_proc.actions.action import Action
-from logic_proc.scheduling import channels
-from logic_proc.scheduling.tracks import Segment
-from logic_proc.texture import Texture, TextureSource, as_texture
+from logic_proc.animation import channels
+from logic_proc.animation.actions.action import Action
+from logic_proc.animation.tracks import Segment
+from logic_proc.base import arguments
+from logic_proc.resources.texture import Texture, TextureSource, as_texture
 
 
 class Animate(Action):

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from logic_proc import arguments
-from logic_proc.actions.action import Action
-from logic_proc.actions.tweens import To
-from logic_proc.geometry import Vec2
-from logic_proc.scheduling import channels, easing
-from logic_proc.scheduling.easing import Ease
-from logic_proc.scheduling.strands import Strand
-from logic_proc.scheduling.tracks import Segment, Track
+from logic_proc.animation import channels, easing
+from logic_proc.animation.actions.action import Action
+from logic_proc.animation.actions.tweens import To
+from logic_proc.animation.easing import Ease
+from logic_proc.animation.running_action import Strand
+from logic_proc.animation.tracks import Segment, Track
+from logic_proc.base import arguments
+from logic_proc.base.geometry import Vec2
 
 
 class _Tween(To):

@@ -4,10 +4,10 @@ import numbers
 from collections.abc import Callable, Generator, Iterator
 from typing import Any, TypeAlias
 
-from logic_proc import arguments
-from logic_proc.actions.action import NEXT_STEP, SHORTEST_LAP, Action, Delay
-from logic_proc.scheduling.player import player
-from logic_proc.scheduling.strands import Part, Strand
+from logic_proc.animation.actions.action import NEXT_STEP, SHORTEST_LAP, Action, Delay
+from logic_proc.animation.running_action import Part, Strand
+from logic_proc.animation.tweener import player
+from logic_proc.base import arguments
 
 Script: TypeAlias = Generator[Any, Any, object] | Iterator[Any]
 

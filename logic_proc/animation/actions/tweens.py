@@ -6,14 +6,14 @@ A `To` action sets its attribute outright, from `start` or else from wherever it
 import math
 from typing import Any, Self
 
-from logic_proc import arguments
-from logic_proc.actions.action import Action
-from logic_proc.arguments import Color
-from logic_proc.geometry import Point
-from logic_proc.scheduling import channels, easing
-from logic_proc.scheduling.channels import Channel
-from logic_proc.scheduling.easing import Ease
-from logic_proc.scheduling.tracks import UNSET, Segment
+from logic_proc.animation import channels, easing
+from logic_proc.animation.actions.action import Action
+from logic_proc.animation.channels import Channel
+from logic_proc.animation.easing import Ease
+from logic_proc.animation.tracks import UNSET, Segment
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point
 
 Numbers = tuple[float, ...]
 

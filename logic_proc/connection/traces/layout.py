@@ -8,7 +8,7 @@ import struct
 import zlib
 from typing import NamedTuple
 
-from shm import packing
+from shm.protocol import packing
 
 VERSION = 1
 

@@ -1,14 +1,14 @@
 """What a trace may make a replay hold. Each figure is checked before the memory is taken.
 
-The renderer has a limit of its own for what only it can foresee: see render_proc.allowance.
+The renderer has a limit of its own for what only it can foresee: see render_proc.pipeline.memory_limit.
 """
 
 from collections.abc import Hashable
 
-from shm import wire
-from shm.errors import AssetError
-from shm.rows import INDEX_MASK
-from shm.wire import Frame
+from shm.protocol import wire
+from shm.protocol.errors import AssetError
+from shm.protocol.rows import INDEX_MASK
+from shm.protocol.wire import Frame
 
 DEFAULT_MEGABYTES = 2048
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.sending.remote import RemoteRenderer
-from logic_proc.sending.sender import Sender
-from logic_proc.traces.disarming import Disarmer, printable
-from logic_proc.traces.reader import Recorded, Trace
-from shm.wire import Command, Frame
+from logic_proc.connection.remote import RemoteRenderer
+from logic_proc.connection.sender import Sender
+from logic_proc.connection.traces.reader import Recorded, Trace
+from logic_proc.connection.traces.sanitizer import Disarmer, printable
+from shm.protocol.wire import Command, Frame
 
 _RING_SIZE = 16 << 20
 _LARGEST_WINDOW = 1920, 1080

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import zstandard
 
-from logic_proc import files
-from logic_proc.traces import layout
-from logic_proc.traces.layout import Header
-from logic_proc.traces.limits import DEFAULT_MEGABYTES, FRAME_COPIES, Limits
-from shm import image_files, packing, wire
-from shm.errors import AssetError, ProtocolError
-from shm.wire import Frame
+from logic_proc.base import files
+from logic_proc.connection.traces import layout
+from logic_proc.connection.traces.layout import Header
+from logic_proc.connection.traces.limits import DEFAULT_MEGABYTES, FRAME_COPIES, Limits
+from shm.assets import image_files
+from shm.protocol import packing, wire
+from shm.protocol.errors import AssetError, ProtocolError
+from shm.protocol.wire import Frame
 
 # For each version that was ever released, what turns one of its frames into today's Frame.
 DECODERS: dict[int, Callable[[memoryview], Frame]] = {1: wire.decode}

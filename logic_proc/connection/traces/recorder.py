@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from logic_proc import files
-from logic_proc.traces import layout
-from logic_proc.traces.writer import Picture, Writer
-from shm.errors import AssetError
-from shm.wire import Command, EncodedFrame, Frame
+from logic_proc.base import files
+from logic_proc.connection.traces import layout
+from logic_proc.connection.traces.writer import Picture, Writer
+from shm.protocol.errors import AssetError
+from shm.protocol.wire import Command, EncodedFrame, Frame
 
 # Past either, the step waits for the disk. They bound the memory, and what a crash can lose.
 MOST_WAITING_FRAMES = 16

@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from shm import packing
-from shm.wire import COMMAND_FIELDS, Command, Frame
+from shm.protocol import packing
+from shm.protocol.wire import COMMAND_FIELDS, Command, Frame
 
-_NOTHING_DRAWN = {"name": "render_proc.skipped_draw:SkippedDraw", "search_path": [], "params": packing.pack({})}
+_NOTHING_DRAWN = {
+    "name": "render_proc.backends.gl.skipped_draw:SkippedDraw",
+    "search_path": [],
+    "params": packing.pack({}),
+}
 _LONGEST_NAME = 200
 _MOST_NAMES = 20
 

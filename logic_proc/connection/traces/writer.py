@@ -10,9 +10,10 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from logic_proc.traces import layout
-from shm import image_files, packing
-from shm.errors import AssetError
+from logic_proc.connection.traces import layout
+from shm.assets import image_files
+from shm.protocol import packing
+from shm.protocol.errors import AssetError
 
 # Pictures that are recognised when they come again. Only a texture that is updated all the time gets past it.
 _MOST_REMEMBERED = 1 << 18

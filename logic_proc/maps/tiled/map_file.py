@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from logic_proc import arguments, files
-from logic_proc.geometry import Rect, Vec2
+from logic_proc.base import arguments, files
+from logic_proc.base.geometry import Rect, Vec2
 from logic_proc.maps.grids import Grid, Isometric, Orthogonal, Staggered
 from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
-from logic_proc.maps.looks import Palette
 from logic_proc.maps.tile_layer import TileLayer, check_cells
+from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tiled import tile_data
 from logic_proc.maps.tiled.parts import Part, color
 from logic_proc.maps.tiled.tileset_files import TilesetReader, is_solid
-from logic_proc.texture import Filter
+from logic_proc.resources.texture import Filter
 
 MAX_DEPTH = 100
 # Positions are float32, which holds half pixels exactly up to here.

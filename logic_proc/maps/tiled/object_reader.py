@@ -9,17 +9,17 @@ from typing import Any
 
 from pytiled_parser import Size, tiled_object
 
-from logic_proc import files
-from logic_proc.geometry import Point, Vec2, placement
+from logic_proc.base import files
+from logic_proc.base.geometry import Point, Vec2, placement
 from logic_proc.maps.grids import Grid
-from logic_proc.maps.looks import look_in
 from logic_proc.maps.objects import MapObject
+from logic_proc.maps.tile_sprites import look_in
 from logic_proc.maps.tiled.parts import Part
 from logic_proc.maps.tilesets import Tile, Tiles
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.sprite import Sprite
 from logic_proc.text.label import Label
-from shm.errors import AssetNotFoundError
+from shm.protocol.errors import AssetNotFoundError
 
 # The point of a tile object's box that lies at its position, as a fraction from the bottom left.
 ALIGNMENTS = {

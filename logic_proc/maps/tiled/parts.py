@@ -21,7 +21,7 @@ from pytiled_parser.parsers.tmx import tileset as xml_tileset
 from pytiled_parser.tiled_object import TiledObject
 from pytiled_parser.util import parse_color
 
-from logic_proc import files
+from logic_proc.base import files
 
 _LAYER_DEFAULTS = {"name": "", "opacity": 1, "visible": 1, "offsetx": 0, "offsety": 0}
 _OBJECT_DEFAULTS = {"id": 0, "name": "", "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "visible": 1}

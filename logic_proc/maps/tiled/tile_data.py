@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import files
+from logic_proc.base import files
 from logic_proc.maps.tile_layer import tile_numbers
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytiled_parser
 
-from logic_proc import arguments, files
-from logic_proc.geometry import Vec2
+from logic_proc.base import arguments, files
+from logic_proc.base.geometry import Vec2
 from logic_proc.maps.grids import Grid, Isometric, Orthogonal
 from logic_proc.maps.tiled.object_reader import ALIGNMENTS, ObjectReader
 from logic_proc.maps.tiled.parts import Part
 from logic_proc.maps.tilesets import ID_MASK, SheetLayout, Tile, Tiles, Tileset
-from logic_proc.texture import Filter, Texture
-from shm import image_files
+from logic_proc.resources.texture import Filter, Texture
+from shm.assets import image_files
 
 
 class ImageFile:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.gl.api import GL
-from render_proc.gl.user_modules import UserModules
+from render_proc.backends.gl.api import GL
+from render_proc.backends.gl.user_modules import UserModules
 from render_proc.pipeline.catalog import CUSTOM_CALL, Catalog
 from render_proc.pipeline.viewport import Matrix
-from shm import packing
-from shm.errors import CustomDrawError, Tandem2dError
+from shm.protocol import packing
+from shm.protocol.errors import CustomDrawError, Tandem2dError
 
 _SWITCHED_OFF = [
     getattr(GL, f"GL_{name}")

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_proc.gl.api import GL
-from render_proc.gl.images import Images
-from render_proc.gl.programs import FIRST_MATERIAL_UNIT, MOST_TEXTURES, Program, Variant
-from render_proc.gl.surface import ARRAY
+from render_proc.backends.gl.api import GL
+from render_proc.backends.gl.programs import FIRST_MATERIAL_UNIT, MOST_TEXTURES, Program, Variant
+from render_proc.backends.gl.surface import ARRAY
+from render_proc.compose.images import Images
 from render_proc.pipeline.catalog import MATERIAL, Catalog
-from shm.errors import ProtocolError, ShaderError, Tandem2dError
+from shm.protocol.errors import ProtocolError, ShaderError, Tandem2dError
 
 
 class _UniformType(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from importlib import resources
 from typing import NamedTuple
 
-from render_proc.gl.api import GL, integer, live_objects
-from render_proc.gl.tables import UNITS
-from shm.errors import ShaderError
+from render_proc.backends.gl.api import GL, integer, live_objects
+from render_proc.backends.gl.tables import UNITS
+from shm.protocol.errors import ShaderError
 
 FIRST_MATERIAL_UNIT = len(UNITS)
 MOST_TEXTURES = 16 - FIRST_MATERIAL_UNIT
@@ -34,7 +34,7 @@ class Variant(NamedTuple):
 
 @functools.cache
 def _file(name: str) -> str:
-    return resources.files("render_proc").joinpath("glsl", name).read_text("utf-8")
+    return resources.files(__package__).joinpath("glsl", name).read_text("utf-8")
 
 
 class _Locations(dict[str, int]):

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from render_proc.gl.api import GL, address, create, delete
-from render_proc.gl.images import Images
-from render_proc.gl.materials import Materials
-from render_proc.gl.programs import Program, Variant
-from render_proc.gl.surface import ARRAY, Surface
-from render_proc.gl.tables import BufferTexture
+from render_proc.backends.gl.api import GL, address, create, delete
+from render_proc.backends.gl.materials import Materials
+from render_proc.backends.gl.programs import Program, Variant
+from render_proc.backends.gl.surface import ARRAY, Surface
+from render_proc.backends.gl.tables import BufferTexture
+from render_proc.compose.images import Images
 from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.planner import Plan
 from render_proc.pipeline.viewport import shifted
 
-# In the order of shm.rows.BLENDS, for premultiplied colours.
+# In the order of shm.protocol.rows.BLENDS, for premultiplied colours.
 BLEND_FACTORS = (
     (GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA),
     (GL.GL_ONE, GL.GL_ONE),

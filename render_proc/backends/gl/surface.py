@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.allowance import allowance
-from render_proc.gl.api import GL, address, create, delete, limit
-from shm.errors import RendererError
+from render_proc.backends.gl.api import GL, address, create, delete, limit
+from render_proc.pipeline.memory_limit import allowance
+from shm.protocol.errors import RendererError
 
 ARRAY = GL.GL_TEXTURE_2D_ARRAY
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.gl.api import GL, address, create, delete, limit
+from render_proc.backends.gl.api import GL, address, create, delete, limit
 from render_proc.pipeline.mirror import BLOCK_BITS, Mirror
-from shm import rows
-from shm.errors import RendererError
+from shm.protocol import rows
+from shm.protocol.errors import RendererError
 
 # Texture units. The page is on unit 0, and a material's textures follow these.
 UNITS = {name: unit for unit, name in enumerate(

@@ -10,7 +10,6 @@ import weakref
 
 import numpy as np
 import pytest
-from stepping import World
 
 from tandem2d import Circle, Material, Node, Rectangle, Sprite, Texture
 from tandem2d.actions import (
@@ -36,6 +35,7 @@ from tandem2d.actions import (
     TintTo,
     Tween,
 )
+from tests.support.stepping import World
 
 START = {"position": (0.1, 20), "rotation": 30, "scale": 2, "opacity": 100, "color": (100, 100, 100, 200)}
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)

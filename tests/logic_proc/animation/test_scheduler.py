@@ -8,12 +8,12 @@ import weakref
 
 import numpy as np
 import pytest
-from stepping import World
 
-from logic_proc.scheduling.player import player
-from logic_proc.scheduling.tracks import segments
+from logic_proc.animation.tracks import segments
+from logic_proc.animation.tweener import player
 from tandem2d import Node, Scene
 from tandem2d.actions import Call, Delay, MoveBy, RotateBy, Tween
+from tests.support.stepping import World
 
 
 @pytest.fixture

@@ -12,17 +12,17 @@ import time
 from pathlib import Path
 
 import numpy as np
-import processes
 import pytest
-from processes import eventually
-from programs import CLI, finish, output_of, start
 
-from shm import link
+from shm.transport import link
 from tandem2d import Director
+from tests.support import processes
+from tests.support.processes import eventually
+from tests.support.programs import CLI, finish, output_of, start
 
 pytestmark = pytest.mark.linux
 
-GAME = Path(__file__).with_name("faulted_game.py")
+GAME = Path(__file__).parents[2] / "support" / "faulted_game.py"
 ROUNDS = int(os.environ.get("TANDEM2D_FAULT_ROUNDS", 6))
 FAULTS = ("kill renderer", "kill logic", "stop renderer", "stop logic", "stop renderer, kill renderer")
 FAULTS += ("stop logic, kill renderer", "stop renderer, kill logic", "kill renderer, kill renderer")

@@ -9,11 +9,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from processes import stopped
 
-from logic_proc.sending import sender
-from logic_proc.sending.remote import RemoteRenderer
+from logic_proc.base import interrupts
+from logic_proc.connection import sender
+from logic_proc.connection.remote import RemoteRenderer
+from logic_proc.store import changes
 from tandem2d import RenderTexture, Sprite, SpriteBatch, Texture
+from tests.support.processes import stopped
 
 
 class Board:
@@ -136,13 +138,13 @@ def test_frames_larger_than_the_ring_arrive_whole(open_director, skip_frames, ri
 
 def interrupt_at_line(number):
     """A tracer that sends SIGINT at the `number`th line that runs in the code that sends frames."""
-    folder = os.path.dirname(sender.__file__)
+    folders = os.path.dirname(sender.__file__), os.path.dirname(changes.__file__), interrupts.__file__
 
     def trace(frame, event, _):
         nonlocal number
         name = frame.f_code.co_filename
         # Python itself drops an exception that is raised in a finaliser.
-        if frame.f_code.co_name == "__del__" or not (name.startswith(folder) or f"{os.sep}shm{os.sep}" in name):
+        if frame.f_code.co_name == "__del__" or not (name.startswith(folders) or f"{os.sep}shm{os.sep}" in name):
             return None
         number -= event == "line"
         if number == 0:

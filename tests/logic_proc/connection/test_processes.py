@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 from PIL import ImageGrab
-from processes import eventually, is_alive, stopped
-from programs import LOAD_KERNELS, finish, output_of, run, start
 
-from shm import wire
+from shm.protocol import wire
 from tandem2d import Director, ProtocolError, Rectangle, RendererError, freezing
+from tests.support.processes import eventually, is_alive, stopped
+from tests.support.programs import LOAD_KERNELS, finish, output_of, run, start
 
 OPEN = """
 import os, sys, time

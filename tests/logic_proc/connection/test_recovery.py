@@ -6,7 +6,6 @@ import time
 import numpy as np
 import pytest
 from PIL import Image
-from processes import eventually, is_alive, mapped_segments, stopped
 
 from tandem2d import (
     Blur,
@@ -21,6 +20,7 @@ from tandem2d import (
     SpriteBatch,
     Texture,
 )
+from tests.support.processes import eventually, is_alive, mapped_segments, stopped
 
 
 class Crash:
@@ -30,7 +30,7 @@ class Crash:
 
 class CrashOnCapture:
     def draw(self, frame):
-        from render_proc.gl.api import GL
+        from render_proc.backends.gl.api import GL
 
         GL.glReadPixels = lambda *_: (time.sleep(0.1), os.kill(os.getpid(), signal.SIGKILL))
 
@@ -59,7 +59,7 @@ def test_the_same_picture_returns_after_the_renderer_is_killed(open_director, tm
         60,
     )
     scene.add(Label("Größe", position=(30, 30)))
-    scene.add(CustomDraw("test_recovery:Paint", {"color": (1, 0, 1, 1)}))
+    scene.add(CustomDraw(f"{__name__}:Paint", {"color": (1, 0, 1, 1)}))
     director.input.inject("key_down", key="w")
     director.step()
     before = director.screenshot()
@@ -81,7 +81,7 @@ def test_the_same_picture_returns_after_the_renderer_is_killed(open_director, tm
 @pytest.mark.posix
 def test_a_renderer_that_keeps_dying_before_it_draws_ends_in_an_exception(open_director):
     director = open_director(own_process=True)
-    director.scene.add(CustomDraw("test_recovery:Crash"))
+    director.scene.add(CustomDraw(f"{__name__}:Crash"))
     director.step()
     with pytest.raises(RendererError, match="killed by SIGKILL, 3 times in a row before it had drawn"):
         director.sync()
@@ -91,7 +91,7 @@ def test_a_renderer_that_keeps_dying_before_it_draws_ends_in_an_exception(open_d
 @pytest.mark.posix
 def test_a_capture_that_kills_every_renderer_ends_in_an_exception(open_director):
     director = open_director(own_process=True)
-    director.scene.add(CustomDraw("test_recovery:CrashOnCapture"))
+    director.scene.add(CustomDraw(f"{__name__}:CrashOnCapture"))
     director.step()
     director.sync()
     with pytest.raises(RendererError, match="killed by SIGKILL, 3 times in a row"):

@@ -8,10 +8,10 @@ import weakref
 
 import numpy as np
 import pytest
-from programs import picture
 
-from logic_proc import clock
+from logic_proc.director import clock
 from tandem2d import Director, Node, RendererError, Sprite, Texture
+from tests.support.programs import picture
 
 
 class FakeTime:

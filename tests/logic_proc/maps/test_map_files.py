@@ -7,9 +7,9 @@ import zlib
 import numpy as np
 import pytest
 import zstandard
-from tiled_files import art, cell_text, drawn, element, layer, properties, random_ids, save_map, tileset
 
 from tandem2d import AssetError, Label, Tile, TileMap
+from tests.support.tiled_files import art, cell_text, drawn, element, layer, properties, random_ids, save_map, tileset
 
 IDS = random_ids(5, 3, range(16))
 SHEET = {"name": "sheet", "image": "sheet.png", "tilewidth": 8, "tileheight": 8}

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from tiled_files import element, layer, save_map, tileset
 
 from tandem2d import Rect, Texture, TileMap, Vec2
+from tests.support.tiled_files import element, layer, save_map, tileset
 
 
 def walled(ids):

@@ -7,10 +7,10 @@ import weakref
 
 import numpy as np
 import pytest
-from compositor import drawn
-from tiled_files import art, element, layer, picture, properties, random_ids, save_map, shown, tileset
 
 from tandem2d import Rect, Rectangle, Sprite, Texture, Tile, TileMap
+from tests.support.compositor import drawn
+from tests.support.tiled_files import art, element, layer, picture, properties, random_ids, save_map, shown, tileset
 
 COLORS = np.array([(0, 0, 0), (255, 0, 0), (0, 255, 0), (0, 0, 255)], np.uint8)
 SHAPES = {

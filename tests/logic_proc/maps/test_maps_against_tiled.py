@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from tiled_files import (
+
+from tandem2d import AssetError, ObjectLayer, TileMap
+from tests.support.tiled_files import (
     art,
     drawn,
     element,
@@ -16,8 +18,6 @@ from tiled_files import (
     shown,
     tileset,
 )
-
-from tandem2d import AssetError, ObjectLayer, TileMap
 
 SQUARE_FLAGS, HEX_HALF_TURNS = range(0, 16, 2), (0, 3, 4, 7, 8, 11, 12, 15)
 GRIDS = {

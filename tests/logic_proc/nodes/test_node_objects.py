@@ -14,7 +14,7 @@ from typing import Generic, Protocol, TypeVar, runtime_checkable
 import numpy as np
 import pytest
 
-from logic_proc.sending.node_table import table
+from logic_proc.store.node_table import table
 from tandem2d import Circle, Node, Sprite, Texture
 
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from logic_proc import clock
+from logic_proc.director import clock
 from tandem2d import Fade, Node, Parallax, Rectangle, RenderTexture, Scene, Slide
 
 RED, BLUE = [255, 0, 0], [0, 0, 255]

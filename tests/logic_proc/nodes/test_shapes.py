@@ -5,10 +5,10 @@ import itertools
 
 import numpy as np
 import pytest
-from compositor import drawn, placed
 
 import tandem2d as t2d
 from tandem2d import Circle, Line, Mesh, NineSlice, Polygon, Polyline, Rectangle, Sprite, Texture, TiledSprite
+from tests.support.compositor import drawn, placed
 
 ANGLES = np.arange(10) * np.pi / 5
 STAR = np.column_stack([np.sin(ANGLES), np.cos(ANGLES)]) * np.tile([18, 8], 5)[:, None]

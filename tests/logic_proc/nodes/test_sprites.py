@@ -4,10 +4,10 @@ import gc
 
 import numpy as np
 import pytest
-from compositor import assert_agrees, composite, drawn, texture_of
 
 import tandem2d as t2d
 from tandem2d import Node, Sprite, SpriteBatch, Texture
+from tests.support.compositor import assert_agrees, composite, drawn, texture_of
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 

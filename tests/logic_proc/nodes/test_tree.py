@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from logic_proc.sending.node_table import table
+from logic_proc.store.node_table import table
 from tandem2d import Node, Scene, Sprite, Texture, Vec2
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from shm import image_files
+from shm.assets import image_files
 from tandem2d import AssetError, Sprite, Texture
 
 NOISE = np.random.default_rng(0).integers(256, size=(64, 64, 3), dtype=np.uint8)

@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from logic_proc.sending import resources
-from logic_proc.sending.shadow import Shadow
-from shm import rows
-from shm.tables import grown, opaque
+from logic_proc.store.registry import Registry, Resource
+from logic_proc.store.shadow import Shadow
+from shm.protocol import rows
+from shm.protocol.tables import grown, opaque
 
 
 @pytest.mark.parametrize("table", [rows.POSES, *rows.ELEMENT_TABLES])
@@ -49,10 +49,10 @@ def test_a_few_changes_send_only_their_rows():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_resource_ids_are_never_reused_and_no_definition_or_release_is_lost(seed, monkeypatch):
-    registry = resources.Registry()
-    monkeypatch.setattr(resources, "registry", registry)
+    registry = Registry()
+    monkeypatch.setattr("logic_proc.store.registry.registry", registry)
 
-    class Counter(resources.Resource):
+    class Counter(Resource):
         _command, _queue_release, count = "custom", registry.released.append, 0
 
         def _fields(self):
@@ -93,10 +93,10 @@ def test_resource_ids_are_never_reused_and_no_definition_or_release_is_lost(seed
 
 
 def test_an_index_is_retired_when_its_generations_run_out(monkeypatch):
-    registry = resources.Registry()
-    monkeypatch.setattr(resources, "registry", registry)
+    registry = Registry()
+    monkeypatch.setattr("logic_proc.store.registry.registry", registry)
 
-    class Brief(resources.Resource):
+    class Brief(Resource):
         _queue_release = registry.released.append
 
     ids = [Brief()._id for _ in range(10_000)]

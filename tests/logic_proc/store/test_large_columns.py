@@ -7,9 +7,9 @@ import signal
 
 import numpy as np
 import pytest
-from processes import stopped
 
 from tandem2d import SpriteBatch, Texture
+from tests.support.processes import stopped
 
 COUNT = 140_000
 

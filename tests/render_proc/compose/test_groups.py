@@ -8,12 +8,12 @@ import signal
 
 import numpy as np
 import pytest
-from compositor import assert_agrees, composite, drawn, texture_of
 from PIL import Image
-from processes import stopped
 
 import tandem2d as t2d
 from tandem2d import Circle, Clip, DrawError, Group, Rectangle, RenderTexture, Sprite, Texture
+from tests.support.compositor import assert_agrees, composite, drawn, texture_of
+from tests.support.processes import stopped
 
 RED, GREEN = (255, 0, 0), (0, 255, 0)
 

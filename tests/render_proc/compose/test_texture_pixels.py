@@ -6,10 +6,10 @@ import signal
 
 import numpy as np
 import pytest
-from compositor import drawn, premultiplied
 from PIL import Image
 
 from tandem2d import CustomDraw, Node, Sprite, SpriteBatch, Texture
+from tests.support.compositor import drawn, premultiplied
 
 
 def opaque_noise(height, width, seed=0):
@@ -169,7 +169,7 @@ def test_a_large_file_holds_up_no_frame(open_director, tmp_path):
     pixels = np.tile(opaque_noise(100, 100), (30, 30, 1))
     Image.fromarray(pixels).save(path, compress_level=1)
     show(director, path)
-    director.scene.add(CustomDraw("custom_classes:Witness", {"log": str(tmp_path / "log")}))
+    director.scene.add(CustomDraw("tests.support.custom_classes:Witness", {"log": str(tmp_path / "log")}))
     assert np.array_equal(drawn(director)[::-1, :, :3], pixels[-64:, :64])
     # Any other file that finishes loading draws the frame again too.
     assert list(dict.fromkeys((tmp_path / "log").read_text().split())) == ["0", str(pixels[-1, 0, 0])]

@@ -6,10 +6,10 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from processes import eventually
-from test_window_input import GREY, RED, Desk, filled, red_sprite
 
 from tandem2d import AssetError, Sprite
+from tests.render_proc.display.test_window_input import GREY, RED, Desk, filled, red_sprite
+from tests.support.processes import eventually
 
 NORMAL, ICONIC = 1, 3
 

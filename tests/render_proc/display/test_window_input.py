@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import ImageGrab
-from processes import eventually, stopped
 
 from render_proc.display.fit import fit
 from tandem2d import Clip, Label, Rectangle, Sprite, Texture
+from tests.support.processes import eventually, stopped
 
 RED, GREY = (255, 0, 0), (40, 40, 40)
 

@@ -8,9 +8,9 @@ import random
 import numpy as np
 import pytest
 
-from logic_proc.sending import changes
-from shm import rows, wire
-from shm.wire import Command, Rows
+from logic_proc.store import changes
+from shm.protocol import rows, wire
+from shm.protocol.wire import Command, Rows
 from tandem2d import (
     AssetError,
     Circle,

@@ -6,11 +6,11 @@ import signal
 
 import numpy as np
 import pytest
-from compositor import assert_agrees, composite, drawn
-from random_scenes import SIZE, RandomScene
 
-from shm import ring
+from shm.transport import ring
 from tandem2d import Clip, Group, Node, Rectangle, RenderTexture, Sprite, Texture
+from tests.support.compositor import assert_agrees, composite, drawn
+from tests.support.random_scenes import SIZE, RandomScene
 
 BACKGROUND = (40, 70, 110)
 WHITE = np.full((2, 2, 4), 255, np.uint8)

@@ -4,16 +4,17 @@ import json
 
 import numpy as np
 import pytest
-from processes import eventually
 
-from logic_proc import scheduler, stage
+from logic_proc import stage
+from logic_proc.animation import scheduler
 from logic_proc.nodes.groups import Layer
-from logic_proc.sending import changes
-from render_proc.pipeline.blend import Blender
+from logic_proc.store import changes
 from render_proc.pipeline.catalog import Catalog
+from render_proc.pipeline.interpolate import Blender
 from render_proc.pipeline.mirror import Mirror
-from shm import rows, wire
+from shm.protocol import rows, wire
 from tandem2d import CircleBatch, CustomDraw, Node, Particles, Rectangle, RenderTexture, SpriteBatch, Texture, actions
+from tests.support.processes import eventually
 
 
 class Pipeline:
@@ -117,7 +118,7 @@ class Witness:
 
 def test_the_renderer_draws_frames_in_between_for_the_camera_too(open_director, tmp_path):
     director, log = open_director(fps=2, interpolate=True), tmp_path / "log"
-    director.scene.add(CustomDraw("test_smooth_motion:Witness", {"log": str(log)}))
+    director.scene.add(CustomDraw(f"{__name__}:Witness", {"log": str(log)}))
     director.step()
     director.sync()
     director.scene.camera.x -= 40

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from programs import CLI, finish, output_of, run, start
 
-from logic_proc.sending import launch, stream
-from shm import link
+from logic_proc.connection import launch, stream
+from shm.transport import link
 from tandem2d import CustomDraw, Director, RendererError, Sprite
+from tests.support.programs import CLI, finish, output_of, run, start
 
 
 @pytest.fixture(autouse=True)

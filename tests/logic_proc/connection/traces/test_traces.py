@@ -11,19 +11,19 @@ import time
 
 import numpy as np
 import pytest
-import trace_scenes
 from PIL import Image, ImageGrab
-from processes import eventually
-from programs import CLI, finish, output_of, picture, run, start
-from trace_files import contents_of, records_of
-from trace_scenes import BACKGROUND, FOLDER, FRAMES, SIZE, TILE, expected
 
-from logic_proc.traces import layout, reader, writer
-from logic_proc.traces.player import Player
-from logic_proc.traces.reader import Trace
-from shm import rows, wire
+from logic_proc.connection.traces import layout, reader, writer
+from logic_proc.connection.traces.player import Player
+from logic_proc.connection.traces.reader import Trace
+from shm.protocol import rows, wire
 from tandem2d import AssetError, Circle, Group, Label, RenderTexture, Sprite, SpriteBatch, Texture, cli
 from tandem2d.replay import Viewer
+from tests.support import trace_scenes
+from tests.support.processes import eventually
+from tests.support.programs import CLI, finish, output_of, picture, run, start
+from tests.support.trace_files import contents_of, records_of
+from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, SIZE, TILE, expected
 
 STORED = FOLDER / "version-1.trace"
 # Of the wire format that each version of the trace holds.
@@ -86,7 +86,7 @@ def test_replay_equals_the_live_run_once_the_assets_are_gone(open_director, tmp_
         director.pixel_snap = number > 3
         shutil.rmtree(assets, ignore_errors=True)
     director.close()
-    with contextlib.chdir(FOLDER.parent), playing(tmp_path / "a.trace", allow_code=True) as player:
+    with contextlib.chdir(FOLDER.parents[1]), playing(tmp_path / "a.trace", allow_code=True) as player:
         for number in [*range(1, FRAMES + 1), 2]:
             player.seek(number)
             assert np.array_equal(player.screenshot(), live[number - 1])
@@ -205,7 +205,7 @@ def test_a_full_disk_is_reported_once_and_the_game_goes_on(open_director, tmp_pa
 
 
 def test_the_command_extracts_a_picture_and_runs_code_only_when_allowed(tmp_path, capsys, monkeypatch):
-    monkeypatch.chdir(FOLDER.parent)
+    monkeypatch.chdir(FOLDER.parent / "support")
     words = ["replay", str(STORED), "--screenshot", str(tmp_path / "a.png")]
     assert cli.main([*words, "--frame", "3"]) == 0
     assert np.array_equal(picture(tmp_path / "a.png"), expected(3)[..., :3])
@@ -240,7 +240,7 @@ def test_explain_lists_every_draw_call_and_its_cause(open_director, tmp_path, ca
         ("(1 render texture)", "[texture page changed]"),
         ("blend add", "[texture page changed, blend changed, after a group]"),
         ("[material changed, blend changed]",),
-        ("custom draw custom_classes:Box",),
+        ("custom draw tests.support.custom_classes:Box",),
         ("(tile.png)", "[material changed, after a custom draw]"),
         ("(wide.png)", "[texture page changed]"),
         ("3,000 quads", "[a large batch draws alone]"),

@@ -9,15 +9,15 @@ import tracemalloc
 import numpy as np
 import pytest
 from PIL import Image
-from programs import output_of, picture, run
-from trace_files import packed_record, records_of, save
-from trace_scenes import BACKGROUND, FOLDER, FRAMES, expected
 
-from logic_proc.traces.player import Player
-from logic_proc.traces.reader import Trace
-from shm import rows, wire
-from shm.wire import Command
+from logic_proc.connection.traces.player import Player
+from logic_proc.connection.traces.reader import Trace
+from shm.protocol import rows, wire
+from shm.protocol.wire import Command
 from tandem2d import AssetError, Group, ProtocolError, SpriteBatch, Texture, cli
+from tests.support.programs import output_of, picture, run
+from tests.support.trace_files import packed_record, records_of, save
+from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, expected
 
 STORED = FOLDER / "version-1.trace"
 

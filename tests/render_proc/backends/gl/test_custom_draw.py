@@ -6,10 +6,10 @@ import sys
 
 import numpy as np
 import pytest
-from compositor import drawn
-from random_scenes import SIZE, RandomScene
 
 from tandem2d import Clip, CustomDraw, CustomDrawError, Group, Node, Rectangle, RenderTexture, Sprite
+from tests.support.compositor import drawn
+from tests.support.random_scenes import SIZE, RandomScene
 
 FILLS = """from OpenGL import GL
 
@@ -21,7 +21,7 @@ class Fill:
 
 
 def box(size, **attributes):
-    return CustomDraw("custom_classes:Box", {"size": size}, **attributes)
+    return CustomDraw("tests.support.custom_classes:Box", {"size": size}, **attributes)
 
 
 @pytest.mark.parametrize("holder", [Node, lambda: Group(opacity=150), lambda: Clip((0, 0, 30, 64)), "target"])
@@ -62,7 +62,7 @@ def test_the_state_that_it_leaves_changes_nothing(open_director):
         director = open_director(SIZE)
         scene, pictures = RandomScene(director.scene, 1, groups=True, shapes=True), []
         for parent in (director.scene, *scene.targets, *scene.nodes):
-            parent.add(CustomDraw("custom_classes:Untidy", visible=untidy))
+            parent.add(CustomDraw("tests.support.custom_classes:Untidy", visible=untidy))
         for _ in range(3):
             pictures += [drawn(director), scene.targets[0].read()]
             scene.change(30)
@@ -72,7 +72,7 @@ def test_the_state_that_it_leaves_changes_nothing(open_director):
 
 
 def test_an_exception_arrives_with_its_traceback_and_the_rest_is_drawn(director):
-    node = director.scene.add(CustomDraw("custom_classes:Divides", {"by": 0}))
+    node = director.scene.add(CustomDraw("tests.support.custom_classes:Divides", {"by": 0}))
     director.scene.add(Rectangle((8, 8)))
     with pytest.raises(CustomDrawError, match=r'(?s)custom_classes.py", line \d+, in draw.*ZeroDivisionError'):
         drawn(director)
@@ -82,7 +82,9 @@ def test_an_exception_arrives_with_its_traceback_and_the_rest_is_drawn(director)
         drawn(director)
 
 
-@pytest.mark.parametrize(("target", "cause"), [("no_such:Box", "No module named"), ("custom_classes:Bx", "'Bx'")])
+@pytest.mark.parametrize(
+    ("target", "cause"), [("no_such:Box", "No module named"), ("tests.support.custom_classes:Bx", "'Bx'")]
+)
 def test_a_missing_class_is_named(director, target, cause):
     director.scene.add(CustomDraw(target))
     with pytest.raises(CustomDrawError, match=f"(?s){target}.*{cause}"):
@@ -90,8 +92,8 @@ def test_a_missing_class_is_named(director, target, cause):
 
 
 def test_close_is_called_when_the_node_goes_and_its_exception_arrives(director, tmp_path):
-    director.scene.add(CustomDraw("custom_classes:Box", {"size": (1, 1), "log": str(tmp_path / "log")}))
-    director.scene.add(CustomDraw("custom_classes:Divides", {"by": -1}))
+    director.scene.add(CustomDraw("tests.support.custom_classes:Box", {"size": (1, 1), "log": str(tmp_path / "log")}))
+    director.scene.add(CustomDraw("tests.support.custom_classes:Divides", {"by": -1}))
     drawn(director)
     director.scene.children[0].detach()
     drawn(director)

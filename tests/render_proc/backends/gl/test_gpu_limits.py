@@ -11,13 +11,18 @@ from tandem2d import AssetError, CustomDraw, Group, RendererError, Sprite, Sprit
 class SmallGpu:
     def draw(self, frame):
         for module in ("images", "surface", "tables"):
-            importlib.import_module(f"render_proc.gl.{module}").limit = frame.params.get
+            importlib.import_module(f"render_proc.backends.gl.{module}").limit = frame.params.get
 
 
 @pytest.fixture
 def director(open_director):
     director = open_director((3000, 4), own_process=True)
-    director.scene.add(CustomDraw("test_gpu_limits:SmallGpu", {"TEXTURE_SIZE": 2048, "TEXTURE_BUFFER_SIZE": 65536}))
+    director.scene.add(
+        CustomDraw(
+            f"{__name__}:SmallGpu",
+            {"TEXTURE_SIZE": 2048, "TEXTURE_BUFFER_SIZE": 65536},
+        )
+    )
     director.step()
     director.sync()
     return director

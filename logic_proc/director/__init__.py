@@ -1,0 +1,1 @@
+"""The game loop, with its clock, its window and its stack of scenes."""

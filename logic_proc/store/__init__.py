@@ -1,0 +1,1 @@
+"""The node and element tables, the registry of resources, and finding what changed in them."""

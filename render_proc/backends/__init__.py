@@ -1,0 +1,1 @@
+"""Rasterisers, and the interface through which everything else draws."""

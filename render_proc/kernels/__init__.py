@@ -1,0 +1,1 @@
+"""Compiled loops: declaring them, compiling them with numba, and loading them without it."""

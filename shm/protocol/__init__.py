@@ -1,0 +1,1 @@
+"""What those bytes mean: frames, table rows, input events and errors."""

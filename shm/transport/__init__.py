@@ -1,0 +1,1 @@
+"""How bytes cross between the processes: the ring, and the link that orders it."""
