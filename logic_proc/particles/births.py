@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.particles.emitter import Emitter, Span
+from logic_proc.particles.particle_table import Columns
 from logic_proc.particles.plane import Placing
-from logic_proc.particles.swarm import Columns
 
 _SHORTEST_LIFE = 1e-6
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.particles.births import unit_vectors
-from logic_proc.particles.swarm import Swarm
+from logic_proc.particles.particle_table import Swarm
 
 
 def advance(swarm: Swarm, dt: float, gravity: complex) -> NDArray[np.intp]:

@@ -16,8 +16,8 @@ from logic_proc.nodes.fields import fields, raise_flag
 from logic_proc.particles import designer_plist, motion
 from logic_proc.particles.births import Litter
 from logic_proc.particles.emitter import Emitter, EmitterKeywords, Space, particle_count
+from logic_proc.particles.particle_table import Columns, Swarm
 from logic_proc.particles.plane import Placing
-from logic_proc.particles.swarm import Columns, Swarm
 from logic_proc.resources.texture import Filter, Texture, TextureSource, as_texture, resolved_filter
 from logic_proc.store import changes
 from logic_proc.store.element_pool import pool

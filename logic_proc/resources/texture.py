@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Point, Vec2
-from logic_proc.resources.texture_cache import FileCache
 from logic_proc.store.registry import Resource
+from logic_proc.store.texture_cache import FileCache
 from shm.assets import image_files
 
 Filter: TypeAlias = Literal["linear", "nearest"]

@@ -7,7 +7,7 @@ import weakref
 import numpy as np
 import pytest
 
-from logic_proc.particles.swarm import Swarm
+from logic_proc.particles.particle_table import Swarm
 from tandem2d import Clip, Node, Particles, Sprite, Texture
 
 WHITE = (255, 255, 255)
