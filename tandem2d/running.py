@@ -7,8 +7,8 @@ import runpy
 import sys
 from collections.abc import Iterator
 
-from logic_proc import stage
 from logic_proc.director.run_options import imposed
+from logic_proc.store.process import process
 from shm.assets.file_stamps import stamp_of
 from tandem2d.filming import Filming
 
@@ -27,8 +27,8 @@ def run_script(options: argparse.Namespace, arguments: list[str]) -> None:
             if leaving.code:
                 raise
         finally:
-            if stage.director is not None:
-                stage.director.close()
+            if process.director is not None:
+                process.director.close()
         if options.screenshot and stamp_of(options.screenshot) == before:
             sys.exit(f"tandem2d: {script} stepped no Director, so there is no screenshot")
 

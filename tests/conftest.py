@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from logic_proc import stage
+from logic_proc.store.process import process
 from tandem2d import Director
 from tests.support import processes
 from tests.support.programs import LOAD_KERNELS
@@ -98,8 +98,8 @@ def nothing_left_behind(shared_renderer):
     """Fails a test that leaves a process, a segment, or a word on the shared renderer's stderr."""
     children, segments = processes.children(), processes.segments()
     yield
-    if stage.director is not None:
-        stage.director.close()
+    if process.director is not None:
+        process.director.close()
 
     def strays():
         return processes.children() - children - {shared_renderer.pid}
@@ -129,8 +129,8 @@ def xvfb():
             assert number, "Xvfb did not start"
             yield f":{number}"
         finally:
-            if stage.director is not None:
-                stage.director.close()  # its window must go before the server does
+            if process.director is not None:
+                process.director.close()  # its window must go before the server does
             server.terminate()
 
 
@@ -143,8 +143,8 @@ def open_director(shared_renderer):
     own = []
 
     def open_one(size=(64, 64), *, own_process=False, **options):
-        if stage.director is not None:
-            stage.director.close()
+        if process.director is not None:
+            process.director.close()
         defaults = {"headless": True, "fps": None, "skip_frames": False, "ring_size": 4 << 20}
         director = Director(size, connect=None if own_process else shared_renderer.start(), **defaults | options)
         if own_process:
@@ -152,8 +152,8 @@ def open_director(shared_renderer):
         return director
 
     yield open_one
-    if stage.director is not None:
-        stage.director.close()
+    if process.director is not None:
+        process.director.close()
     assert not any(map(processes.is_alive, own)), "a renderer outlived close()"
 
 

@@ -4,14 +4,15 @@ import itertools
 import math
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from logic_proc.animation.running import running
 from logic_proc.animation.tasks import Task
-from logic_proc.animation.tweener import ROUNDING, Waiter, player
-from logic_proc.store.node_table import table
+from logic_proc.animation.tweener import ROUNDING, Waiter, tweener
+from logic_proc.store.interfaces import NodeInterface
+from logic_proc.store.process import table
 
 Callback: TypeAlias = Callable[[float], object]
 
@@ -19,7 +20,7 @@ Callback: TypeAlias = Callable[[float], object]
 class StepCallback(Task):
     __slots__ = ("callback",)
 
-    def __init__(self, node: Any, callback: Callback) -> None:
+    def __init__(self, node: NodeInterface, callback: Callback) -> None:
         Task.__init__(self, node)
         self.callback = callback
 
@@ -72,13 +73,13 @@ class Timer(Waiter):
 
     __slots__ = ("_callback", "_head_start", "_interval", "_repeats")
 
-    def __init__(self, node: Any, callback: Callback, interval: float, *, repeats: bool) -> None:
+    def __init__(self, node: NodeInterface, callback: Callback, interval: float, *, repeats: bool) -> None:
         Waiter.__init__(self, node)
         self._callback, self._interval, self._repeats = callback, interval, repeats
         self._head_start = 0.0
 
     def begin(self) -> None:
-        player.wait(self, self._interval, self._head_start)
+        tweener.wait(self, self._interval, self._head_start)
 
     def resume(self, late: float) -> None:
         elapsed = self._interval - self._head_start + late

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from logic_proc.animation.cursors import Cursors, Indices, Selection
 from logic_proc.animation.tracks import segments
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 
 Floats: TypeAlias = NDArray[np.float64]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 from shm.protocol.rows import PAUSED
 
 _FEW = 32

@@ -1,4 +1,4 @@
-"""Strands: a strand works through an action part by part, and hands each part that takes time to the player."""
+"""A running action. Instant parts run here; timed ones go to the vectorised tweener."""
 
 import math
 import weakref
@@ -7,24 +7,24 @@ from types import GeneratorType
 from typing import Any, Protocol
 
 from logic_proc.animation.tracks import Track
-from logic_proc.animation.tweener import Waiter, player
+from logic_proc.animation.tweener import Waiter, tweener
 
 
 class Part(Protocol):
-    def _start(self, strand: "Strand") -> bool:
-        """Do it, or set it going. Returns whether the strand must now wait."""
+    def t2d_start(self, runner: "RunningAction") -> bool:
+        """Do it, or set it going. Returns whether the running action must now wait."""
 
 
-class Strand(Waiter):
-    __slots__ = ("_branches", "_joined_at", "_root", "_stack", "_track", "_trunk", "_writer", "late")
+class RunningAction(Waiter):
+    __slots__ = ("_branches", "_joined_at", "_parent", "_root", "_stack", "_track", "_writer", "late")
 
-    def __init__(self, node: Any, part: Part, trunk: "Strand | None" = None) -> None:
+    def __init__(self, node: Any, part: Part, parent: "RunningAction | None" = None) -> None:
         Waiter.__init__(self, node)
         self.late = 0.0
         self._root: Part | None = part  # until it starts
         self._stack: list[Iterator[Part]] = []
-        self._trunk = None if trunk is None else weakref.ref(trunk)
-        self._branches: set[Strand] | None = None
+        self._parent = None if parent is None else weakref.ref(parent)
+        self._branches: set[RunningAction] | None = None
         self._joined_at = 0
         self._track: Track | None = None
         self._writer: Callable[[Any, float], None] | None = None
@@ -37,20 +37,20 @@ class Strand(Waiter):
 
     def play(self, track: Track, laps: float = 1, writer: Callable[[Any, float], None] | None = None) -> bool:
         self._track, self._writer = track, writer
-        player.play(self, track, laps, self.late)
+        tweener.play(self, track, laps, self.late)
         return True
 
     def fork(self, parts: Iterable[Part]) -> bool:
-        branches, late = [Strand(self.node(), part, self) for part in parts], self.late
+        branches, late = [RunningAction(self.node(), part, self) for part in parts], self.late
         self._branches, self._joined_at = set(branches), 0
         for branch in branches:
             branch.resume(late)
         return bool(branches)
 
-    # What the player asks
+    # What the tweener asks
 
     def begin(self) -> None:
-        player.wait_to_run(self)
+        tweener.wait_to_run(self)
 
     def resume(self, late: float) -> None:
         self.late = late
@@ -61,7 +61,7 @@ class Strand(Waiter):
                 self._leave_track()
             if (part := self._root) is not None:
                 self._root = None
-                if part._start(self):
+                if part.t2d_start(self):
                     return
             while stack:
                 part = next(stack[-1], None)
@@ -69,15 +69,15 @@ class Strand(Waiter):
                     return
                 if part is None:
                     stack.pop()
-                elif part._start(self):
+                elif part.t2d_start(self):
                     return
         except BaseException:
             self._fail()
             raise
         if not self.done:
             self.cancel()
-            if self._trunk is not None and (trunk := self._trunk()):
-                trunk._join(self)
+            if self._parent is not None and (parent := self._parent()):
+                parent._join(self)
 
     def ease(self, segment: int, time: float) -> float:
         assert self._track is not None
@@ -100,25 +100,25 @@ class Strand(Waiter):
 
     # Endings
 
-    def _join(self, branch: "Strand") -> None:
+    def _join(self, branch: "RunningAction") -> None:
         """Go on from the moment at which the last branch ended."""
         assert self._branches is not None
         self._branches.remove(branch)
-        self.late = min(self.late, branch.late) if self._joined_at == player.step else branch.late
-        self._joined_at = player.step
+        self.late = min(self.late, branch.late) if self._joined_at == tweener.step else branch.late
+        self._joined_at = tweener.step
         if not self._branches:
-            player.wake(self, self.late)
+            tweener.wake(self, self.late)
 
     def _leave_track(self) -> None:
         if self._track is not None and self._track.textures and (node := self.node()) is not None:
-            node._hold_texture()
+            node.t2d_hold_texture()
         self._track = self._writer = None
 
     def _fail(self) -> None:
         """An exception ends the whole action, with all its branches."""
         self.cancel()
-        if self._trunk is not None and (trunk := self._trunk()):
-            trunk._fail()
+        if self._parent is not None and (parent := self._parent()):
+            parent._fail()
 
     def cancel(self) -> None:
         Waiter.cancel(self)

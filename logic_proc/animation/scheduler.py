@@ -3,28 +3,28 @@
 import contextlib
 import inspect
 from collections.abc import Generator
-from typing import Any
 
 from logic_proc.animation.actions.action import SHORTEST_LAP, Action
 from logic_proc.animation.actions.call import Script, Scripted
 from logic_proc.animation.callbacks import Callback, FixedTimer, StepCallback, Timer, step_callbacks
 from logic_proc.animation.running import running
-from logic_proc.animation.running_action import Strand
+from logic_proc.animation.running_action import RunningAction
 from logic_proc.animation.tasks import Handle, tasks_of
-from logic_proc.animation.tweener import player
+from logic_proc.animation.tweener import tweener
 from logic_proc.base import arguments
+from logic_proc.store.interfaces import NodeInterface
 
 
 def tick(root: int, dt: float) -> None:
     """Let `dt` seconds pass for the running nodes under the slot `root`."""
     running.set_root(root)
     call_step_callbacks = step_callbacks.snapshot()
-    player.advance(dt)
+    tweener.advance(dt)
     call_step_callbacks(dt)
-    player.show_beginnings()
+    tweener.show_beginnings()
 
 
-def schedule(node: Any, callback: Callback, interval: float, fixed: bool) -> Handle:
+def schedule(node: NodeInterface, callback: Callback, interval: float, fixed: bool) -> Handle:
     arguments.function(callback, "schedule")
     if fixed:
         if arguments.length(interval, "interval") < SHORTEST_LAP:
@@ -37,23 +37,23 @@ def schedule(node: Any, callback: Callback, interval: float, fixed: bool) -> Han
     return task.attach()
 
 
-def schedule_once(node: Any, callback: Callback, delay: float) -> Handle:
+def schedule_once(node: NodeInterface, callback: Callback, delay: float) -> Handle:
     arguments.function(callback, "schedule_once")
     return Timer(node, callback, float(arguments.length(delay, "delay")), repeats=False).start()
 
 
-def run(node: Any, action: Action | Script) -> Handle:
+def run(node: NodeInterface, action: Action | Script) -> Handle:
     if isinstance(action, Action):
-        action._check(node)
-        return Strand(node, action).start()
+        action.t2d_check(node)
+        return RunningAction(node, action).start()
     if isinstance(action, Generator):
-        return Strand(node, Scripted(action)).start()
+        return RunningAction(node, Scripted(action)).start()
     hint = "; call it to get one" if inspect.isgeneratorfunction(action) else ""
     raise TypeError(f"run takes an action or a generator, not {action!r}{hint}")
 
 
-def stop_actions(node: Any) -> None:
+def stop_actions(node: NodeInterface) -> None:
     with contextlib.ExitStack() as each_in_turn:  # even if one generator's `finally` raises
         for task in reversed(tasks_of(node).values()):
-            if isinstance(task, Strand):
+            if isinstance(task, RunningAction):
                 each_in_turn.callback(task.cancel)

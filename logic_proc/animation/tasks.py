@@ -15,12 +15,12 @@ class Task:
 
     def __init__(self, node: Any) -> None:
         self.node: weakref.ref[Any] = weakref.ref(node)
-        self.slot: int = node._slot
+        self.slot: int = node.t2d_slot
         self.number = next(_numbers)
         self.done = False
 
     def attach(self) -> "Handle":
-        vars(self.node()).setdefault("_tasks", {})[self.number] = self
+        vars(self.node()).setdefault("t2d_tasks", {})[self.number] = self
         return Handle(self)
 
     def cancel(self) -> None:
@@ -29,7 +29,7 @@ class Task:
 
 
 def tasks_of(node: Any) -> dict[int, Task]:
-    return getattr(node, "_tasks", {})
+    return getattr(node, "t2d_tasks", {})
 
 
 class Handle:

@@ -1,4 +1,4 @@
-"""The player: moves every cursor through time, and wakes the task of each one that reaches its end.
+"""The tweener: moves every cursor through time, and wakes the task of each one that reaches its end.
 
 Time that is left over travels as `late`: how long before the end of this step something happened.
 """
@@ -18,7 +18,7 @@ from logic_proc.animation.cursors import NEW_CURSOR, Cursors, Indices, Selection
 from logic_proc.animation.running import running
 from logic_proc.animation.tasks import Handle, Task
 from logic_proc.animation.tracks import Track, segments
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 
 ROUNDING = 1e-9  # ten steps of 0.1 s must reach 1 s
 _NUMBER_BITS = 48  # a heap compares one integer several times quicker than a pair
@@ -66,7 +66,7 @@ class Waiter(Task):
             abandoned.append(self.serial)
 
 
-class Player:
+class Tweener:
     def __init__(self) -> None:
         self.step = 0
         self.dt = 0.0
@@ -176,7 +176,7 @@ class Player:
     def _resume(self, task: Waiter | None, late: float) -> None:
         # `node` keeps it alive through its turn, even if that drops the last reference to it.
         if task is not None and not task.done and (node := task.node()) is not None:
-            if running.has(node._slot):
+            if running.has(node.t2d_slot):
                 task.resume(late)
             else:
                 self.wait(task, 0.0, late)  # stopped by something earlier in this step
@@ -271,4 +271,4 @@ class Player:
         return None if task is None or task.done else task
 
 
-player = Player()
+tweener = Tweener()

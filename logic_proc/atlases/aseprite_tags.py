@@ -2,25 +2,25 @@
 
 from typing import Any
 
-from logic_proc.atlases.sheet import Reel, within
+from logic_proc.atlases.sheet import Animation, within
 from logic_proc.base import arguments
 
 MAX_STEPS = 1_000_000  # of all a file's animations, with their repeats
 _DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
 
 
-def read_tags(tags: list[dict[str, Any]], names: list[str], seconds: list[float]) -> dict[str, Reel]:
-    reels: dict[str, Reel] = {}
+def read_tags(tags: list[dict[str, Any]], names: list[str], seconds: list[float]) -> dict[str, Animation]:
+    animations: dict[str, Animation] = {}
     room = MAX_STEPS
     for tag in tags or [{"name": "all", "from": 0, "to": len(names) - 1}]:
         name = str(tag["name"])
         with within("tag", name):
             order = _order(tag, len(names), room)
             room -= len(order)
-            reel = Reel([names[index] for index in order], [seconds[index] for index in order])
-            if reels.setdefault(name, reel) != reel:
+            animation = Animation([names[index] for index in order], [seconds[index] for index in order])
+            if animations.setdefault(name, animation) != animation:
                 raise ValueError("two tags have this name; rename one")
-    return reels
+    return animations
 
 
 def _order(tag: dict[str, Any], frame_count: int, room: int) -> list[int]:

@@ -79,7 +79,7 @@ class Atlas(_Named[Texture]):
             atlas = Atlas(textures, "frame", path)
             atlas.anchors, atlas.scale = _Named(anchors, "frame", path), sheets[0][1].scale
             animations = {}
-            for name, (names, seconds) in (item for _, sheet in sheets for item in sheet.reels.items()):
+            for name, (names, seconds) in (item for _, sheet in sheets for item in sheet.animations.items()):
                 with within("animation", name):
                     frames = [textures[each] for each in names]
                     animations[name] = actions.Animate(frames, durations=seconds or [1 / fps] * len(frames))
@@ -146,4 +146,4 @@ def _cut(image: Texture, frame: Frame) -> Texture:
         raise ValueError(f"its size {tuple(frame.size)} or offset {tuple(frame.offset)} is out of range")
     rect = int(x), int(y), int(width), int(height)
     size = [int(side) if side.is_integer() else side for side in frame.size]
-    return Texture(image._image, image.filter, rect, turned=frame.turned, offset=frame.offset, size=size)
+    return Texture(image.t2d_image, image.filter, rect, turned=frame.turned, offset=frame.offset, size=size)

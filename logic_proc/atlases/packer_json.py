@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from logic_proc.atlases.aseprite_tags import read_tags
-from logic_proc.atlases.sheet import POLYGONS, Frame, Reel, Sheet, counting_order, within
+from logic_proc.atlases.sheet import POLYGONS, Animation, Frame, Sheet, counting_order, within
 from logic_proc.base import arguments, files
 from logic_proc.base.geometry import Vec2
 from shm.protocol.errors import AssetError
@@ -48,14 +48,18 @@ def _sheet(document: dict[str, Any], meta: dict[str, Any]) -> Sheet:
             frames.append(_frame(name, entry))
             if entry.get("duration") is not None:
                 seconds.append(arguments.positive(float(entry["duration"]), "duration") / 1000)
-    reels = {name: Reel(list(names), None) for name, names in (document.get("animations") or {}).items()}
+    animations = {name: Animation(list(names), None) for name, names in (document.get("animations") or {}).items()}
     if seconds or meta.get("frameTags"):
         if len(seconds) < len(frames):
             raise AssetError("some frames have no duration")
-        reels |= read_tags(meta.get("frameTags") or [], [name for name, _ in entries], seconds)
+        animations |= read_tags(meta.get("frameTags") or [], [name for name, _ in entries], seconds)
     scale = arguments.positive(float(meta.get("scale") or 1), "scale")
     return Sheet(
-        meta.get("image"), frames, scale=scale, reels=reels, related_files=meta.get("related_multi_packs") or []
+        meta.get("image"),
+        frames,
+        scale=scale,
+        animations=animations,
+        related_files=meta.get("related_multi_packs") or [],
     )
 
 

@@ -22,7 +22,7 @@ class Frame(NamedTuple):
     anchor: Vec2 | None
 
 
-class Reel(NamedTuple):
+class Animation(NamedTuple):
     names: list[str]
     seconds: list[float] | None
 
@@ -35,7 +35,7 @@ class Sheet:
     frames: list[Frame]
     premultiplied: bool = False
     scale: float = 1.0
-    reels: dict[str, Reel] = field(default_factory=dict)
+    animations: dict[str, Animation] = field(default_factory=dict)
     related_files: list[str] = field(default_factory=list)
 
 

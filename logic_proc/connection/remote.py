@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from logic_proc.base.interrupts import Uninterrupted
 from logic_proc.connection import launch
 from logic_proc.resources import texture
-from logic_proc.store.registry import registry
+from logic_proc.store.process import registry
 from shm.protocol import wire
 from shm.protocol.errors import RendererError, Tandem2dError, error_named
 from shm.transport import ring
@@ -32,7 +32,7 @@ class RemoteRenderer:
         self.errors: deque[Tandem2dError] = deque()
         self.space = ring.RingSpace(settings["ring_size"])
         self._captured_size = 0, 0
-        self._is_lent = False
+        self._is_capturing = False
         self._explanation: list[str] | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._closing = contextlib.ExitStack()
@@ -112,7 +112,7 @@ class RemoteRenderer:
             self._await_ring()  # from a capture that Ctrl-C cut short
             with Uninterrupted():
                 self.space.claim_all()
-                self._is_lent = True
+                self._is_capturing = True
                 self.send("capture", image_id, done)
             self._await_ring()
             if not done:
@@ -124,9 +124,9 @@ class RemoteRenderer:
         return picture
 
     def _await_ring(self) -> None:
-        while self._is_lent and self.space.in_flight:
+        while self._is_capturing and self.space.in_flight:
             self.receive(None)
-        self._is_lent = False
+        self._is_capturing = False
 
     def explain(self) -> list[str]:
         self._explanation = None

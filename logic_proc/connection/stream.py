@@ -11,6 +11,7 @@ from logic_proc.connection.remote import RemoteRenderer, RendererDiedError
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
 from logic_proc.store import changes
+from logic_proc.store.interfaces import DirectorState
 from shm.protocol.errors import RendererError
 from shm.protocol.wire import Command
 
@@ -43,7 +44,7 @@ class Stream:
         self._options, self._headless, self._name, self._recorder = options, headless, name, recorder
         self.frame_collected = self.restarts = self._false_starts = 0
         self._earlier = _Totals()  # of the renderers that have died
-        self._root = self._events_seen = 0
+        self._director, self._events_seen = DirectorState(), 0
         self._settings: dict[str, dict[str, Any]] = {}
         self._is_dead = False
         try:
@@ -107,11 +108,11 @@ class Stream:
         self._events_seen = self.remote.events_posted
         return events
 
-    def collect(self, root: int, settings: dict[str, dict[str, Any]], dt: float, interval: float) -> None:
+    def collect(self, director: DirectorState, settings: dict[str, dict[str, Any]], dt: float, interval: float) -> None:
         """Make the next frame. `settings` holds the fields of the commands that belong to no resource."""
         if self._recorder is not None:
             self._recorder.raise_failure()
-        self._root, self._settings = root, settings
+        self._director, self._settings = director, settings
         self._collect(self.frame_collected + 1, dt, interval)
 
     def _collect(self, number: int, dt: float, interval: float) -> None:
@@ -119,7 +120,7 @@ class Stream:
             self.sender.withdraw()
             # A restart may come in the middle of a capture, which then overwrites the fresh frame's bytes in the ring.
             is_fresh, settings = not self._settings_sent, self._settings
-            frame = changes.collect(number, self._root, self.sender.is_idle and not is_fresh)
+            frame = changes.collect(number, self._director, self.sender.is_idle and not is_fresh)
             frame.fresh, frame.dt, frame.interval, frame.events_seen = is_fresh, dt, interval, self._events_seen
             frame.commands += [
                 Command(name, 0, fields) for name, fields in settings.items() if fields != self._settings_sent.get(name)

@@ -2,7 +2,7 @@
 
 import numbers
 import time
-from typing import Any, Protocol
+from typing import Protocol
 
 from logic_proc.base import arguments
 
@@ -65,8 +65,3 @@ class Clock:
         self.interval = self._period if self._last is None else start - self._last
         self._last = start
         return (self.film_dt or min(self.interval, self.max_dt)) if self.fixed_dt is None else self.fixed_dt
-
-
-def clock_setting(name: str, doc: str) -> Any:
-    """A property of a clock's owner."""
-    return property(lambda owner: getattr(owner._clock, name), lambda owner, new: owner._clock.set(name, new), doc=doc)

@@ -5,11 +5,11 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import stage
 from logic_proc.animation import scheduler
 from logic_proc.animation.running import running
 from logic_proc.base import arguments
@@ -17,7 +17,7 @@ from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stream import WindowClosedError
-from logic_proc.director.clock import Clock, clock_setting
+from logic_proc.director.clock import Clock
 from logic_proc.director.renderer_owner import RendererOwner
 from logic_proc.director.run_options import USUAL_FPS, imposed
 from logic_proc.director.scene_stack import SceneStack
@@ -27,12 +27,23 @@ from logic_proc.input.dispatch import Dispatcher
 from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
 from logic_proc.store import changes
+from logic_proc.store.interfaces import DirectorState
+from logic_proc.store.process import process
 from shm.assets import image_files
 from shm.protocol.errors import RendererError
 from shm.transport import ring
 
 # Timers of an event loop fire up to this late, so the last of a wait is left to `step`.
 _ASYNCIO_LATENESS = 0.0015
+
+
+def _clock_setting(name: str, doc: str) -> Any:
+    def clock_of(director: "Director") -> Clock:
+        return director._t2d_clock  # noqa: SLF001
+
+    return property(
+        lambda self: getattr(clock_of(self), name), lambda self, new: clock_of(self).set(name, new), doc=doc
+    )
 
 
 class Director(RendererOwner):
@@ -68,26 +79,26 @@ class Director(RendererOwner):
         icon: Picture | None = None,
         cursor: str = "arrow",
     ) -> None:
-        if stage.director is not None and stage.director._owner == os.getpid():
+        if process.director is not None and process.director.t2d_pid == os.getpid():
             raise RendererError("a Director is already open; close it before opening another")
-        self._size = arguments.pixel_size(size, "size")
-        image_files.check_size(*self._size, "size")
+        self._t2d_size = arguments.pixel_size(size, "size")
+        image_files.check_size(*self._t2d_size, "size")
         if not ring.MIN_SIZE <= ring_size <= ring.MAX_SIZE:
             raise ValueError(f"ring_size must be from {ring.MIN_SIZE:,} to {ring.MAX_SIZE:,}, not {ring_size}")
-        self._clock, self._fps = Clock(fps, max_dt, fixed_dt), min(float(fps or USUAL_FPS), 1000.0)
+        self._t2d_clock, self._t2d_fps = Clock(fps, max_dt, fixed_dt), min(float(fps or USUAL_FPS), 1000.0)
         if imposed.film is not None:  # as fast as it can be drawn, with the time that the video will show
-            self._clock.film_dt = 1 / self._fps
+            self._t2d_clock.film_dt = 1 / self._t2d_fps
             skip_frames = vsync = False
         self.title, self.background, self.icon, self.cursor = title, background, icon, cursor
         self.fit, self.fullscreen, self.pixel_snap = fit, fullscreen, pixel_snap
-        window = self._size if window_size is None else arguments.pixel_size(window_size, "window_size")
+        window = self._t2d_size if window_size is None else arguments.pixel_size(window_size, "window_size")
         image_files.check_size(*window, "window_size")
-        self._set(window_size=window, resizable=bool(resizable))
-        self._time_scale = 1.0
-        self._calls: deque[Callable[[], object]] = deque()
-        self._stepping = False
+        self._t2d_set(window_size=window, resizable=bool(resizable))
+        self._t2d_time_scale = 1.0
+        self._t2d_calls: deque[Callable[[], object]] = deque()
+        self._t2d_stepping = False
         settings = {
-            "size": self._size,
+            "size": self._t2d_size,
             "ring_size": int(ring_size) & ~15,
             "vsync": bool(vsync),
             "skip_frames": bool(skip_frames),
@@ -95,97 +106,98 @@ class Director(RendererOwner):
             "batching": bool(batching),
             "reorder": bool(reorder),
             "interpolate": bool(interpolate),
-            "window": self._window,
+            "window": self._t2d_window,
         }
         name = connect or os.environ.get("TANDEM2D_CONNECT") or None
         recorder = None
         if (trace := imposed.next_trace() or trace) is not None:
             from logic_proc.connection.traces.recorder import Recorder
 
-            recorder = Recorder(trace, settings | {"fps": self._fps, "window_size": window}, lambda: self._size)
-        self._open(settings, headless or imposed.headless, name, recorder)
-        stage.director, stage.interpolates = self, bool(interpolate)
-        self._scenes, self._input = SceneStack(self._size), Input()
-        self._dispatcher = Dispatcher(self._input, lambda: self._scenes.top)
+            recorder = Recorder(trace, settings | {"fps": self._t2d_fps, "window_size": window}, lambda: self._t2d_size)
+        self._t2d_open(settings, headless or imposed.headless, name, recorder)
+        process.director = self
+        self._t2d_scenes, self._t2d_input = SceneStack(self._t2d_size), Input()
+        self.t2d_state = DirectorState(self._t2d_scenes.root.t2d_slot, interpolates=bool(interpolate))
+        self._t2d_dispatcher = Dispatcher(self._t2d_input, lambda: self._t2d_scenes.top)
 
     @property
     def size(self) -> tuple[int, int]:
         """The screen, in logical pixels."""
-        return self._size
+        return self._t2d_size
 
     @property
     def scene(self) -> Scene:
-        return self._scenes.top
+        return self._t2d_scenes.top
 
     @scene.setter
     def scene(self, scene: Scene) -> None:
         self.replace_scene(scene)
 
     def replace_scene(self, scene: Scene, transition: Transition | None = None) -> None:
-        self._scenes.replace(scene, transition)
+        self._t2d_scenes.replace(scene, transition)
 
     def push_scene(self, scene: Scene, transition: Transition | None = None) -> None:
         """Run `scene`. The present one stops and waits for `pop_scene`."""
-        self._scenes.push(scene, transition)
+        self._t2d_scenes.push(scene, transition)
 
     def pop_scene(self, transition: Transition | None = None) -> Scene:
         """Return to the scene beneath. Returns the one that was left."""
-        return self._scenes.pop(transition)
+        return self._t2d_scenes.pop(transition)
 
     @property
     def input(self) -> Input:
-        return self._input
+        return self._t2d_input
 
-    fps: float | None = clock_setting("fps", "Steps are held to this rate. None is uncapped.")
-    max_dt: float = clock_setting("max_dt", "The most that a measured `dt` can be.")
-    fixed_dt: float | None = clock_setting("fixed_dt", "Every `dt`, in place of a measured one.")
+    fps: float | None = _clock_setting("fps", "Steps are held to this rate. None is uncapped.")
+    max_dt: float = _clock_setting("max_dt", "The most that a measured `dt` can be.")
+    fixed_dt: float | None = _clock_setting("fixed_dt", "Every `dt`, in place of a measured one.")
 
     @property
     def time_scale(self) -> float:
         """Multiplies every `dt`; 0 stops time. Input and scene transitions go on as usual."""
-        return self._time_scale
+        return self._t2d_time_scale
 
     @time_scale.setter
     def time_scale(self, value: float) -> None:
-        self._time_scale = arguments.length(value, "time_scale")
+        self._t2d_time_scale = arguments.length(value, "time_scale")
 
     @property
     def running(self) -> bool:
         """False once the window is closed, or `stop` or `close` has been called."""
-        return self._running
+        return self._t2d_running
 
     def call_soon(self, fn: Callable[[], object]) -> None:
         """Have the next step call `fn()`. This is the one call that other threads may make."""
         arguments.function(fn, "call_soon")
-        self._calls.append(fn)
+        self._t2d_calls.append(fn)
 
     def run(self) -> None:
         """Step until the window closes or `stop` is called. An exception closes the renderer on its way out."""
-        with self._looping():
-            while self._running:
+        with self._t2d_looping():
+            while self._t2d_running:
                 self.step()
 
     async def run_async(self) -> None:
         """As `run`, in an asyncio task."""
-        with self._looping():
-            while self._running:
-                await self._sleep_async()
-                if self._running:
+        with self._t2d_looping():
+            while self._t2d_running:
+                await self._t2d_sleep_async()
+                if self._t2d_running:
                     self.step()
 
     async def step_async(self, dt: float | None = None) -> float:
         """As `step`, but other tasks run while it waits for the frame to be due."""
-        await self._sleep_async()
+        await self._t2d_sleep_async()
         return self.step(dt)
 
-    async def _sleep_async(self) -> None:
+    async def _t2d_sleep_async(self) -> None:
         import asyncio
 
-        await asyncio.sleep(self._clock.seconds_until_due - _ASYNCIO_LATENESS)
+        await asyncio.sleep(self._t2d_clock.seconds_until_due - _ASYNCIO_LATENESS)
 
     @contextlib.contextmanager
-    def _looping(self) -> Iterator[None]:
-        self._running = self._why_closed is None
+    def _t2d_looping(self) -> Iterator[None]:
+        self._t2d_running = self._t2d_why_closed is None
         try:
             yield
         except BaseException:
@@ -194,66 +206,66 @@ class Director(RendererOwner):
 
     def stop(self) -> None:
         """End `run` after this step, and leave the renderer open."""
-        self._running = False
+        self._t2d_running = False
 
     def step(self, dt: float | None = None) -> float:
         """Run one logic frame and send it. Sleeps only to hold `fps`. Returns the `dt` that it used."""
         if dt is not None:
             arguments.length(dt, "dt")
-        if self._stepping:
+        if self._t2d_stepping:
             raise RuntimeError("step() was called from inside a step")
         if imposed.frames is not None and imposed.steps_taken >= imposed.frames:
             raise SystemExit  # a loop that does not look at `running`
         with contextlib.suppress(WindowClosedError):
-            return self._step(dt)
+            return self._t2d_step(dt)
         return 0.0
 
-    def _step(self, dt: float | None) -> float:
+    def _t2d_step(self, dt: float | None) -> float:
         start = time.perf_counter()
-        measured = self._talk(self._clock.tick)
-        self._talk(Sender.wait_for_turn)
+        measured = self.t2d_talk(self._t2d_clock.tick)
+        self.t2d_talk(Sender.wait_for_turn)
         dt = measured if dt is None else dt
-        scaled = dt * self._time_scale
+        scaled = dt * self._t2d_time_scale
         waited = time.perf_counter()
-        self._stepping = True
+        self._t2d_stepping = True
         try:
-            self._update(dt, scaled)
+            self._t2d_update(dt, scaled)
         finally:
-            self._stepping = False
-        if self._why_closed is None:
-            self._send_frame(dt, start, waited)
+            self._t2d_stepping = False
+        if self._t2d_why_closed is None:
+            self._t2d_send_frame(dt, start, waited)
         return scaled
 
-    def _update(self, dt: float, scaled: float) -> None:
-        self._input._begin_step(self._stream.take_events())
-        for event in self._input.events:
+    def _t2d_update(self, dt: float, scaled: float) -> None:
+        self._t2d_input.t2d_begin_step(self._t2d_stream.take_events())
+        for event in self._t2d_input.events:
             if event.type == "resize":
-                self._size, stage.pixel_ratio = event.size, event.value
-                self._scenes.fit(event.size)
-        self._scenes.call_hooks()
-        self._scenes.advance(dt)
-        running.set_root(self._scenes.root._slot)  # handlers, too, are for running nodes
-        self._dispatcher.dispatch()
-        if self._dispatcher.close_accepted:
-            self._close("its window was closed", ends_renderer=True)
+                self._t2d_size, self.t2d_state.pixel_ratio = event.size, event.value
+                self._t2d_scenes.fit(event.size)
+        self._t2d_scenes.call_hooks()
+        self._t2d_scenes.advance(dt)
+        running.set_root(self.t2d_state.root)  # handlers, too, are for running nodes
+        self._t2d_dispatcher.dispatch()
+        if self._t2d_dispatcher.close_accepted:
+            self._t2d_close("its window was closed", ends_renderer=True)
             return
-        for _ in range(len(self._calls)):
-            self._calls.popleft()()
-        scheduler.tick(self._scenes.root._slot, scaled)
-        self.scene.camera._update(0.0 if self.scene.paused else scaled)
+        for _ in range(len(self._t2d_calls)):
+            self._t2d_calls.popleft()()
+        scheduler.tick(self.t2d_state.root, scaled)
+        self.scene.camera.t2d_update(0.0 if self.scene.paused else scaled)
 
-    def _send_frame(self, dt: float, start: float, waited: float) -> None:
+    def _t2d_send_frame(self, dt: float, start: float, waited: float) -> None:
         updated = time.perf_counter()
-        self._scenes.root._configure(background=arguments.premultiplied(self._background))
-        settings = {"window": self._window, "steering": self.scene.camera._steering()}
-        interval = self._clock.interval if imposed.film is None else 1 / self._fps
-        self._stream.collect(self._scenes.root._slot, settings, dt, interval)
+        self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
+        settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
+        interval = self._t2d_clock.interval if imposed.film is None else 1 / self._t2d_fps
+        self._t2d_stream.collect(self.t2d_state, settings, dt, interval)
         collected = time.perf_counter()
         if imposed.film is None:
-            self._talk(Sender.send)
+            self.t2d_talk(Sender.send)
         else:
-            self._film(imposed.film)
-        self._logic_ms = {
+            self._t2d_film(imposed.film)
+        self._t2d_logic_ms = {
             "wait": (waited - start) * 1e3,
             "update": (updated - waited) * 1e3,
             "collect": (collected - updated) * 1e3,
@@ -261,13 +273,13 @@ class Director(RendererOwner):
         }
         imposed.steps_taken += 1
         if imposed.steps_taken == imposed.frames:
-            self._running = False
+            self._t2d_running = False
             self.sync()
 
-    def _film(self, film: Callable[[NDArray[np.uint8], float], None]) -> None:
+    def _t2d_film(self, film: Callable[[NDArray[np.uint8], float], None]) -> None:
         def capture(sender: Sender) -> None:
             sender.sync()
             changes.leave_ring()
-            film(sender.capture(0), self._fps)
+            film(sender.capture(0), self._t2d_fps)
 
-        self._talk(capture)  # which raises the frame's faults only once it is filmed
+        self.t2d_talk(capture)  # which raises the frame's faults only once it is filmed

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import stage
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
 from logic_proc.connection.stream import Stream
 from logic_proc.director.run_options import imposed, save_picture
 from logic_proc.director.window import WindowSettings
-from logic_proc.resources.texture import Image, Texture, recheck_files
+from logic_proc.resources.texture import Texture, recheck_files
 from logic_proc.store import changes
-from logic_proc.store.registry import registry
+from logic_proc.store.interfaces import ResourceInterface
+from logic_proc.store.process import process, registry
 from shm.protocol.errors import RendererError
 
 if TYPE_CHECKING:
@@ -27,17 +27,18 @@ Result = TypeVar("Result")
 
 
 class RendererOwner(WindowSettings):
-    _any_before = False
-    _owner: int  # a forked child inherits this object, but not the renderer
+    t2d_pid: int  # a forked child inherits this object, but not the renderer
 
-    def _open(self, settings: dict[str, Any], headless: bool, name: str | None, recorder: "Recorder | None") -> None:
-        if RendererOwner._any_before:
+    def _t2d_open(
+        self, settings: dict[str, Any], headless: bool, name: str | None, recorder: "Recorder | None"
+    ) -> None:
+        if process.has_had_director:
             Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
-        RendererOwner._any_before = True
-        self._owner, self._running = os.getpid(), True
-        self._why_closed: str | None = None
-        self._logic_ms: dict[str, float] = {}
-        self._stream = Stream(settings, headless, name, recorder)
+        process.has_had_director = True
+        self.t2d_pid, self._t2d_running = os.getpid(), True
+        self._t2d_why_closed: str | None = None
+        self._t2d_logic_ms: dict[str, float] = {}
+        self._t2d_stream = Stream(settings, headless, name, recorder)
         atexit.register(self.close)
 
     def __enter__(self) -> Self:
@@ -48,68 +49,68 @@ class RendererOwner(WindowSettings):
 
     @property
     def render_pid(self) -> int:
-        return self._stream.remote.pid
+        return self._t2d_stream.remote.pid
 
     @property
     def stats(self) -> Stats:
         """A snapshot. The renderer's figures are as last heard; after `sync` they are the last step's."""
-        return self._stream.stats(self._logic_ms)
+        return self._t2d_stream.stats(self._t2d_logic_ms)
 
     def sync(self) -> None:
         """Wait until the last stepped frame is drawn, with all its textures."""
-        self._talk(Sender.sync)
+        self.t2d_talk(Sender.sync)
 
     def screenshot(self) -> NDArray[np.uint8]:
         """The last stepped frame at `size`: (height, width, 4), top row first, straight alpha."""
-        return self._capture(None)
+        return self.t2d_capture(None)
 
     def _repr_png_(self) -> bytes | None:
         """A notebook shows the last stepped frame."""
-        if self._why_closed is not None or not self._stream.frame_collected:
+        if self._t2d_why_closed is not None or not self._t2d_stream.frame_collected:
             return None
         from PIL import Image as Pillow
 
         return Pillow.fromarray(self.screenshot())._repr_png_()
 
-    def _capture(self, target: Image | None) -> NDArray[np.uint8]:
-        self._talk(Sender.flush)
-        if not (registry.is_defined(target) if target else self._stream.frame_collected):
+    def t2d_capture(self, target: ResourceInterface | None) -> NDArray[np.uint8]:
+        self.t2d_talk(Sender.flush)
+        if not (registry.is_defined(target) if target else self._t2d_stream.frame_collected):
             raise RuntimeError("nothing has been drawn there yet: call step() first")
         changes.leave_ring()
-        return self._talk(lambda sender: sender.capture(target._id if target else 0))
+        return self.t2d_talk(lambda sender: sender.capture(target.t2d_id if target else 0))
 
-    def _talk(self, action: Callable[[Sender], Result]) -> Result:
+    def t2d_talk(self, action: Callable[[Sender], Result]) -> Result:
         """Around all use of the link: losing the renderer closes this Director, and its reports are raised."""
-        if self._why_closed is not None:
-            raise RendererError(f"the Director is closed: {self._why_closed}")
+        if self._t2d_why_closed is not None:
+            raise RendererError(f"the Director is closed: {self._t2d_why_closed}")
         try:
-            result = self._stream.talk(action)
+            result = self._t2d_stream.talk(action)
         except RendererError as error:
-            self._release(str(error))
+            self._t2d_release(str(error))
             raise
-        if self._stream.remote.errors:
-            raise self._stream.remote.errors.popleft()
+        if self._t2d_stream.remote.errors:
+            raise self._t2d_stream.remote.errors.popleft()
         return result
 
     def close(self) -> None:
         """End the render process, or leave a listening one. Safe to call twice."""
-        self._close("close() was called")
+        self._t2d_close("close() was called")
 
-    def _close(self, why: str, ends_renderer: bool = False) -> None:
-        if self._why_closed is None and self._owner == os.getpid():
+    def _t2d_close(self, why: str, ends_renderer: bool = False) -> None:
+        if self._t2d_why_closed is None and self.t2d_pid == os.getpid():
             try:
-                if imposed.screenshot and self._stream.frame_collected:
+                if imposed.screenshot and self._t2d_stream.frame_collected:
                     save_picture(self.screenshot(), imposed.screenshot)
                 if ends_renderer:  # even one that listens
                     with contextlib.suppress(RendererError):
-                        self._stream.remote.send("quit")
+                        self._t2d_stream.remote.send("quit")
             finally:
-                self._release(why)
+                self._t2d_release(why)
 
-    def _release(self, why: str) -> None:
-        if self._why_closed is None:
-            self._why_closed, self._running = why, False
-            stage.director, stage.pixel_ratio = None, 1.0
+    def _t2d_release(self, why: str) -> None:
+        if self._t2d_why_closed is None:
+            self._t2d_why_closed, self._t2d_running = why, False
+            process.director = None
             atexit.unregister(self.close)
             recheck_files()
-            self._stream.close()
+            self._t2d_stream.close()

@@ -30,7 +30,7 @@ class SceneStack:
         self._elapsed = 0.0
         self._hooks: deque[Callable[[], None]] = deque()
         self._is_in_hook = False
-        self.root.add(self.top._screen)
+        self.root.add(self.top.t2d_screen)
         self.fit(size)
 
     @property
@@ -39,7 +39,7 @@ class SceneStack:
 
     def fit(self, size: tuple[int, int]) -> None:
         self._size = size
-        self.top.camera._fit(size)
+        self.top.camera.t2d_fit(size)
         self.advance(0.0)
 
     def replace(self, scene: Scene, transition: Transition | None) -> None:
@@ -59,7 +59,7 @@ class SceneStack:
     def _checked(self, scene: Scene) -> Scene:
         if not isinstance(scene, Scene):
             raise TypeError(f"expected a Scene, not {scene!r}")
-        if not hasattr(scene, "_screen"):
+        if not hasattr(scene, "t2d_screen"):
             raise TypeError(f"{type(scene).__name__}.__init__ must call super().__init__()")
         if any(scene is each for each in self._scenes):
             raise ValueError(f"{scene!r} is already on the stack of scenes")
@@ -75,7 +75,7 @@ class SceneStack:
             self._change = _Change(transition, old, *clips, Rectangle(self._size, anchor=(0, 0), visible=False))
             self._elapsed = 0.0
             for clip, scene in zip(clips, (old, self.top), strict=True):
-                self.root.add(clip).add(scene._screen)
+                self.root.add(clip).add(scene.t2d_screen)
             self.root.add(self._change.curtain)
         self.fit(self._size)
         for scene, hook, event in ((old, old.on_exit, "exit"), (self.top, self.top.on_enter, "enter")):
@@ -101,13 +101,13 @@ class SceneStack:
             else:
                 old.rect = new.rect = (0, 0, *self._size)
                 curtain.size = self._size
-                transition._arrange(old, new, curtain, self._elapsed / transition.duration)
+                transition.t2d_arrange(old, new, curtain, self._elapsed / transition.duration)
 
     def _settle(self) -> None:
         """Show the top scene alone."""
         if self._change is not None:
-            self._change.old_scene._screen.detach()
+            self._change.old_scene.t2d_screen.detach()
             self._change = None
         for child in self.root.children:
             child.detach()
-        self.root.add(self.top._screen)
+        self.root.add(self.top.t2d_screen)

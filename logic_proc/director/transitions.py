@@ -19,7 +19,7 @@ class Transition:
     def __post_init__(self) -> None:
         arguments.length(self.duration, "duration")
 
-    def _arrange(self, old: Node, new: Node, curtain: Rectangle, progress: float) -> None:
+    def t2d_arrange(self, old: Node, new: Node, curtain: Rectangle, progress: float) -> None:
         """`old` and `new` each hold a whole screen, and `curtain` covers both."""
         raise NotImplementedError
 
@@ -34,7 +34,7 @@ class Fade(Transition):
         super().__post_init__()
         arguments.color_bytes(self.color)
 
-    def _arrange(self, old: Node, new: Node, curtain: Rectangle, progress: float) -> None:
+    def t2d_arrange(self, old: Node, new: Node, curtain: Rectangle, progress: float) -> None:
         old.visible, new.visible, curtain.visible = progress < 0.5, progress >= 0.5, True
         curtain.color, curtain.opacity = self.color, 255 * (1 - abs(2 * progress - 1))
 
@@ -49,7 +49,7 @@ class Slide(Transition):
         super().__post_init__()
         arguments.choice(self.direction, "direction", tuple(_DIRECTIONS))
 
-    def _arrange(self, old: Node, new: Node, curtain: Rectangle, progress: float) -> None:
+    def t2d_arrange(self, old: Node, new: Node, curtain: Rectangle, progress: float) -> None:
         (x, y), (width, height) = _DIRECTIONS[self.direction], curtain.size
         eased = progress * progress * (3 - 2 * progress)
         old.position = round(x * width * eased), round(y * height * eased)  # whole pixels stay sharp

@@ -28,73 +28,73 @@ def _packed(picture: Picture) -> list[Any]:
 
 class WindowSettings:
     # Replaced and never changed in place, as a frame that is waiting to go may hold it.
-    _window: dict[str, Any] = {"hotspot": (0, 0)}  # noqa: RUF012
-    _icon: Picture | None = None
+    _t2d_window: dict[str, Any] = {"hotspot": (0, 0)}  # noqa: RUF012
+    _t2d_icon: Picture | None = None
 
-    def _set(self, **settings: Any) -> None:
-        self._window = self._window | settings
+    def _t2d_set(self, **settings: Any) -> None:
+        self._t2d_window = self._t2d_window | settings
 
     @property
     def title(self) -> str:
-        return str(self._window["title"])
+        return str(self._t2d_window["title"])
 
     @title.setter
     def title(self, value: str) -> None:
-        self._set(title=str(value))
+        self._t2d_set(title=str(value))
 
     @property
     def background(self) -> tuple[int, ...]:
-        return self._background
+        return self._t2d_background
 
     @background.setter
     def background(self, value: Color) -> None:
-        self._background = tuple(arguments.color_bytes(value))
+        self._t2d_background = tuple(arguments.color_bytes(value))
 
     @property
     def fit(self) -> str:
         """How `size` fills the window: "letterbox" scales it, "integer" by whole steps, "expand" changes it."""
-        return str(self._window["fit"])
+        return str(self._t2d_window["fit"])
 
     @fit.setter
     def fit(self, value: FitPolicy) -> None:
-        self._set(fit=events.FITS[arguments.choice(value, "fit", events.FITS)])
+        self._t2d_set(fit=events.FITS[arguments.choice(value, "fit", events.FITS)])
 
     @property
     def fullscreen(self) -> bool:
-        return bool(self._window["fullscreen"])
+        return bool(self._t2d_window["fullscreen"])
 
     @fullscreen.setter
     def fullscreen(self, value: bool) -> None:
-        self._set(fullscreen=bool(value))
+        self._t2d_set(fullscreen=bool(value))
 
     @property
     def pixel_snap(self) -> bool:
         """Whether upright sprites are drawn at whole logical pixels, so that pixel art does not shimmer."""
-        return bool(self._window["snap"])
+        return bool(self._t2d_window["snap"])
 
     @pixel_snap.setter
     def pixel_snap(self, value: bool) -> None:
-        self._set(snap=bool(value))
+        self._t2d_set(snap=bool(value))
 
     @property
     def icon(self) -> Picture | None:
         """An image file or an array of pixels. macOS and Wayland show no window icons."""
-        return self._icon
+        return self._t2d_icon
 
     @icon.setter
     def icon(self, value: Picture | None) -> None:
-        self._set(icon=None if value is None else _packed(value))
-        self._icon = value
+        self._t2d_set(icon=None if value is None else _packed(value))
+        self._t2d_icon = value
 
     @property
     def cursor(self) -> str:
         """One of the system's shapes, "hidden", or "captured" for endless motion. "image" while it is one."""
-        cursor = self._window["cursor"]
+        cursor = self._t2d_window["cursor"]
         return cursor if isinstance(cursor, str) else "image"
 
     @cursor.setter
     def cursor(self, value: str) -> None:
-        self._set(cursor=events.CURSORS[arguments.choice(value, "cursor", events.CURSORS)])
+        self._t2d_set(cursor=events.CURSORS[arguments.choice(value, "cursor", events.CURSORS)])
 
     def set_cursor_image(self, picture: Picture, hotspot: Point = (0, 0)) -> None:
         """`hotspot` is the pixel that points, from the picture's top left."""
@@ -102,4 +102,4 @@ class WindowSettings:
         x, y = arguments.pair(hotspot, "hotspot")
         if not (0 <= x < width and 0 <= y < height):
             raise ValueError(f"the hotspot {hotspot!r} is outside the {width}x{height} cursor")
-        self._set(cursor=packed, hotspot=(int(x), int(y)))
+        self._t2d_set(cursor=packed, hotspot=(int(x), int(y)))

@@ -12,7 +12,7 @@ from logic_proc.input.picking import Picker
 from logic_proc.input.state import Input
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
-from logic_proc.store.node_table import table
+from logic_proc.store.process import process, table
 
 # A hand is never quite still: a press that pans the camera by less than this many pixels is still a click.
 _CLICK_SLACK = 4
@@ -65,9 +65,9 @@ class Dispatcher:
                     self._is_over_window = False
                     self._hover(None)
                 # Chosen first, or the key that closes a pause menu would reach the game that it resumes.
-                chosen = [node for node in listeners.nodes_listening([event.type]) if running.has(node._slot)]
+                chosen = [node for node in listeners.nodes_listening([event.type]) if running.has(node.t2d_slot)]
                 for node in reversed(chosen):
-                    if running.has(node._slot):
+                    if running.has(node.t2d_slot):
                         listeners.deliver(node, event)
                 listeners.deliver(self._input, event)
                 self.close_accepted |= event.type == "close" and not event.stopped
@@ -77,7 +77,7 @@ class Dispatcher:
             return None
         # A handler may change the tree, the listeners or the camera, and the picker is then out of date.
         scene = self._current_scene()
-        state = table.tree_version, listeners.version, scene.camera._transform()
+        state = table.tree_version, process.listening_version, scene.camera.t2d_transform()
         if events not in self._pickers or self._pickers[events][0] != state:
             listening = listeners.nodes_listening(events)
             points = [point, *(event.position for event in self._waiting)]
@@ -86,17 +86,17 @@ class Dispatcher:
 
     def _in_world_of(self, node: Node | None, point: Vec2) -> Vec2:
         scene = self._current_scene()
-        is_in_overlay = node is not None and any(each is scene.overlay for each in node._lineage())
+        is_in_overlay = node is not None and any(each is scene.overlay for each in node.t2d_lineage())
         return point if is_in_overlay else scene.camera.screen_to_world(point)
 
     def _point(self, event: Event, node: Node | None) -> None:
         scene = self._current_scene()
         event.node, event.world_position = node, self._in_world_of(node, event.position)
-        if node is not None and running.has(node._slot):
+        if node is not None and running.has(node.t2d_slot):
             listeners.deliver(node, event)
         listeners.deliver(self._input, event)
         is_free = not event.stopped and (node is None or node is scene or node is scene.overlay)
-        if is_free and scene.camera._steer(event) and event.type == "drag":
+        if is_free and scene.camera.t2d_steer(event) and event.type == "drag":
             self._panned[event.key] += event.delta.length
 
     def _hover(self, node: Node | None) -> None:

@@ -33,7 +33,7 @@ class Picker:
 
                 box = rect_around([self._in_space_of(root, point) for point in points], 1e-6)
                 near = nodes_in_rect(pictures, box) if box else []
-            self._candidates[id(root)] = [node for node in near if list(node._lineage())[-1] is root]
+            self._candidates[id(root)] = [node for node in near if list(node.t2d_lineage())[-1] is root]
 
     def topmost(self, point: Vec2) -> Node | None:
         """A node is hit through its own picture and its descendants'. Overlay and scene take what is left."""
@@ -42,13 +42,13 @@ class Picker:
             there = self._in_space_of(root, point)
             hits = [node for node in self._candidates[id(root)] if covers(node, there) and _shows(node, there)]
             for picture in sorted(hits, key=lambda node: _draw_order(node, self._scene), reverse=True):
-                for node in picture._lineage():
-                    if node is not root and id(node) in self._listening and running.has(node._slot):
+                for node in picture.t2d_lineage():
+                    if node is not root and id(node) in self._listening and running.has(node.t2d_slot):
                         return node
         return next((root for root in roots if id(root) in self._listening and not root.paused), None)
 
     def _in_space_of(self, root: Node, point: Vec2) -> Vec2:
-        on_screen = self._scene._screen.to_local(point)
+        on_screen = self._scene.t2d_screen.to_local(point)
         return self._scene.camera.screen_to_world(on_screen) if root is self._scene else on_screen
 
 
@@ -63,8 +63,8 @@ def _subtrees(tops: list[Node]) -> Iterator[Node]:
 
 
 def _shows(picture: Node, point: Vec2) -> bool:
-    for node in picture._lineage():
-        if node._is_own_world or not node.visible:
+    for node in picture.t2d_lineage():
+        if node.t2d_is_own_world or not node.visible:
             return False
         if isinstance(node, Clip):
             local = in_own_space(node, point)
@@ -78,7 +78,7 @@ def _shows(picture: Node, point: Vec2) -> bool:
 
 def _draw_order(picture: Node, scene: Scene) -> list[Any]:
     """Sorts as the renderer does: for each group on the way down, a global_z and then a path in the tree."""
-    lineage = list(picture._lineage())[::-1]
+    lineage = list(picture.t2d_lineage())[::-1]
     groups: list[Any] = []
     path: list[tuple[float, float, float]] = []
     for parent, node in itertools.pairwise(lineage):
@@ -86,7 +86,7 @@ def _draw_order(picture: Node, scene: Scene) -> list[Any]:
         if parent.y_sort:
             origin = node.to_world((0, 0))
             depth = -(scene.camera.world_to_screen(origin) if lineage[0] is scene else origin).y
-        path.append((node.z, depth, fields["arrival"][node._slot]))
+        path.append((node.z, depth, fields["arrival"][node.t2d_slot]))
         if node is picture or isinstance(node, Layer):
             groups.append((node.global_z, [*path, (0.0, -math.inf, 0.0)]))  # itself, between z < 0 and the rest
             path = []

@@ -102,7 +102,7 @@ class Input:
             raise ValueError("only a window can be resized")
         self._injected.append((event, _converted(fields)))
 
-    def _begin_step(self, from_window: Iterable[list[Any]]) -> None:
+    def t2d_begin_step(self, from_window: Iterable[list[Any]]) -> None:
         arrived = [(kind, _converted(dict(zip(EVENT_FIELDS[kind], rest, strict=True)))) for kind, *rest in from_window]
         arrived += [self._injected.popleft() for _ in range(len(self._injected))]
         self._pressed.clear()

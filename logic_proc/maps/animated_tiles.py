@@ -1,4 +1,4 @@
-"""Animated tiles. A reel is one region that moves over its image, so a change of frame touches no chunk."""
+"""Animated tiles. Each is one region that moves over its image, so a change of frame touches no chunk."""
 
 import bisect
 import itertools
@@ -11,24 +11,24 @@ from logic_proc.resources.texture import Texture
 from shm.assets import image_files
 
 
-class Reel(Texture):
+class AnimatedTile(Texture):
     def __init__(self, frames: Sequence[Texture], durations: Sequence[float], size: tuple[int, int]) -> None:
         # The renderer remembers each batch's page and reach, so neither may change with the frame.
-        if any(frame._image is not frames[0]._image or frame.size != size for frame in frames):
+        if any(frame.t2d_image is not frames[0].t2d_image or frame.size != size for frame in frames):
             frames = _on_one_image(frames, size)
-        self._rects = [frame._rect for frame in frames]
+        self._t2d_rects = [frame.t2d_rect for frame in frames]
         # As in Tiled, a frame with no duration stays for good.
-        self._ends = list(itertools.accumulate(duration if duration > 0 else math.inf for duration in durations))
-        super().__init__(frames[0]._image, frames[0].filter, self._rects[0])
+        self._t2d_ends = list(itertools.accumulate(duration if duration > 0 else math.inf for duration in durations))
+        super().__init__(frames[0].t2d_image, frames[0].filter, self._t2d_rects[0])
 
     def show(self, time: float) -> float:
         """Show the frame of this moment, and return the moment of the next."""
-        within = time % self._ends[-1]
-        frame = bisect.bisect_right(self._ends, within)
-        if self._rect != self._rects[frame]:
-            self._rect = self._rects[frame]
-            self._changed()
-        return time - within + self._ends[frame]
+        within = time % self._t2d_ends[-1]
+        frame = bisect.bisect_right(self._t2d_ends, within)
+        if self.t2d_rect != self._t2d_rects[frame]:
+            self.t2d_rect = self._t2d_rects[frame]
+            self.t2d_changed()
+        return time - within + self._t2d_ends[frame]
 
 
 def _on_one_image(frames: Sequence[Texture], size: tuple[int, int]) -> list[Texture]:
@@ -42,7 +42,7 @@ def _on_one_image(frames: Sequence[Texture], size: tuple[int, int]) -> list[Text
     corners = {frame: (at % columns * width, at // columns * height) for at, frame in enumerate(distinct)}
     sheet = Image.new("RGBA", sheet_size)
     for frame, corner in corners.items():
-        image, (x, y, across, down) = frame._image, frame._rect
+        image, (x, y, across, down) = frame.t2d_image, frame.t2d_rect
         pixels = image_files.decode(str(image.path)) if image.pixels is None else image.pixels
         resample = Image.Resampling.NEAREST if frame.filter == "nearest" else Image.Resampling.BILINEAR
         sheet.paste(Image.fromarray(pixels[y : y + down, x : x + across]).resize(size, resample), corner)

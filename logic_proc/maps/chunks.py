@@ -31,33 +31,33 @@ class Chunks(Node):
     def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
         super().__init__(z=OWN_PLACE)
         self.palette, self.numbers = palette, np.zeros(numbers.shape, np.uint32)
-        self._by_key: dict[int, Chunk] = {}
+        self._t2d_by_key: dict[int, Chunk] = {}
         grid = palette.grid
-        self._lean = math.ceil((palette.span + grid.wobble) / grid.pitch) - 1
+        self._t2d_lean = math.ceil((palette.span + grid.wobble) / grid.pitch) - 1
         # The more a chunk leans, the flatter it must be for its bounds to stay tight.
-        self._lines = max(1, math.isqrt(CHUNK_CELLS // (self._lean + 1)))
-        self._places = CHUNK_CELLS // self._lines
+        self._t2d_lines = max(1, math.isqrt(CHUNK_CELLS // (self._t2d_lean + 1)))
+        self._t2d_places = CHUNK_CELLS // self._t2d_lines
         self.replace(numbers)
 
-    def _parts(self) -> Iterable["Chunk"]:
-        return self._by_key.values()
+    def _t2d_parts(self) -> Iterable["Chunk"]:
+        return self._t2d_by_key.values()
 
-    def _key(self, down: Any, across: Any) -> Any:
+    def _t2d_key(self, down: Any, across: Any) -> Any:
         grid = self.palette.grid
         line, place = grid.to_order(across + grid.columns.start, down + grid.rows.start)
-        band, within = divmod(line, self._lines)
-        return band * _BAND + (place + self._lean * within) // self._places
+        band, within = divmod(line, self._t2d_lines)
+        return band * _BAND + (place + self._t2d_lean * within) // self._t2d_places
 
-    def _touch(self, key: int) -> None:
-        if key not in self._by_key:
-            self._by_key[key] = self.add(Chunk(z=key, global_z=self.global_z))
-        self._by_key[key]._changed()
+    def _t2d_touch(self, key: int) -> None:
+        if key not in self._t2d_by_key:
+            self._t2d_by_key[key] = self.add(Chunk(z=key, global_z=self.global_z))
+        self._t2d_by_key[key].t2d_changed()
 
     def set(self, down: int, across: int, number: int) -> None:
         if self.numbers[down, across] != number:
             self.palette.learn([number])
             self.numbers[down, across] = number
-            self._touch(self._key(down, across))
+            self._t2d_touch(self._t2d_key(down, across))
 
     def replace(self, numbers: NDArray[np.uint32]) -> None:
         """Nothing changes unless every number is that of a tile."""
@@ -68,28 +68,28 @@ class Chunks(Node):
             changed = strip != self.numbers[top : top + step]
             down, across = changed.nonzero()
             self.palette.learn(_distinct(strip[changed]))
-            keys.update(_distinct(self._key(down + top, across)))
+            keys.update(_distinct(self._t2d_key(down + top, across)))
         np.copyto(self.numbers, numbers, where=numbers != self.numbers)  # empty stretches stay unbacked by memory
         for key in sorted(keys):
-            self._touch(key)
+            self._t2d_touch(key)
 
     def elements(self, key: int) -> dict[int, ArrayLike]:
         grid = self.palette.grid
         band, number = divmod(key + _BAND // 2, _BAND)
-        within = np.arange(self._lines)[:, None]
-        place = (number - _BAND // 2) * self._places + np.arange(self._places) - self._lean * within
-        column, row = np.broadcast_arrays(*grid.from_order(band * self._lines + within, place))
+        within = np.arange(self._t2d_lines)[:, None]
+        place = (number - _BAND // 2) * self._t2d_places + np.arange(self._t2d_places) - self._t2d_lean * within
+        column, row = np.broadcast_arrays(*grid.from_order(band * self._t2d_lines + within, place))
         inside = (column >= grid.columns.start) & (column < grid.columns.stop)
         inside &= (row >= grid.rows.start) & (row < grid.rows.stop)
         column, row = column[inside], row[inside]
         numbers = self.numbers[row - grid.rows.start, column - grid.columns.start]
         filled = numbers != 0
-        looks = self.palette.look_up(numbers[filled])
+        poses = self.palette.look_up(numbers[filled])
         return {
-            rows.POSITIONS: np.column_stack(grid.bottom_left(column[filled], row[filled])) + looks[:, :2],
-            rows.ROTATIONS: looks[:, 2],
-            rows.SCALES: looks[:, 3:5],
-            rows.FRAMES: looks[:, 5],
+            rows.POSITIONS: np.column_stack(grid.bottom_left(column[filled], row[filled])) + poses[:, :2],
+            rows.ROTATIONS: poses[:, 2],
+            rows.SCALES: poses[:, 3:5],
+            rows.FRAMES: poses[:, 5],
         }
 
 
@@ -99,7 +99,7 @@ def _distinct(values: NDArray[Any]) -> list[int]:
 
 
 class Chunk(BuiltBatch):
-    _parent: Chunks
+    t2d_parent: Chunks
 
-    def _build(self) -> dict[int, ArrayLike]:
-        return self._parent.elements(int(self.z))
+    def _t2d_build(self) -> dict[int, ArrayLike]:
+        return self.t2d_parent.elements(int(self.z))

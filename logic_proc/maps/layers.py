@@ -29,7 +29,7 @@ class MapLayer(MapPart):
     """What all layers share. By itself, a group of layers."""
 
     type = ""
-    _parallax, _parallax_origin, _shift = _WITH_THE_MAP, _NO_SHIFT, _NO_SHIFT
+    _t2d_parallax, t2d_parallax_origin, _t2d_shift = _WITH_THE_MAP, _NO_SHIFT, _NO_SHIFT
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,48 +38,48 @@ class MapLayer(MapPart):
     @property
     def parallax(self) -> Vec2:
         """How fast it scrolls: 1 is with the map, 0 not at all. Multiplies with that of its groups."""
-        return self._parallax
+        return self._t2d_parallax
 
     @parallax.setter
     def parallax(self, value: Point) -> None:
-        self._parallax = arguments.pair(value, "parallax")
+        self._t2d_parallax = arguments.pair(value, "parallax")
         changes.flush_at_next_step(self)
 
-    def _stop_sharing(self) -> None:
+    def _t2d_stop_sharing(self) -> None:
         changes.flush_at_next_step(self)
 
-    def _with_groups(self) -> list["MapLayer"]:
+    def t2d_with_groups(self) -> list["MapLayer"]:
         """This layer and the groups around it, outermost first. The map is the parent of the first."""
         layers = [self]
-        while isinstance(parent := layers[0]._parent, MapLayer):
+        while isinstance(parent := layers[0].t2d_parent, MapLayer):
             layers.insert(0, parent)
         return layers
 
-    def _to_map(self) -> Affine:
-        transform = self._local_transform()
-        return self._parent._to_map() @ transform if isinstance(self._parent, MapLayer) else transform
+    def t2d_to_map(self) -> Affine:
+        transform = self.t2d_local_transform()
+        return self.t2d_parent.t2d_to_map() @ transform if isinstance(self.t2d_parent, MapLayer) else transform
 
-    def _view(self) -> Rect | None:
+    def _t2d_view(self) -> Rect | None:
         """The part of the map that the camera sees, if one looks at it."""
-        owner = self._with_groups()[0]._parent
+        owner = self.t2d_with_groups()[0].t2d_parent
         if owner is None or (camera := camera_over(owner)) is None:
             return None
-        return seen_through(owner._world_transform(), camera.visible_rect)
+        return seen_through(owner.t2d_world_transform(), camera.visible_rect)
 
-    def _follow(self, view: Rect | None) -> None:
+    def _t2d_follow(self, view: Rect | None) -> None:
         outer = _WITH_THE_MAP
         # Groups too, as they may be flushed after this layer.
-        for layer in self._with_groups():
-            inner = Vec2(outer.x * layer._parallax.x, outer.y * layer._parallax.y)
-            away = _NO_SHIFT if view is None else view.center - layer._parallax_origin
+        for layer in self.t2d_with_groups():
+            inner = Vec2(outer.x * layer._t2d_parallax.x, outer.y * layer._t2d_parallax.y)
+            away = _NO_SHIFT if view is None else view.center - layer.t2d_parallax_origin
             shift = Vec2((outer.x - inner.x) * away.x, (outer.y - inner.y) * away.y)
-            if shift != layer._shift:
-                layer.position, layer._shift = layer.position - layer._shift + shift, shift
+            if shift != layer._t2d_shift:
+                layer.position, layer._t2d_shift = layer.position - layer._t2d_shift + shift, shift
             outer = inner
 
-    def _flush(self) -> bool:
-        self._follow(self._view())
-        return self._parallax != _WITH_THE_MAP
+    def t2d_flush(self) -> bool:
+        self._t2d_follow(self._t2d_view())
+        return self._t2d_parallax != _WITH_THE_MAP
 
 
 class ObjectLayer(MapLayer):
@@ -96,34 +96,34 @@ class ImageLayer(MapLayer):
     def __init__(self, texture: Texture | None, top_left: Vec2, repeats: tuple[bool, bool], area: Rect) -> None:
         super().__init__()
         self.sprite: Sprite | TiledSprite | None = None
-        self._repeats, self._area = repeats, area
+        self._t2d_repeats, self._t2d_area = repeats, area
         if texture is not None:
-            self._home = top_left - (0, texture.size[1])
+            self._t2d_home = top_left - (0, texture.size[1])
             picture = TiledSprite(texture, texture.size) if any(repeats) else Sprite(texture)
-            picture.anchor, picture.position, picture.z = (0, 0), self._home, OWN_PLACE
+            picture.anchor, picture.position, picture.z = (0, 0), self._t2d_home, OWN_PLACE
             self.sprite = self.add(picture)
             changes.flush_at_next_step(self)
 
-    def _parts(self) -> list[Node]:
+    def _t2d_parts(self) -> list[Node]:
         return [] if self.sprite is None else [self.sprite]
 
-    def _flush(self) -> bool:
+    def t2d_flush(self) -> bool:
         if not isinstance(self.sprite, TiledSprite):
-            return super()._flush()
-        view = self._view()
-        self._follow(view)
-        if wanted := seen_through(self._to_map(), view or self._area):
-            self._cover(self.sprite, wanted)
+            return super().t2d_flush()
+        view = self._t2d_view()
+        self._t2d_follow(view)
+        if wanted := seen_through(self.t2d_to_map(), view or self._t2d_area):
+            self._t2d_cover(self.sprite, wanted)
         return True
 
-    def _cover(self, sprite: TiledSprite, wanted: Rect) -> None:
+    def _t2d_cover(self, sprite: TiledSprite, wanted: Rect) -> None:
         """It moves by whole repeats, so that only a change of zoom builds it again."""
-        corner, size = list(self._home), list(sprite.texture.size)
+        corner, size = list(self._t2d_home), list(sprite.texture.size)
         for axis in (0, 1):
-            if self._repeats[axis]:
+            if self._t2d_repeats[axis]:
                 corner[axis] += (wanted[axis] - corner[axis]) // size[axis] * size[axis]
                 size[axis] *= math.ceil(round(wanted[2 + axis] / size[axis], 6)) + 1
         sprite.position = corner
         if sprite.size != tuple(size):
             sprite.size = size
-            sprite._flush()  # this frame's list of what to build has been drawn up already
+            sprite.t2d_flush()  # this frame's list of what to build has been drawn up already

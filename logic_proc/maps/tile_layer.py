@@ -65,10 +65,10 @@ class PlacedTile(NamedTuple):
     @property
     def outlines(self) -> list[list[Vec2]]:
         """The points of each of the tile's collision shapes in the map's space, flipped as the tile is."""
-        palette, (width, height) = self.layer._chunks.palette, self.tile.texture.size
+        palette, (width, height) = self.layer.t2d_chunks.palette, self.tile.texture.size
         x, y = palette.grid.bottom_left(*self.cell)
-        to_cell = placement(*palette.look(self.id | self.flags)) @ Affine(tx=-width / 2, ty=-height / 2)
-        transform = self.layer._to_map() @ Affine(tx=x, ty=y) @ to_cell
+        to_cell = placement(*palette.pose(self.id | self.flags)) @ Affine(tx=-width / 2, ty=-height / 2)
+        transform = self.layer.t2d_to_map() @ Affine(tx=x, ty=y) @ to_cell
         return [[Vec2(*map(float, transform.apply(*point))) for point in shape.points] for shape in self.tile.shapes]
 
 
@@ -84,24 +84,24 @@ class TileLayer(MapLayer):
 
     def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
         super().__init__()
-        self._chunks = self.add(Chunks(palette, numbers))
+        self.t2d_chunks = self.add(Chunks(palette, numbers))
 
     @property
     def children(self) -> tuple[Node, ...]:
-        return tuple(child for child in super().children if child is not self._chunks)
+        return tuple(child for child in super().children if child is not self.t2d_chunks)
 
-    def _parts(self) -> list[Node]:
-        return [self._chunks]
+    def _t2d_parts(self) -> list[Node]:
+        return [self.t2d_chunks]
 
-    def _stop_sharing(self) -> None:
-        super()._stop_sharing()
-        self.add(self._chunks)
+    def _t2d_stop_sharing(self) -> None:
+        super()._t2d_stop_sharing()
+        self.add(self.t2d_chunks)
 
-    def _local_bounds(self) -> Rect:
-        return Rect(0, 0, *self._chunks.palette.grid.size)
+    def t2d_local_bounds(self) -> Rect:
+        return Rect(0, 0, *self.t2d_chunks.palette.grid.size)
 
-    def _index(self, cell: Cell) -> tuple[int, int]:
-        grid = self._chunks.palette.grid
+    def _t2d_index(self, cell: Cell) -> tuple[int, int]:
+        grid = self.t2d_chunks.palette.grid
         try:
             column, row = map(operator.index, cell)
         except (TypeError, ValueError):
@@ -114,57 +114,59 @@ class TileLayer(MapLayer):
         return row - grid.rows.start, column - grid.columns.start
 
     def __getitem__(self, cell: Cell) -> int:
-        return int(self._chunks.numbers[self._index(cell)])
+        return int(self.t2d_chunks.numbers[self._t2d_index(cell)])
 
     def __setitem__(self, cell: Cell, number: int) -> None:
-        self._chunks.set(*self._index(cell), arguments.count(number, "a tile id", 0xFFFFFFFF))
+        self.t2d_chunks.set(*self._t2d_index(cell), arguments.count(number, "a tile id", 0xFFFFFFFF))
 
     @property
     def array(self) -> NDArray[np.uint32]:
         """All cells, top row first. Read-only; assigning to it, with broadcasting, resends what differs."""
-        view = self._chunks.numbers.view()
+        view = self.t2d_chunks.numbers.view()
         view.flags.writeable = False
         return view
 
     @array.setter
     def array(self, values: ArrayLike) -> None:
-        self._chunks.replace(np.broadcast_to(tile_numbers(values), self._chunks.numbers.shape))
+        self.t2d_chunks.replace(np.broadcast_to(tile_numbers(values), self.t2d_chunks.numbers.shape))
 
     def cell_rect(self, cell: Cell) -> Rect:
         """The upright box around a cell."""
-        transform = self._to_map()
+        transform = self.t2d_to_map()
         xs, ys = zip(
-            *(transform.apply(*corner) for corner in self._chunks.palette.grid.box(*cell).corners), strict=True
+            *(transform.apply(*corner) for corner in self.t2d_chunks.palette.grid.box(*cell).corners), strict=True
         )
         return Rect(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
 
     def cell_at(self, point: Point) -> Cell | None:
         """None outside the map."""
         try:
-            return self._chunks.palette.grid.held_cell_at(*self._to_map().unapply(*arguments.pair(point, "point")))
+            return self.t2d_chunks.palette.grid.held_cell_at(
+                *self.t2d_to_map().unapply(*arguments.pair(point, "point"))
+            )
         except ZeroDivisionError:
             return None
 
-    def _placed(self, cell: Cell, number: int) -> PlacedTile:
-        return PlacedTile(self, cell, self._chunks.palette.tiles[number], number & ~ID_MASK)
+    def _t2d_placed(self, cell: Cell, number: int) -> PlacedTile:
+        return PlacedTile(self, cell, self.t2d_chunks.palette.tiles[number], number & ~ID_MASK)
 
     def tile_at(self, point: Point) -> PlacedTile | None:
         cell = self.cell_at(point)
-        return self._placed(cell, self[cell]) if cell is not None and self[cell] else None
+        return self._t2d_placed(cell, self[cell]) if cell is not None and self[cell] else None
 
     def tiles_in(self, rect: Point, *, solid: bool = False) -> list[PlacedTile]:
         """The tiles, or only the solid ones, whose cells overlap (x, y, width, height). Top row first."""
-        grid, tiles, transform = self._chunks.palette.grid, self._chunks.palette.tiles, self._to_map()
+        grid, tiles, transform = self.t2d_chunks.palette.grid, self.t2d_chunks.palette.tiles, self.t2d_to_map()
         asked = arguments.rect(rect, "rect")
         area = asked if transform == Affine() else seen_through(transform, asked)
         if area is None:
             return []
         columns, rows = grid.around(area)
         top, left = rows.start - grid.rows.start, columns.start - grid.columns.start
-        window = self._chunks.numbers[top : top + len(rows), left : left + len(columns)].tolist()
+        window = self.t2d_chunks.numbers[top : top + len(rows), left : left + len(columns)].tolist()
         takes_all = self.solid or not solid
         return [
-            self._placed((column, row), number)
+            self._t2d_placed((column, row), number)
             for row, numbers in zip(rows, window, strict=True)
             for column, number in zip(columns, numbers, strict=True)
             if number and (takes_all or tiles[number].solid) and grid.overlaps(column, row, area)

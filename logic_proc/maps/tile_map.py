@@ -28,20 +28,20 @@ class TileMap(MapPart):
         if not isinstance(palette, Palette):
             raise TypeError("make a TileMap with TileMap.load(path) or TileMap.from_array(array, tiles)")
         super().__init__(**attributes)
-        self._palette, self._time = palette, 0.0
+        self._t2d_palette, self._t2d_time = palette, 0.0
         self.properties: dict[str, Any] = {}
         self.background: tuple[int, ...] | None = None
         for layer in layers:
             self.add(layer)
-        self._all_layers = list(_layers_under(self))
+        self._t2d_all_layers = list(_layers_under(self))
         self.layers: dict[str, Any] = {}
         """Every layer by name, from the bottom up, those in groups too. Of namesakes, the lowest."""
-        for layer in self._all_layers:
+        for layer in self._t2d_all_layers:
             self.layers.setdefault(layer.name or "", layer)
         self.objects: list[MapObject] = [
-            each for layer in self._all_layers if isinstance(layer, ObjectLayer) for each in layer.objects
+            each for layer in self._t2d_all_layers if isinstance(layer, ObjectLayer) for each in layer.objects
         ]
-        self._stop_sharing()
+        self._t2d_stop_sharing()
 
     @classmethod
     def load(
@@ -90,43 +90,43 @@ class TileMap(MapPart):
             layer.name = name
         return cls(palette, layers, **attributes)
 
-    def _stop_sharing(self) -> None:
-        if any(tile.animation for tileset in self._palette.tiles.tilesets for tile in tileset.tiles.values()):
-            self.schedule(self._animate)
+    def _t2d_stop_sharing(self) -> None:
+        if any(tile.animation for tileset in self._t2d_palette.tiles.tilesets for tile in tileset.tiles.values()):
+            self.schedule(self._t2d_animate)
 
-    def _animate(self, dt: float) -> None:
-        self._time += 1000 * dt
-        self._palette.tiles.clock.reach(self._time)
+    def _t2d_animate(self, dt: float) -> None:
+        self._t2d_time += 1000 * dt
+        self._t2d_palette.tiles.clock.reach(self._t2d_time)
 
-    def _local_bounds(self) -> Rect:
+    def t2d_local_bounds(self) -> Rect:
         return Rect(0, 0, *self.size)
 
     @property
     def size(self) -> Vec2:
         """In pixels: the box around all cells."""
-        return self._palette.grid.size
+        return self._t2d_palette.grid.size
 
     @property
     def tile_size(self) -> Vec2:
-        return Vec2(*self._palette.grid.tile_size)
+        return Vec2(*self._t2d_palette.grid.tile_size)
 
     @property
     def orientation(self) -> str:
-        return self._palette.grid.orientation
+        return self._t2d_palette.grid.orientation
 
     @property
     def columns(self) -> range:
         """The numbers of its columns. Those of an infinite map are Tiled's, and may start below zero."""
-        return self._palette.grid.columns
+        return self._t2d_palette.grid.columns
 
     @property
     def rows(self) -> range:
-        return self._palette.grid.rows
+        return self._t2d_palette.grid.rows
 
     @property
     def tiles(self) -> Mapping[int, Tile]:
         """Every kind of tile in its tilesets, by id."""
-        return self._palette.tiles
+        return self._t2d_palette.tiles
 
     def object(self, name_or_id: str | int) -> MapObject:
         """The first object with this name, or the one with this id."""
@@ -137,23 +137,25 @@ class TileMap(MapPart):
 
     def cell_at(self, point: Point) -> Cell | None:
         """The column and row at a point, or None outside the map."""
-        return self._palette.grid.held_cell_at(*arguments.pair(point, "point"))
+        return self._t2d_palette.grid.held_cell_at(*arguments.pair(point, "point"))
 
     def cell_rect(self, cell: Cell) -> Rect:
         """The upright box around a cell."""
-        return self._palette.grid.box(*cell)
+        return self._t2d_palette.grid.box(*cell)
 
-    def _tile_layers(self) -> list[TileLayer]:
-        return [layer for layer in self._all_layers if isinstance(layer, TileLayer) and self in layer._lineage()]
+    def _t2d_tile_layers(self) -> list[TileLayer]:
+        return [layer for layer in self._t2d_all_layers if isinstance(layer, TileLayer) and self in layer.t2d_lineage()]
 
     def tile_at(self, point: Point) -> PlacedTile | None:
         """The tile in the cell at a point, from the highest visible layer that has one."""
-        shown = (layer for layer in reversed(self._tile_layers()) if all(g.visible for g in layer._with_groups()))
+        shown = (
+            layer for layer in reversed(self._t2d_tile_layers()) if all(g.visible for g in layer.t2d_with_groups())
+        )
         return next(filter(None, (layer.tile_at(point) for layer in shown)), None)
 
     def solid_tiles(self, rect: Point) -> list[PlacedTile]:
         """The solid tiles of all layers, hidden ones too, whose cells overlap (x, y, width, height)."""
-        return [placed for layer in self._tile_layers() for placed in layer.tiles_in(rect, solid=True)]
+        return [placed for layer in self._t2d_tile_layers() for placed in layer.tiles_in(rect, solid=True)]
 
     def slide(self, rect: Point, offset: Point) -> Movement:
         """Move the box (x, y, width, height) by `offset`, along x and then along y, as far as solid tiles let it."""

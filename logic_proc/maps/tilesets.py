@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from logic_proc.base.geometry import Vec2
-from logic_proc.maps.animated_tiles import Reel
+from logic_proc.maps.animated_tiles import AnimatedTile
 from logic_proc.resources.texture import Texture
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Tile:
             return still
         indices, durations = zip(*self.animation, strict=True)
         frames = {index: self.tileset.picture(index) for index in indices}
-        return self.tileset.clock.play(Reel([frames[index] for index in indices], durations, still.size))
+        return self.tileset.clock.play(AnimatedTile([frames[index] for index in indices], durations, still.size))
 
 
 class Clock:
@@ -67,18 +67,18 @@ class Clock:
 
     def __init__(self) -> None:
         self.time, self._next_change = 0.0, math.inf
-        self._reels: list[Reel] = []
+        self._animated_tiles: list[AnimatedTile] = []
 
-    def play(self, reel: Reel) -> Reel:
-        self._reels.append(reel)
-        self._next_change = min(self._next_change, reel.show(self.time))
-        return reel
+    def play(self, animated_tile: AnimatedTile) -> AnimatedTile:
+        self._animated_tiles.append(animated_tile)
+        self._next_change = min(self._next_change, animated_tile.show(self.time))
+        return animated_tile
 
     def reach(self, time: float) -> None:
         """Never goes back: copies of a map share their clock, and each of them winds it."""
         self.time = max(self.time, round(time, 6))
         if self.time >= self._next_change:
-            self._next_change = min(reel.show(self.time) for reel in self._reels)
+            self._next_change = min(animated_tile.show(self.time) for animated_tile in self._animated_tiles)
 
 
 @dataclass(eq=False, repr=False)

@@ -42,12 +42,12 @@ def is_circle(width: Any, height: Any, corner: Any) -> Any:
 def own_area(node: Any) -> Area | None:
     """In the node's own space."""
     kind, form, *start, far_x, far_y, stroke, corner = (
-        fields[name][node._slot]
+        fields[name][node.t2d_slot]
         for name in ("kind", "form", "anchor_x", "anchor_y", "extent_x", "extent_y", "stroke", "corner")
     )
     if (kind, form) == (rows.QUAD, rows.LINE):
         return Area(line_frame(start[0], start[1], far_x, far_y, stroke, corner > 0))
-    bounds = node._local_bounds()
+    bounds = node.t2d_local_bounds()
     if bounds is None:
         return None
     return Area(rect_frame(bounds), (kind, form) == (rows.QUAD, rows.BOX) and is_circle(far_x, far_y, corner))
@@ -64,4 +64,4 @@ def in_own_space(node: Any, point: Vec2) -> Vec2 | None:
 def covers(node: Any, point: Vec2) -> bool:
     """Whether a point of the world is on the node's own picture."""
     local = in_own_space(node, point)
-    return local is not None and node._contains(local)
+    return local is not None and node.t2d_contains(local)

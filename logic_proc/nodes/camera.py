@@ -18,7 +18,7 @@ class Camera:
 
     def __init__(self, lens: Node, view: Node) -> None:
         self._lens, self._view = lens, view  # the lens turns, zooms and shakes about the centre; the view pans
-        self._centre = _ZERO
+        self.t2d_centre = _ZERO
         self._position: Vec2 | None = None
         self._bounds: Rect | None = None
         self._followed: tuple[Node, float, Vec2] | None = None
@@ -29,7 +29,7 @@ class Camera:
     @property
     def position(self) -> Vec2:
         """The world point at the screen's centre. Until it is set, world and screen coincide."""
-        return self._within_bounds(self._position or self._centre)
+        return self._within_bounds(self._position or self.t2d_centre)
 
     @position.setter
     def position(self, value: Point) -> None:
@@ -83,16 +83,16 @@ class Camera:
         self._aim()
 
     def world_to_screen(self, point: Point) -> Vec2:
-        return Vec2(*self._transform().apply(*arguments.pair(point, "point")))
+        return Vec2(*self.t2d_transform().apply(*arguments.pair(point, "point")))
 
     def screen_to_world(self, point: Point) -> Vec2:
-        return Vec2(*self._transform().unapply(*arguments.pair(point, "point")))
+        return Vec2(*self.t2d_transform().unapply(*arguments.pair(point, "point")))
 
     @property
     def visible_rect(self) -> Rect:
         """The upright box of the world that the screen shows."""
-        screen = Rect(0, 0, *self._centre * 2)
-        return seen_through(self._transform(), screen) or screen
+        screen = Rect(0, 0, *self.t2d_centre * 2)
+        return seen_through(self.t2d_transform(), screen) or screen
 
     def follow(self, node: Node | None, *, smoothing: float = 0, offset: Point = (0, 0)) -> None:
         """Keep `node` at the centre, or with None stop. It closes 63% of the gap in `smoothing` seconds."""
@@ -122,7 +122,7 @@ class Camera:
         self.position = position
         self._view.teleport(self._view.position)
 
-    def _steering(self) -> dict[str, Any]:
+    def t2d_steering(self) -> dict[str, Any]:
         """What the renderer needs in order to pan and zoom while logic is busy."""
         if self._zoom_range is None:
             return {"group": 0, "button": "", "zoom": 1, "zoom_range": (1, 1), "bounds": None, "screen": (1, 1)}
@@ -130,28 +130,28 @@ class Camera:
         if self._bounds is not None:
             bounds = rect_around([self.world_to_screen(corner) for corner in self._bounds.corners])
         return {
-            "group": self._view._slot,
+            "group": self._view.t2d_slot,
             "button": self._pan_button,
             "zoom": self.zoom,
             "zoom_range": self._zoom_range,
             "bounds": bounds,
-            "screen": self._centre * 2,
+            "screen": self.t2d_centre * 2,
         }
 
-    def _fit(self, screen_size: Point) -> None:
-        self._lens.position = self._centre = Vec2(*screen_size) / 2
+    def t2d_fit(self, screen_size: Point) -> None:
+        self._lens.position = self.t2d_centre = Vec2(*screen_size) / 2
         self._aim()
 
     def _aim(self) -> None:
         self._view.position = -self.position
 
-    def _transform(self) -> Affine:
-        return self._lens._local_transform() @ self._view._local_transform()
+    def t2d_transform(self) -> Affine:
+        return self._lens.t2d_local_transform() @ self._view.t2d_local_transform()
 
     def _within_bounds(self, point: Vec2) -> Vec2:
         if self._bounds is None:
             return point
-        turn, (wide, high), middle = math.radians(self.rotation), self._centre / self.zoom, self._bounds.center
+        turn, (wide, high), middle = math.radians(self.rotation), self.t2d_centre / self.zoom, self._bounds.center
         cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
         play_x = max(0.0, self._bounds.width / 2 - cos * wide - sin * high)
         play_y = max(0.0, self._bounds.height / 2 - sin * wide - cos * high)
@@ -163,7 +163,7 @@ class Camera:
     def _shake_now(self) -> float:
         return self._shake_left and self._shake_strength * self._shake_left / self._shake_duration
 
-    def _update(self, dt: float) -> None:
+    def t2d_update(self, dt: float) -> None:
         """Runs after all of a step's callbacks, so that it never trails what it follows by a frame."""
         if self._followed is not None and self._followed[0].parent is not None:
             node, smoothing, offset = self._followed
@@ -175,9 +175,9 @@ class Camera:
             time = self._shake_left = max(0.0, self._shake_left - dt)
             # Sines of unrelated periods look random, and still give the same picture for the same dts.
             jolt = Vec2(math.sin(97 * time) + math.sin(151 * time + 1), math.sin(83 * time + 2) + math.sin(167 * time))
-            self._lens.position = self._centre + jolt * (self._shake_now() / 2)
+            self._lens.position = self.t2d_centre + jolt * (self._shake_now() / 2)
 
-    def _steer(self, event: Event) -> bool:
+    def t2d_steer(self, event: Event) -> bool:
         """Moves so that the world point which was under the pointer still is. Says whether the event was for it."""
         if event.type == "drag" and event.key == self._pan_button:
             held = self.screen_to_world(event.position - event.delta)

@@ -45,9 +45,9 @@ def _survey(bases: Iterable[type]) -> tuple[dict[str, Field], dict[str, Any]]:
     fields: dict[str, Field] = {}
     defaults: dict[str, Any] = {}
     for base in bases:
-        for name, value in (vars(base) | vars(base).get("_covering", {})).items():
+        for name, value in (vars(base) | vars(base).get("_t2d_covering", {})).items():
             if name not in fields:
-                if _is_settable(value) and not name.startswith("_"):
+                if _is_settable(value) and not name.startswith(("_", "t2d_")):
                     fields[name] = Field(value, base)
             elif not hasattr(value, "__get__"):
                 defaults[name] = value
@@ -70,8 +70,8 @@ def hide_bare_annotations(cls: type, bases: Iterable[type]) -> None:
 def uncover_fields(cls: Any, bases: Iterable[type]) -> tuple[dict[str, Field], dict[str, Any]]:
     """Make every field reachable. Returns them, and the starting values that no dataclass sets itself."""
     fields, defaults = _survey(bases)
-    cls._covering = {name: value for name, value in vars(cls).items() if name in fields} | vars(cls).get(
-        "_covering", {}
+    cls._t2d_covering = {name: value for name, value in vars(cls).items() if name in fields} | vars(cls).get(
+        "_t2d_covering", {}
     )
     for name, field in fields.items():
         if name in defaults and isinstance(field.descriptor, property):
@@ -91,7 +91,7 @@ def pass_as_arguments(base: Any, defaults: dict[str, Any]) -> dict[str, Any]:
 
         @functools.wraps(constructor)
         def __init__(self: Any, *args: Any, **keywords: Any) -> None:
-            presets = {name: self._presets[name] for name in parameters[len(args) :] if name in self._presets}
+            presets = {name: self._t2d_presets[name] for name in parameters[len(args) :] if name in self._t2d_presets}
             constructor(self, *args, **presets | keywords)
 
         __init__.takes_presets = True  # type: ignore[attr-defined]

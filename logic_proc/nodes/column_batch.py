@@ -12,7 +12,7 @@ from logic_proc.nodes.area import Area
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import Field, raise_flag
 from logic_proc.store import changes
-from logic_proc.store.element_pool import pool
+from logic_proc.store.process import pool
 from shm.protocol import rows
 
 MAX_COUNT = 1 << 24
@@ -33,16 +33,18 @@ Array: TypeAlias = Field[NDArray[Any], ArrayLike]
 
 
 def column(name: str, doc: str) -> Array:
-    return Field(lambda batch: batch._hand_out(name), lambda batch, value: batch._assign(name, value), doc)
+    return Field(lambda batch: batch._t2d_hand_out(name), lambda batch, value: batch._t2d_assign(name, value), doc)
 
 
 def uniform(name: str, plural: str) -> Field[float, float]:
     def write(batch: "ColumnBatch", value: float) -> None:
         initial = arguments.length(value, name)
-        batch._layout = {**batch._layout, plural: batch._layout[plural]._replace(initial=initial)}
-        batch._assign(plural, initial)
+        batch._t2d_layout = {**batch._t2d_layout, plural: batch._t2d_layout[plural]._replace(initial=initial)}
+        batch._t2d_assign(plural, initial)
 
-    return Field(lambda batch: batch._layout[plural].initial, write, f"Of new rows. Assigning sets all `{plural}` too.")
+    return Field(
+        lambda batch: batch._t2d_layout[plural].initial, write, f"Of new rows. Assigning sets all `{plural}` too."
+    )
 
 
 def _is_pair(value: Any) -> bool:
@@ -63,134 +65,134 @@ def _fill(target: NDArray[Any], given: NDArray[Any]) -> None:
 class ColumnBatch(Drawable):
     """A column is compared with the last step's only while the user holds it, or any view of it."""
 
-    _kind = rows.BATCH
-    _layout: dict[str, Column]
+    _t2d_kind = rows.BATCH
+    _t2d_layout: dict[str, Column]
 
     colors: Array = column("colors", "uint8 (n, 4). Assigning RGB leaves alpha as it is.")
 
-    def _allocate(self, count: int, capacity: int | None) -> None:
-        self._layout = {**self._layout, "jumps": Column(rows.JUMPS, np.uint8, (), 0)}
+    def _t2d_allocate(self, count: int, capacity: int | None) -> None:
+        self._t2d_layout = {**self._t2d_layout, "jumps": Column(rows.JUMPS, np.uint8, (), 0)}
         raise_flag(self, rows.SMOOTH)
-        self._count = arguments.count(count, "count", MAX_COUNT)
-        self._arrays: dict[str, NDArray[Any]] = {}
-        self._handed_out: dict[str, list[weakref.ref[NDArray[Any]]]] = {name: [] for name in self._layout}
-        self._written: set[str] = set()
-        self._rows_in_pool = 0  # below this, the pool holds every column that is not in `_written`
+        self._t2d_count = arguments.count(count, "count", MAX_COUNT)
+        self._t2d_arrays: dict[str, NDArray[Any]] = {}
+        self._t2d_handed_out: dict[str, list[weakref.ref[NDArray[Any]]]] = {name: [] for name in self._t2d_layout}
+        self._t2d_written: set[str] = set()
+        self._t2d_rows_in_pool = 0  # below this, the pool holds every column that is not in `_t2d_written`
         if capacity is not None and arguments.count(capacity, "capacity", MAX_COUNT) < count:
             raise ValueError(f"capacity {capacity} is less than count {count}")
-        self._reallocate(count if capacity is None else capacity)
+        self._t2d_reallocate(count if capacity is None else capacity)
 
-    def _reallocate(self, capacity: int) -> None:
-        for name, (_, dtype, width, initial) in self._layout.items():
+    def _t2d_reallocate(self, capacity: int) -> None:
+        for name, (_, dtype, width, initial) in self._t2d_layout.items():
             array = np.full((capacity, *width), initial, dtype)
-            if name in self._arrays:
-                kept = self._arrays[name][: self._count]
+            if name in self._t2d_arrays:
+                kept = self._t2d_arrays[name][: self._t2d_count]
                 array[: len(kept)] = kept
-            self._arrays[name] = array
-            for view in self._views_held(name):
+            self._t2d_arrays[name] = array
+            for view in self._t2d_views_held(name):
                 view.flags.writeable = False  # a write to it would now be lost
-            self._handed_out[name] = []
-        self._mark_written(*self._layout)
+            self._t2d_handed_out[name] = []
+        self._t2d_mark_written(*self._t2d_layout)
 
-    def _stop_sharing(self) -> None:
-        self._arrays, self._written = dict(self._arrays), set()
-        self._handed_out = {name: [] for name in self._layout}
-        self._reallocate(self.capacity)
+    def _t2d_stop_sharing(self) -> None:
+        self._t2d_arrays, self._t2d_written = dict(self._t2d_arrays), set()
+        self._t2d_handed_out = {name: [] for name in self._t2d_layout}
+        self._t2d_reallocate(self.capacity)
 
     @property
     def capacity(self) -> int:
         """How far `count` can grow before the columns move to new memory."""
-        return len(self._arrays["colors"])
+        return len(self._t2d_arrays["colors"])
 
     @property
     def count(self) -> int:
         """How many elements there are. Growing keeps the old ones and adds default ones."""
-        return self._count
+        return self._t2d_count
 
     @count.setter
     def count(self, value: int) -> None:
         count = arguments.count(value, "count", MAX_COUNT)
-        if count == self._count:
+        if count == self._t2d_count:
             return
         if count > self.capacity:
-            self._reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
-        for name, array in self._arrays.items():
-            array[self._count : count] = self._layout[name].initial
-        self._count, self._rows_in_pool = count, min(count, self._rows_in_pool)
-        self._mark_written()
+            self._t2d_reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
+        for name, array in self._t2d_arrays.items():
+            array[self._t2d_count : count] = self._t2d_layout[name].initial
+        self._t2d_count, self._t2d_rows_in_pool = count, min(count, self._t2d_rows_in_pool)
+        self._t2d_mark_written()
 
     def teleport_rows(self, which: Any = slice(None)) -> None:
         """Have `interpolate=True` show these rows (indices, a slice or a mask) at once where this step puts them."""
-        self._arrays["jumps"][: self._count][which] += 1
-        self._mark_written("jumps")
+        self._t2d_arrays["jumps"][: self._t2d_count][which] += 1
+        self._t2d_mark_written("jumps")
 
-    def _mark_written(self, *names: str) -> None:
-        if not self._written:
+    def _t2d_mark_written(self, *names: str) -> None:
+        if not self._t2d_written:
             changes.flush_at_next_step(self)
-        self._written.update(names)
+        self._t2d_written.update(names)
 
-    def _views_held(self, name: str) -> list[NDArray[Any]]:
-        views = [view for reference in self._handed_out[name] if (view := reference()) is not None]
-        self._handed_out[name] = list(map(weakref.ref, views))
+    def _t2d_views_held(self, name: str) -> list[NDArray[Any]]:
+        views = [view for reference in self._t2d_handed_out[name] if (view := reference()) is not None]
+        self._t2d_handed_out[name] = list(map(weakref.ref, views))
         return views
 
-    def _hand_out(self, name: str) -> NDArray[Any]:
-        for view in self._views_held(name):
-            if len(view) == self._count:
+    def _t2d_hand_out(self, name: str) -> NDArray[Any]:
+        for view in self._t2d_views_held(name):
+            if len(view) == self._t2d_count:
                 return view
         # Slices keep this very array alive only because its base is not another array.
-        view = np.asarray(self._arrays[name][: self._count].data)
-        self._handed_out[name].append(weakref.ref(view))
-        self._mark_written(name)
+        view = np.asarray(self._t2d_arrays[name][: self._t2d_count].data)
+        self._t2d_handed_out[name].append(weakref.ref(view))
+        self._t2d_mark_written(name)
         return view
 
-    def _assign(self, name: str, value: Any) -> None:
-        target = self._arrays[name][: self._count]
-        if any(value is view for view in self._views_held(name)) and len(value) == self._count:
+    def _t2d_assign(self, name: str, value: Any) -> None:
+        target = self._t2d_arrays[name][: self._t2d_count]
+        if any(value is view for view in self._t2d_views_held(name)) and len(value) == self._t2d_count:
             return  # `batch.positions += step` has already written in place
         given = arguments.channel_array(value, name) if name == "colors" else np.asarray(value)
         if given.dtype.kind not in "buif":  # numpy would make NaN of None, and parse strings
             raise TypeError(f"{name} takes real numbers, not {given.dtype}")
         if name == "colors" and given.shape[-1:] == (3,):
             target = target[:, :3]
-        elif given.shape == (self._count,) and (not self._count or (name == "scales" and not _is_pair(value))):
+        elif given.shape == (self._t2d_count,) and (not self._t2d_count or (name == "scales" and not _is_pair(value))):
             target = target.T
         try:
             _fill(target, given)
         except ValueError as error:
             raise ValueError(f"{name} has shape {target.shape} and cannot take this value: {error}") from None
-        self._mark_written(name)
+        self._t2d_mark_written(name)
 
-    def _wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
-        return self._arrays[name][first : self._count]
+    def _t2d_wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
+        return self._t2d_arrays[name][first : self._t2d_count]
 
-    def _lanes(self, name: str) -> NDArray[np.float64]:
+    def _t2d_lanes(self, name: str) -> NDArray[np.float64]:
         """A column, with x and y as rows if it has both."""
-        return self._arrays[name][: self._count].astype(np.float64).T
+        return self._t2d_arrays[name][: self._t2d_count].astype(np.float64).T
 
-    def _row_areas(self) -> Area:
+    def t2d_row_areas(self) -> Area:
         """What each element covers, in this node's space."""
         raise NotImplementedError
 
     @np.errstate(all="ignore")
-    def _contains(self, point: Point) -> bool:
-        return bool(self._row_areas().contains(*point).any())
+    def t2d_contains(self, point: Point) -> bool:
+        return bool(self.t2d_row_areas().contains(*point).any())
 
-    def _flush(self) -> bool:
-        kept = self._rows_in_pool if pool.stays_in_place(self._slot, self._count) else 0
-        grown = self._layout.keys() - self._written if kept < self._count else ()
+    def t2d_flush(self) -> bool:
+        kept = self._t2d_rows_in_pool if pool.stays_in_place(self.t2d_slot, self._t2d_count) else 0
+        grown = self._t2d_layout.keys() - self._t2d_written if kept < self._t2d_count else ()
         try:
-            whole = {self._layout[name].table: self._wire_values(name) for name in self._written}
-            tails = {self._layout[name].table: self._wire_values(name, kept) for name in grown}
+            whole = {self._t2d_layout[name].table: self._t2d_wire_values(name) for name in self._t2d_written}
+            tails = {self._t2d_layout[name].table: self._t2d_wire_values(name, kept) for name in grown}
         except IndexError:
-            if changes.can_show(self._slot):
+            if changes.can_show(self.t2d_slot):
                 raise
-            pool.resize(self._slot, 0)  # its old rows may name textures that it no longer holds
-            self._rows_in_pool = 0
+            pool.resize(self.t2d_slot, 0)  # its old rows may name textures that it no longer holds
+            self._t2d_rows_in_pool = 0
             return True
-        pool.resize(self._slot, self._count)
-        pool.write(self._slot, whole, lend=True)
-        pool.write(self._slot, tails, kept)
-        self._rows_in_pool = self._count
-        self._written = {name for name in self._written if self._views_held(name)}
-        return bool(self._written)
+        pool.resize(self.t2d_slot, self._t2d_count)
+        pool.write(self.t2d_slot, whole, may_borrow=True)
+        pool.write(self.t2d_slot, tails, kept)
+        self._t2d_rows_in_pool = self._t2d_count
+        self._t2d_written = {name for name in self._t2d_written if self._t2d_views_held(name)}
+        return bool(self._t2d_written)

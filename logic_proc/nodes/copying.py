@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from logic_proc.nodes.fields import fields, store
 from logic_proc.nodes.row_object import RowObject
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 
 _FIELDS_LEFT_OUT = ("parent", "arrival", "generation", "first", "count")
-_ATTRIBUTES_LEFT_OUT = ("_first_child", "_tasks", "_listeners")
+_ATTRIBUTES_LEFT_OUT = ("t2d_first_child", "t2d_tasks", "t2d_listeners")
 
 
 class Copyable(RowObject):
@@ -18,37 +18,37 @@ class Copyable(RowObject):
 
     def __copy__(self) -> Self:
         """A detached node like this one, without its children, its listeners and what is scheduled on it."""
-        twin = self._blank_twin()
-        self._fill_twin(twin, lambda value: value)
-        return twin
+        clone = self._t2d_blank_clone()
+        self._t2d_fill_clone(clone, lambda value: value)
+        return clone
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """As `copy`, with the subtree and the attributes copied too. Textures and materials are shared."""
         subtree: list[Any] = [self]
         for node in subtree:
-            memo[id(node)] = node._blank_twin()
+            memo[id(node)] = node._t2d_blank_clone()
             subtree += [child for child in node.children if id(child) not in memo]
         for node in subtree:
-            node._fill_twin(memo[id(node)], lambda value: copy.deepcopy(value, memo))
+            node._t2d_fill_clone(memo[id(node)], lambda value: copy.deepcopy(value, memo))
         for node in reversed(subtree):
-            for child in sorted(node.children, key=lambda each: fields["arrival"][each._slot]):
+            for child in sorted(node.children, key=lambda each: fields["arrival"][each.t2d_slot]):
                 memo[id(node)].add(memo[id(child)])
         return memo[id(self)]  # type: ignore[no-any-return]
 
-    def _blank_twin(self) -> Self:
+    def _t2d_blank_clone(self) -> Self:
         return RowObject.__new__(type(self))
 
-    def _fill_twin(self, twin: Self, duplicate: Callable[[Any], Any]) -> None:
-        table.poses[twin._slot] = table.poses[self._slot]
+    def _t2d_fill_clone(self, clone: Self, duplicate: Callable[[Any], Any]) -> None:
+        table.poses[clone.t2d_slot] = table.poses[self.t2d_slot]
         for name, column in fields.items():
             if name not in _FIELDS_LEFT_OUT:
-                store(twin, name, column[self._slot])
+                store(clone, name, column[self.t2d_slot])
         slots = set(copyreg._slotnames(type(self))) - set(RowObject.__slots__)  # type: ignore[attr-defined]
         for name in filter(lambda name: hasattr(self, name), slots):
-            setattr(twin, name, duplicate(getattr(self, name)))
+            setattr(clone, name, duplicate(getattr(self, name)))
         kept = {name: value for name, value in vars(self).items() if name not in _ATTRIBUTES_LEFT_OUT}
-        twin.__dict__.update({name: duplicate(value) for name, value in kept.items()})
-        twin._stop_sharing()
+        clone.__dict__.update({name: duplicate(value) for name, value in kept.items()})
+        clone._t2d_stop_sharing()
 
-    def _stop_sharing(self) -> None:
+    def _t2d_stop_sharing(self) -> None:
         """On a fresh copy: replace whatever only one node may own."""

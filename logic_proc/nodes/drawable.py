@@ -7,7 +7,7 @@ from logic_proc.base.geometry import Point, Rect, Vec2
 from logic_proc.nodes.fields import Field, columns, store
 from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.resources.material import Material
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 from shm.protocol import rows
 
 Blend: TypeAlias = Literal["normal", "add", "multiply", "screen"]
@@ -23,7 +23,7 @@ class AnchoredKeywords(DrawableKeywords, total=False):
 
 
 def _read_blend(node: Node) -> str:
-    index: int = columns.blend[node._slot]
+    index: int = columns.blend[node.t2d_slot]
     return rows.BLENDS[index]
 
 
@@ -36,49 +36,50 @@ blend_field = Field(_read_blend, _write_blend, 'How it meets what is beneath: "n
 
 class Drawable(Node):
     __slots__ = ()
-    _kind: ClassVar[int]
-    _form: ClassVar[int] = rows.PICTURE
-    _material: Material | None = None
+    _t2d_needs_init = True
+    _t2d_kind: ClassVar[int]
+    _t2d_form: ClassVar[int] = rows.PICTURE
+    _t2d_material: Material | None = None
 
     blend = blend_field
 
     def __init__(self, **attributes: Unpack[DrawableKeywords]) -> None:
-        slot = self._slot
-        columns.kind[slot], columns.form[slot], table.dirty[slot] = self._kind, self._form, True
-        self._take_keywords(attributes)
+        slot = self.t2d_slot
+        columns.kind[slot], columns.form[slot], table.dirty[slot] = self._t2d_kind, self._t2d_form, True
+        self._t2d_take_keywords(attributes)
 
     @property
     def material(self) -> Material | None:
-        return self._material
+        return self._t2d_material
 
     @material.setter
     def material(self, value: Material | None) -> None:
         if not isinstance(value, Material | None):
             raise TypeError(f"material takes a Material or None, not {value!r}")
-        if value is not None and value._passes > 1:
+        if value is not None and value.t2d_passes > 1:
             raise ValueError("a material of several passes, such as Blur, goes on a Group around this node")
-        self._material = value
-        store(self, "material", 0 if value is None else value._id)
+        self._t2d_material = value
+        store(self, "material", 0 if value is None else value.t2d_id)
 
 
 class Anchored(Drawable):
     __slots__ = ()
-    _anchor = 0.5, 0.5
+    _t2d_anchor = 0.5, 0.5
 
     @property
     def anchor(self) -> Vec2:
         """The point of the picture that lies at the position, as a fraction from its bottom left."""
-        return Vec2(*self._anchor)
+        return Vec2(*self._t2d_anchor)
 
     @anchor.setter
     def anchor(self, value: Point) -> None:
-        self._anchor = x, y = arguments.plain_pair(value, "anchor")
+        self._t2d_anchor = x, y = arguments.plain_pair(value, "anchor")
         store(self, "anchor_x", x)
         store(self, "anchor_y", y)
-        self._changed()
+        self.t2d_changed()
 
-    def _changed(self) -> None:
+    def t2d_changed(self) -> None:
         """A setting that shapes the picture has been written."""
 
-    def _anchored(self, width: float, height: float) -> Rect:
-        return Rect(-self._anchor[0] * width, -self._anchor[1] * height, width, height)
+    def _t2d_anchored(self, width: float, height: float) -> Rect:
+        return Rect(-self._t2d_anchor[0] * width, -self._t2d_anchor[1] * height, width, height)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 
 Read = TypeVar("Read")
 Written = TypeVar("Written")
@@ -28,7 +28,7 @@ fields, columns = table.fields, table.columns
 
 def store(node: Any, name: str, value: Any) -> None:
     """Write one field of the node's row, to be sent with the next frame if that changes it."""
-    column, slot = fields[name], node._slot
+    column, slot = fields[name], node.t2d_slot
     if column[slot] != value:
         try:
             column[slot] = value
@@ -38,7 +38,7 @@ def store(node: Any, name: str, value: Any) -> None:
 
 
 def raise_flag(node: Any, bit: int) -> None:
-    store(node, "flags", columns.flags[node._slot] | bit)
+    store(node, "flags", columns.flags[node.t2d_slot] | bit)
 
 
 def not_a_number(name: str, value: object) -> TypeError:
@@ -47,10 +47,10 @@ def not_a_number(name: str, value: object) -> TypeError:
 
 def number(name: str, doc: str) -> Any:
     def read(node: Any) -> float:
-        return fields[name][node._slot]  # type: ignore[no-any-return]
+        return fields[name][node.t2d_slot]  # type: ignore[no-any-return]
 
     def write(node: Any, value: float) -> None:
-        column, slot = fields[name], node._slot  # `store` written out, as the call would add a third
+        column, slot = fields[name], node.t2d_slot  # `store` written out, as the call would add a third
         if column[slot] != value:
             try:
                 column[slot] = value
@@ -65,10 +65,10 @@ def flag(bit: int, doc: str, *, inverted: bool = False) -> Any:
     when_true, when_false = (0, bit) if inverted else (bit, 0)
 
     def read(node: Any) -> bool:
-        return columns.flags[node._slot] & bit == when_true  # type: ignore[no-any-return]
+        return columns.flags[node.t2d_slot] & bit == when_true  # type: ignore[no-any-return]
 
     def write(node: Any, value: bool) -> None:
-        slot = node._slot
+        slot = node.t2d_slot
         flags = columns.flags[slot]
         if flags & bit != (when_true if value else when_false):
             columns.flags[slot] = flags ^ bit
@@ -78,14 +78,14 @@ def flag(bit: int, doc: str, *, inverted: bool = False) -> Any:
 
 
 def setting(name: str, check: Callable[[Written, str], Read], doc: str) -> "Field[Read, Written]":
-    """A checked value kept as `_name`. Writing it calls the node's `_changed`."""
-    private = f"_{name}"
+    """A checked value kept as `_t2d_name`. Writing it calls the node's `t2d_changed`."""
+    private = f"_t2d_{name}"
 
     def read(node: Any) -> Read:
         return getattr(node, private)  # type: ignore[no-any-return]
 
     def write(node: Any, value: Written) -> None:
         setattr(node, private, check(value, name))
-        node._changed()
+        node.t2d_changed()
 
     return Field(read, write, doc)

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import stage
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Rect
@@ -17,7 +16,8 @@ from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.resources.material import Material
 from logic_proc.resources.texture import Filter, Image, Texture
 from logic_proc.store import changes
-from logic_proc.store.registry import Resource
+from logic_proc.store.process import process
+from logic_proc.store.resource import Resource
 from shm.assets import image_files
 from shm.protocol import rows
 from shm.protocol.wire import GROUP_DEFAULTS
@@ -26,13 +26,13 @@ Materials: TypeAlias = Material | Sequence[Material] | None
 
 
 class _Settings(Resource):
-    _command = "group"
+    t2d_command = "group"
 
     def __init__(self, values: dict[str, Any]) -> None:
         self.values = values
         super().__init__()
 
-    def _fields(self) -> dict[str, Any]:
+    def t2d_fields(self) -> dict[str, Any]:
         return dict(self.values)
 
 
@@ -40,24 +40,24 @@ class Layer(Node):
     """A group that draws straight through. Its content keeps its own order, and moves with it for free."""
 
     def __init__(self, **attributes: Any) -> None:
-        if "_settings" not in vars(self):
-            self._configure()
+        if "_t2d_settings" not in vars(self):
+            self.t2d_configure()
         super().__init__(**attributes)
 
-    def _configure(self, **values: Any) -> None:
-        if "_settings" not in vars(self):
-            self._own_settings(GROUP_DEFAULTS)
-        if any(self._settings.values[name] != value for name, value in values.items()):
-            self._settings.values.update(values)
-            self._settings._changed()
+    def t2d_configure(self, **values: Any) -> None:
+        if "_t2d_settings" not in vars(self):
+            self._t2d_own_settings(GROUP_DEFAULTS)
+        if any(self._t2d_settings.values[name] != value for name, value in values.items()):
+            self._t2d_settings.values.update(values)
+            self._t2d_settings.t2d_changed()
 
-    def _own_settings(self, values: dict[str, Any]) -> None:
-        self._settings = _Settings(dict(values))
-        store(self, "content", self._settings._id)
+    def _t2d_own_settings(self, values: dict[str, Any]) -> None:
+        self._t2d_settings = _Settings(dict(values))
+        store(self, "content", self._t2d_settings.t2d_id)
         store(self, "kind", rows.GROUP)
 
-    def _stop_sharing(self) -> None:
-        self._own_settings(self._settings.values)
+    def _t2d_stop_sharing(self) -> None:
+        self._t2d_own_settings(self._t2d_settings.values)
 
 
 class GroupKeywords(NodeKeywords, total=False):
@@ -68,26 +68,26 @@ class GroupKeywords(NodeKeywords, total=False):
 class Group(Layer):
     """Fades, blends and shades its children as one picture. No child's `global_z` reaches outside it."""
 
-    _material: Materials = None
+    _t2d_material: Materials = None
 
     blend = blend_field
 
     def __init__(self, **attributes: Unpack[GroupKeywords]) -> None:
-        self._configure(whole=True)
+        self.t2d_configure(whole=True)
         super().__init__(**attributes)
 
     @property
     def material(self) -> Materials:
         """A material, or several that run in turn. Its `picture` is the whole screen or target."""
-        return self._material
+        return self._t2d_material
 
     @material.setter
     def material(self, value: Materials) -> None:
         chain = tuple(value) if isinstance(value, Sequence) else () if value is None else (value,)
         if not all(isinstance(each, Material) for each in chain):
             raise TypeError(f"material takes a Material, a list of them or None, not {value!r}")
-        self._material = chain if isinstance(value, Sequence) else value
-        self._configure(materials=[each._id for each in chain])
+        self._t2d_material = chain if isinstance(value, Sequence) else value
+        self.t2d_configure(materials=[each.t2d_id for each in chain])
 
 
 class Clip(Layer):
@@ -96,9 +96,9 @@ class Clip(Layer):
     Both are in the clip's own space. The mask itself is not drawn, and can be any subtree.
     """
 
-    _rect: Rect | None = None
-    _mask: Node | None = None
-    _mask_layer: Layer | None = None
+    _t2d_rect: Rect | None = None
+    _t2d_mask: Node | None = None
+    _t2d_mask_layer: Layer | None = None
 
     def __init__(
         self,
@@ -116,53 +116,53 @@ class Clip(Layer):
     @property
     def rect(self) -> Rect | None:
         """(x, y, width, height), from the bottom left."""
-        return self._rect
+        return self._t2d_rect
 
     @rect.setter
     def rect(self, value: Sequence[float] | None) -> None:
-        self._rect = None if value is None else arguments.rect(value, "rect")
-        self._configure(clip=self._rect)
+        self._t2d_rect = None if value is None else arguments.rect(value, "rect")
+        self.t2d_configure(clip=self._t2d_rect)
 
     @property
     def mask(self) -> Node | None:
         """None again once its node has been put anywhere else."""
-        if self._mask is not None and self._mask._parent is not self._mask_layer:
+        if self._t2d_mask is not None and self._t2d_mask.t2d_parent is not self._t2d_mask_layer:
             self.mask = None
-        return self._mask
+        return self._t2d_mask
 
     @mask.setter
     def mask(self, node: Node | None) -> None:
         if node is not None:
-            if self._mask_layer is None:
-                self._mask_layer = self.add(Layer())
-                self._mask_layer._configure(shown=False)
-            self._mask_layer.add(node)
+            if self._t2d_mask_layer is None:
+                self._t2d_mask_layer = self.add(Layer())
+                self._t2d_mask_layer.t2d_configure(shown=False)
+            self._t2d_mask_layer.add(node)
             changes.flush_at_next_step(self)
-        if self._mask is not None and self._mask is not node and self._mask_layer is not None:
-            self._mask_layer.remove(self._mask)
-        self._mask = node
-        self._configure(mask=0 if node is None or self._mask_layer is None else self._mask_layer._slot)
+        if self._t2d_mask is not None and self._t2d_mask is not node and self._t2d_mask_layer is not None:
+            self._t2d_mask_layer.remove(self._t2d_mask)
+        self._t2d_mask = node
+        self.t2d_configure(mask=0 if node is None or self._t2d_mask_layer is None else self._t2d_mask_layer.t2d_slot)
 
-    def _flush(self) -> bool:
+    def t2d_flush(self) -> bool:
         return self.mask is not None
 
     @property
     def inverted(self) -> bool:
-        return bool(self._settings.values["inverted"])
+        return bool(self._t2d_settings.values["inverted"])
 
     @inverted.setter
     def inverted(self, value: bool) -> None:
-        self._configure(inverted=bool(value))
+        self.t2d_configure(inverted=bool(value))
 
     @property
     def children(self) -> tuple[Node, ...]:
-        return tuple(child for child in super().children if child is not self._mask_layer)
+        return tuple(child for child in super().children if child is not self._t2d_mask_layer)
 
-    def _fill_twin(self, twin: "Clip", duplicate: Any) -> None:
-        super()._fill_twin(twin, duplicate)
-        twin._mask = twin._mask_layer = None
+    def _t2d_fill_clone(self, clone: "Clip", duplicate: Any) -> None:
+        super()._t2d_fill_clone(clone, duplicate)
+        clone._t2d_mask = clone._t2d_mask_layer = None
         mask = duplicate(self.mask)
-        twin.mask = copy.deepcopy(mask) if mask is self._mask else mask  # a mask has one parent
+        clone.mask = copy.deepcopy(mask) if mask is self._t2d_mask else mask  # a mask has one parent
 
 
 class RenderTexture(Layer):
@@ -171,7 +171,7 @@ class RenderTexture(Layer):
     It is drawn again only when its content changes. With `clear=False` each drawing adds to the last.
     """
 
-    _is_own_world = True
+    t2d_is_own_world = _t2d_needs_init = True
 
     def __init__(
         self,
@@ -185,47 +185,49 @@ class RenderTexture(Layer):
     ) -> None:
         pixels = arguments.pixel_size(size, "size")
         image_files.check_size(*pixels, "the RenderTexture")
-        self._configure(shown=False, keep=not clear)
+        self.t2d_configure(shown=False, keep=not clear)
         self.background = background
-        self._own_texture(pixels, filter, mipmaps)
+        self._t2d_own_texture(pixels, filter, mipmaps)
         store(self, "form", rows.TARGET)
         super().__init__(**attributes)
 
-    def _own_texture(self, size: tuple[int, int], filter: Filter | None, mipmaps: bool) -> None:
-        self._texture = Texture(Image(size, mipmaps, target=self), filter)
-        if self._settings.values["keep"]:
-            changes.canvases[id(self)] = self
+    def _t2d_own_texture(self, size: tuple[int, int], filter: Filter | None, mipmaps: bool) -> None:
+        self._t2d_texture = Texture(Image(size, mipmaps, target=self), filter)
+        if self._t2d_settings.values["keep"]:
+            process.uncleared_targets[id(self)] = self
 
-    def _stop_sharing(self) -> None:
-        super()._stop_sharing()
-        self._own_texture(self._texture._image.size, self._texture.filter, self._texture._image.mipmaps)
+    def _t2d_stop_sharing(self) -> None:
+        super()._t2d_stop_sharing()
+        self._t2d_own_texture(
+            self._t2d_texture.t2d_image.size, self._t2d_texture.filter, self._t2d_texture.t2d_image.mipmaps
+        )
 
     @property
     def texture(self) -> Texture:
-        return self._texture
+        return self._t2d_texture
 
     @property
     def size(self) -> tuple[int, int]:
-        return self._texture._image.size
+        return self._t2d_texture.t2d_image.size
 
     @property
     def background(self) -> Color:
         """What a wipe leaves."""
-        return self._background
+        return self._t2d_background
 
     @background.setter
     def background(self, value: Color) -> None:
-        self._background = tuple(arguments.color_bytes(value))
-        self._configure(background=arguments.premultiplied(value))
+        self._t2d_background = tuple(arguments.color_bytes(value))
+        self.t2d_configure(background=arguments.premultiplied(value))
 
     def clear(self) -> None:
         """Wipe what has accumulated. The children are then drawn on the background once."""
-        self._configure(wipes=self._settings.values["wipes"] + 1)
+        self.t2d_configure(wipes=self._t2d_settings.values["wipes"] + 1)
 
     def redraw(self) -> None:
         """Draw the children at the next step even if none of them has changed."""
-        self._settings._changed()
+        self._t2d_settings.t2d_changed()
 
     def read(self) -> NDArray[np.uint8]:
         """The pixels as of the last step, in the form of `Director.screenshot`."""
-        return stage.open_director("reading a RenderTexture")._capture(self._texture._image)
+        return process.open_director("reading a RenderTexture").t2d_capture(self._t2d_texture.t2d_image)

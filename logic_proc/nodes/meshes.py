@@ -45,7 +45,7 @@ def _checked_colors(value: ArrayLike | None, name: str) -> NDArray[np.uint8] | N
 
 
 class _Textured(BuiltBatch):
-    _form = rows.MESH
+    _t2d_form = rows.MESH
 
     texture = setting("texture", _checked_texture, "A Texture; takes a path too.")
 
@@ -70,10 +70,10 @@ class Mesh(_Textured):
     ) -> None:
         self.texture, self.vertices, self.uvs = texture, vertices, uvs
         self.triangles, self.colors = triangles, colors
-        self._corners()
+        self._t2d_corners()
         super().__init__(**attributes)
 
-    def _corners(self) -> NDArray[np.intp]:
+    def _t2d_corners(self) -> NDArray[np.intp]:
         count = len(self.vertices)
         corners = np.arange(count) if self.triangles is None else self.triangles.ravel().astype(np.intp)
         if len(self.uvs) != count or (self.colors is not None and len(self.colors) != count):
@@ -82,27 +82,27 @@ class Mesh(_Textured):
             raise ValueError(f"the triangles of {self!r} do not fit its {count} vertices")
         return corners
 
-    def _build(self) -> dict[int, ArrayLike]:
-        corners = self._corners()
+    def _t2d_build(self) -> dict[int, ArrayLike]:
+        corners = self._t2d_corners()
         return {
             rows.POSITIONS: self.vertices[corners],
             rows.SCALES: self.uvs[corners],
             rows.COLORS: 255 if self.colors is None else self.colors[corners],
-            rows.FRAMES: self.texture._id,
+            rows.FRAMES: self.texture.t2d_id,
         }
 
-    def _local_bounds(self) -> Rect | None:
+    def t2d_local_bounds(self) -> Rect | None:
         return rect_around(self.vertices)
 
-    def _contains(self, point: Point) -> bool:
-        return outlines.is_inside(self.vertices[self._corners()].reshape(-1, 3, 2), point)
+    def t2d_contains(self, point: Point) -> bool:
+        return outlines.is_inside(self.vertices[self._t2d_corners()].reshape(-1, 3, 2), point)
 
 
 class _Panel(_Textured, Anchored):
     size: Field[Vec2, Point] = setting("size", checked_size, "Width and height.")
 
-    def _local_bounds(self) -> Rect:
-        return self._anchored(*self.size)
+    def t2d_local_bounds(self) -> Rect:
+        return self._t2d_anchored(*self.size)
 
 
 def _checked_border(value: int | Sequence[int], name: str) -> tuple[int, ...]:
@@ -125,28 +125,28 @@ class NineSlice(_Panel):
         **attributes: Unpack[AnchoredKeywords],
     ) -> None:
         self.texture, self.size, self.border = texture, size, border
-        self._cut_from: object = None
-        self._cut()
+        self._t2d_cut_from: object = None
+        self._t2d_cut()
         super().__init__(**attributes)
 
-    def _cut(self) -> dict[tuple[int, int], Texture]:
+    def _t2d_cut(self) -> dict[tuple[int, int], Texture]:
         """The pieces by column and row from the bottom left. As regions, they cannot bleed into each other."""
-        if self._cut_from != (self.texture, self.border):
+        if self._t2d_cut_from != (self.texture, self.border):
             (left, top, right, bottom), (width, height) = self.border, self.texture.size
             if left + right >= width or top + bottom >= height:
                 raise ValueError(f"the border {self.border} leaves no middle in {self.texture!r}")
             columns = (0, left), (left, width - left - right), (width - right, right)
             lines = (height - bottom, bottom), (top, height - top - bottom), (0, top)
-            self._pieces = {
+            self._t2d_pieces = {
                 (column, line): self.texture.region(x, y, across, down)
                 for (column, (x, across)), (line, (y, down)) in itertools.product(enumerate(columns), enumerate(lines))
                 if across and down
             }
-            self._cut_from = self.texture, self.border
-        return self._pieces
+            self._t2d_cut_from = self.texture, self.border
+        return self._t2d_pieces
 
-    def _build(self) -> dict[int, ArrayLike]:
-        pieces, box, (left, top, right, bottom) = self._cut(), self._local_bounds(), self.border
+    def _t2d_build(self) -> dict[int, ArrayLike]:
+        pieces, box, (left, top, right, bottom) = self._t2d_cut(), self.t2d_local_bounds(), self.border
         # Borders that do not fit shrink together.
         fit_x, fit_y = min(1, box.width / max(left + right, 1)), min(1, box.height / max(top + bottom, 1))
         xs = np.array([box.x, box.x + left * fit_x, box.right - right * fit_x, box.right])
@@ -155,7 +155,7 @@ class NineSlice(_Panel):
         return {
             rows.POSITIONS: np.column_stack([xs[grid[:, 0]], ys[grid[:, 1]]]),
             rows.SCALES: np.tile(_TWO_TRIANGLES, (len(pieces), 1)),
-            rows.FRAMES: np.repeat([piece._id for piece in pieces.values()], 6),
+            rows.FRAMES: np.repeat([piece.t2d_id for piece in pieces.values()], 6),
         }
 
 
@@ -178,11 +178,11 @@ class TiledSprite(_Panel):
         raise_flag(self, rows.REPEAT)
         super().__init__(**attributes)
 
-    def _build(self) -> dict[int, ArrayLike]:
-        box, tile = self._local_bounds(), Vec2(*self.texture.size)
+    def _t2d_build(self) -> dict[int, ArrayLike]:
+        box, tile = self.t2d_local_bounds(), Vec2(*self.texture.size)
         start = -self.offset.x % tile.x, -self.offset.y % tile.y
         return {
             rows.POSITIONS: _TWO_TRIANGLES * self.size + box[:2],
             rows.SCALES: (_TWO_TRIANGLES * self.size + start) / tile,
-            rows.FRAMES: self.texture._id,
+            rows.FRAMES: self.texture.t2d_id,
         }

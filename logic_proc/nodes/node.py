@@ -14,8 +14,9 @@ from logic_proc.base.geometry import Affine, Point, Rect, Vec2, placement, rect_
 from logic_proc.events import listeners
 from logic_proc.nodes.area import own_area
 from logic_proc.nodes.fields import columns
+from logic_proc.nodes.init_check import init_check
 from logic_proc.nodes.placed import Placed
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 from shm.protocol import rows
 
 Child = TypeVar("Child", bound="Node")
@@ -44,23 +45,24 @@ class Node(Placed):
     """Draws nothing itself. Every attribute that can be set is also a keyword of the constructor."""
 
     __slots__ = ()
-    _parent: "Node | None"
+    t2d_parent: "Node | None"
     # Children are a linked list, which takes no memory beyond these. The first one's previous is the last.
-    _first_child: "Node | None" = None  # not a slot, as most nodes have none
-    _can_be_child: ClassVar[bool] = True
-    _is_own_world: ClassVar[bool] = False
-    _fields_need_no_init = True
+    t2d_first_child: "Node | None" = None  # not a slot, as most nodes have none
+    _t2d_can_be_child: ClassVar[bool] = True
+    t2d_is_own_world: ClassVar[bool] = False
+    _t2d_needs_init: ClassVar[bool] = False  # it draws nothing until the constructor has set the row's kind
+    _t2d_fields_need_no_init = True
     name: str | None = None
 
     def __init__(self, **attributes: Unpack[NodeKeywords]) -> None:
-        self._take_keywords(attributes)
+        self._t2d_take_keywords(attributes)
 
-    def _take_keywords(self, attributes: Any) -> None:
+    def _t2d_take_keywords(self, attributes: Any) -> None:
         cls = type(self)
-        if cls._defaults:
-            attributes = cls._defaults | attributes
+        if cls._t2d_defaults:
+            attributes = cls._t2d_defaults | attributes
         for name in attributes:
-            if name not in cls._keywords:
+            if name not in cls._t2d_keywords:
                 raise TypeError(f"{cls.__name__}() got an unexpected keyword argument {name!r}")
             try:
                 setattr(self, name, attributes[name])
@@ -72,42 +74,47 @@ class Node(Placed):
         name = "" if self.name is None else f" {self.name!r}"
         return f"<{type(self).__name__}{name} at ({self.x:g}, {self.y:g})>"
 
+    def t2d_overrides(self, name: str) -> bool:
+        return getattr(type(self), name) is not getattr(Node, name)
+
     # The tree
 
     @property
     def parent(self) -> "Node | None":
-        return self._parent
+        return self.t2d_parent
 
     @property
     def children(self) -> tuple["Node", ...]:
         """A snapshot, in the order they were added, so the tree may change while you loop over it."""
-        found, child = [], self._first_child
+        found, child = [], self.t2d_first_child
         while child is not None:
             found.append(child)
-            child = child._next_sibling
+            child = child._t2d_next_sibling
         return tuple(found)
 
     def add(self, child: Child) -> Child:
         """Make `child` the last child of this node, taking it from any other parent, and return it."""
-        if not getattr(type(child), "_can_be_child", False):
+        if not getattr(type(child), "_t2d_can_be_child", False):
             raise TypeError(f"{child!r} cannot be a child: only a Node that is not a scene or overlay can")
-        if child is self or (child._first_child is not None and self._is_below(child)):
+        if child is self or (child.t2d_first_child is not None and self._t2d_is_below(child)):
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
-        if child._parent is not None:
+        if child.t2d_parent is not None:
             Node.detach(child)
-        child._parent, first = self, self._first_child
+        child.t2d_parent, first = self, self.t2d_first_child
         if first is None:
-            self._first_child = child._previous_sibling = child
+            self.t2d_first_child = child._t2d_previous_sibling = child
         else:
-            last = child._previous_sibling = first._previous_sibling
-            last._next_sibling = first._previous_sibling = child
-        child._hang_from(self._slot)
+            last = child._t2d_previous_sibling = first._t2d_previous_sibling
+            last._t2d_next_sibling = first._t2d_previous_sibling = child
+        child.t2d_hang_from(self.t2d_slot)
+        if child._t2d_is_users and child._t2d_needs_init and not columns.kind[child.t2d_slot]:
+            init_check.watch(child)
         return child
 
     def remove(self, child: "Node") -> None:
         """Detach `child` if it is a child of this node."""
         try:
-            is_ours = child._parent is self
+            is_ours = child.t2d_parent is self
         except AttributeError:
             raise TypeError(f"remove takes a Node, not {child!r}") from None
         if is_ours:
@@ -115,65 +122,65 @@ class Node(Placed):
 
     def detach(self) -> None:
         """Leave the parent, if there is one. The node can be added again."""
-        parent = self._parent
+        parent = self.t2d_parent
         if parent is None:
             return
-        first: Any = parent._first_child
-        before, after, slot = self._previous_sibling, self._next_sibling, self._slot
-        (first if after is None else after)._previous_sibling = before
+        first: Any = parent.t2d_first_child
+        before, after, slot = self._t2d_previous_sibling, self._t2d_next_sibling, self.t2d_slot
+        (first if after is None else after)._t2d_previous_sibling = before
         if first is self:
-            parent._first_child = after
+            parent.t2d_first_child = after
         else:
-            before._next_sibling = after
-        self._parent = self._previous_sibling = self._next_sibling = None
+            before._t2d_next_sibling = after
+        self.t2d_parent = self._t2d_previous_sibling = self._t2d_next_sibling = None
         columns.parent[slot] = 0
         table.tree_version += 1
         table.dirty[slot] = True
 
-    def _hang_from(self, parent_slot: int) -> None:
-        slot = self._slot
+    def t2d_hang_from(self, parent_slot: int) -> None:
+        slot = self.t2d_slot
         columns.parent[slot] = parent_slot
         table.arrivals = columns.arrival[slot] = table.arrivals + 1
         table.tree_version += 1
         table.jumped[slot] = True
 
-    def _is_below(self, other: "Node") -> bool:
-        return any(node is other for node in self._lineage())
+    def _t2d_is_below(self, other: "Node") -> bool:
+        return any(node is other for node in self.t2d_lineage())
 
-    def _lineage(self) -> Iterator["Node"]:
+    def t2d_lineage(self) -> Iterator["Node"]:
         node: Node | None = self
         while node is not None:
             yield node
-            node = node._parent
+            node = node.t2d_parent
 
     # Coordinates
 
-    def _local_transform(self) -> Affine:
-        return placement(self.x, self.y, self.rotation, self.scale_x, self.scale_y, *self._skew)
+    def t2d_local_transform(self) -> Affine:
+        return placement(self.x, self.y, self.rotation, self.scale_x, self.scale_y, *self._t2d_skew)
 
-    def _world_transform(self) -> Affine:
+    def t2d_world_transform(self) -> Affine:
         transform = Affine()
-        for node in self._lineage():
-            if node._is_own_world:
+        for node in self.t2d_lineage():
+            if node.t2d_is_own_world:
                 break
-            transform = node._local_transform() @ transform
+            transform = node.t2d_local_transform() @ transform
         return transform
 
     def to_world(self, point: Point) -> Vec2:
         """A point of this node's space in the scene's. Under an overlay or a target, that is its pixels."""
-        return Vec2(*self._world_transform().apply(*arguments.pair(point, "point")))
+        return Vec2(*self.t2d_world_transform().apply(*arguments.pair(point, "point")))
 
     def to_local(self, point: Point) -> Vec2:
         try:
-            return Vec2(*self._world_transform().unapply(*arguments.pair(point, "point")))
+            return Vec2(*self.t2d_world_transform().unapply(*arguments.pair(point, "point")))
         except ZeroDivisionError:
             raise ValueError(f"{self!r} is scaled to nothing, so no point maps into it") from None
 
-    def _local_bounds(self) -> Rect | None:
+    def t2d_local_bounds(self) -> Rect | None:
         """The rectangle of this node's own picture, if it has one."""
         return None
 
-    def _contains(self, point: Point) -> bool:
+    def t2d_contains(self, point: Point) -> bool:
         """Whether a point of this node's space is on its own picture."""
         area = own_area(self)
         return area is not None and bool(area.contains(*point))
@@ -181,16 +188,16 @@ class Node(Placed):
     @property
     def world_bounds(self) -> Rect:
         """The upright box around this node's picture; for a node with none, around its visible subtree."""
-        own = self._world_transform()
+        own = self.t2d_world_transform()
         corners, waiting = [], [(self, own)]
         while waiting:
             node, transform = waiting.pop()
-            bounds = node._local_bounds()
+            bounds = node.t2d_local_bounds()
             if bounds is not None:
                 corners += [transform.apply(*corner) for corner in bounds.corners]
             if bounds is None or node is not self:
-                shown = (child for child in node.children if child.visible and not child._is_own_world)
-                waiting += [(child, transform @ child._local_transform()) for child in shown]
+                shown = (child for child in node.children if child.visible and not child.t2d_is_own_world)
+                waiting += [(child, transform @ child.t2d_local_transform()) for child in shown]
         return rect_around(corners) or Rect(own.tx, own.ty, 0.0, 0.0)
 
     # Time
@@ -198,12 +205,12 @@ class Node(Placed):
     @property
     def paused(self) -> bool:
         """Stops what is scheduled on this node and on all below it."""
-        return bool(columns.flags[self._slot] & rows.PAUSED)
+        return bool(columns.flags[self.t2d_slot] & rows.PAUSED)
 
     @paused.setter
     def paused(self, value: bool) -> None:
-        flags = columns.flags[self._slot]
-        columns.flags[self._slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
+        flags = columns.flags[self.t2d_slot]
+        columns.flags[self.t2d_slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
         table.tree_version += 1
 
     def schedule(self, fn: Callback, interval: float = 0, *, fixed: bool = False) -> Handle:

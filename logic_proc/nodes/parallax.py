@@ -24,32 +24,34 @@ class Parallax(Layer):
 
     @property
     def factor(self) -> Vec2:
-        return self._factor
+        return self._t2d_factor
 
     @factor.setter
     def factor(self, value: Any) -> None:
-        self._factor = arguments.pair(value if hasattr(value, "__len__") else (value, value), "factor")
+        self._t2d_factor = arguments.pair(value if hasattr(value, "__len__") else (value, value), "factor")
 
     @property
     def offset(self) -> Vec2:
         """Its position while the camera is at its starting place."""
-        return self._offset
+        return self._t2d_offset
 
     @offset.setter
     def offset(self, value: Point) -> None:
-        self._offset = arguments.pair(value, "offset")
+        self._t2d_offset = arguments.pair(value, "offset")
 
-    def _stop_sharing(self) -> None:
-        super()._stop_sharing()
+    def _t2d_stop_sharing(self) -> None:
+        super()._t2d_stop_sharing()
         changes.flush_at_next_step(self)
 
-    def _flush(self) -> bool:
-        if self._parent is not None and (camera := camera_over(self)) is not None:
-            x, y = camera.position - camera._centre
-            for outer in self._parent._lineage():
+    def t2d_flush(self) -> bool:
+        if self.t2d_parent is not None and (camera := camera_over(self)) is not None:
+            x, y = camera.position - camera.t2d_centre
+            for outer in self.t2d_parent.t2d_lineage():
                 if isinstance(outer, Parallax):
-                    x, y = x * outer._factor.x, y * outer._factor.y
-            above = self._parent._world_transform()._replace(tx=0.0, ty=0.0)
+                    x, y = x * outer.factor.x, y * outer.factor.y
+            above = self.t2d_parent.t2d_world_transform()._replace(tx=0.0, ty=0.0)
             if above.a * above.d != above.b * above.c:
-                self.position = self._offset + above.unapply(x * (1 - self._factor.x), y * (1 - self._factor.y))
+                self.position = self._t2d_offset + above.unapply(
+                    x * (1 - self._t2d_factor.x), y * (1 - self._t2d_factor.y)
+                )
         return True

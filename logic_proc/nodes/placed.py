@@ -11,7 +11,7 @@ from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Vec2
 from logic_proc.nodes.copying import Copyable
 from logic_proc.nodes.fields import columns, flag, not_a_number, number, store
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 from shm.protocol import rows
 
 _from_bytes = int.from_bytes
@@ -19,8 +19,8 @@ _from_bytes = int.from_bytes
 
 class Placed(Copyable):
     __slots__ = ()
-    _fields_need_no_init = True
-    _skew = 0.0, 0.0
+    _t2d_fields_need_no_init = True
+    _t2d_skew = 0.0, 0.0
 
     # Transform and colour
 
@@ -45,12 +45,12 @@ class Placed(Copyable):
     def teleport(self, position: Point) -> None:
         """Set `position` as a jump, which `interpolate=True` does not smooth."""
         self.position = position
-        table.jumped[self._slot] = True
+        table.jumped[self.t2d_slot] = True
 
     @property
     def scale(self) -> Any:
         """One number while both axes agree, else a Vec2. Takes either."""
-        x, y = columns.scale_x[self._slot], columns.scale_y[self._slot]
+        x, y = columns.scale_x[self.t2d_slot], columns.scale_y[self.t2d_slot]
         return x if x == y else Vec2(x, y)
 
     @scale.setter
@@ -58,7 +58,7 @@ class Placed(Copyable):
         x = y = value
         if type(value) is not float and hasattr(value, "__len__"):
             x, y = arguments.pair(value, "scale")
-        slot = self._slot
+        slot = self.t2d_slot
         if columns.scale_x[slot] != x or columns.scale_y[slot] != y:
             try:
                 columns.scale_x[slot], columns.scale_y[slot] = x, y
@@ -69,22 +69,22 @@ class Placed(Copyable):
     @property
     def skew(self) -> Vec2:
         """Degrees along x and along y."""
-        return Vec2(*self._skew)
+        return Vec2(*self._t2d_skew)
 
     @skew.setter
     def skew(self, value: Point) -> None:
-        self._skew = x, y = arguments.plain_pair(value, "skew")
+        self._t2d_skew = x, y = arguments.plain_pair(value, "skew")
         store(self, "skew_x", x)
         store(self, "skew_y", y)
 
     @property
     def color(self) -> tuple[int, ...]:
         """RGB or RGBA, 0-255. Multiplies down the tree."""
-        return tuple(columns.color[self._slot].to_bytes(4, "little")[: columns.channels[self._slot]])
+        return tuple(columns.color[self.t2d_slot].to_bytes(4, "little")[: columns.channels[self.t2d_slot]])
 
     @color.setter
     def color(self, value: Color) -> None:
-        channels, slot = arguments.color_bytes(value), self._slot
+        channels, slot = arguments.color_bytes(value), self.t2d_slot
         columns.channels[slot] = count = len(channels)
         word = _from_bytes(channels + b"\xff" if count == 3 else channels, "little")
         if columns.color[slot] != word:
@@ -96,11 +96,11 @@ class Placed(Copyable):
     @property
     def z(self) -> float:
         """Order among siblings; below zero is behind the parent. A new z arrives after its equals."""
-        return columns.z[self._slot]  # type: ignore[no-any-return]
+        return columns.z[self.t2d_slot]  # type: ignore[no-any-return]
 
     @z.setter
     def z(self, value: float) -> None:
-        slot = self._slot
+        slot = self.t2d_slot
         if value != columns.z[slot]:
             if value != value:
                 raise ValueError("z cannot be NaN")
@@ -114,16 +114,16 @@ class Placed(Copyable):
     @property
     def global_z(self) -> float:
         """Order across the whole scene or group, ahead of the tree's. Children do not inherit it."""
-        return columns.global_z[self._slot]  # type: ignore[no-any-return]
+        return columns.global_z[self.t2d_slot]  # type: ignore[no-any-return]
 
     @global_z.setter
     def global_z(self, value: float) -> None:
         if value != value:
             raise ValueError("global_z cannot be NaN")
         store(self, "global_z", value)
-        for part in self._parts():
+        for part in self._t2d_parts():
             part.global_z = value
 
-    def _parts(self) -> Iterable["Placed"]:
+    def _t2d_parts(self) -> Iterable["Placed"]:
         """The nodes below this one that draw its own picture."""
         return ()

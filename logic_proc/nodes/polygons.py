@@ -61,7 +61,7 @@ def _filled(points: Points) -> dict[int, ArrayLike]:
 class Polyline(BuiltBatch):
     """A line through `points`, with round joins and caps. `closed` joins the last point to the first."""
 
-    _form = rows.PATH
+    _t2d_form = rows.PATH
 
     points = points_field
     width: Field[float, float] = setting("width", arguments.length, "Its thickness.")
@@ -78,14 +78,14 @@ class Polyline(BuiltBatch):
         self.points, self.width, self.closed = points, width, closed
         super().__init__(**attributes)
 
-    def _build(self) -> dict[int, ArrayLike]:
+    def _t2d_build(self) -> dict[int, ArrayLike]:
         store(self, "stroke", self.width)
         return _stroked(self.points, self.closed)
 
-    def _local_bounds(self) -> Rect | None:
+    def t2d_local_bounds(self) -> Rect | None:
         return rect_around(self.points, self.width / 2)
 
-    def _contains(self, point: Point) -> bool:
+    def t2d_contains(self, point: Point) -> bool:
         starts = self.points
         ends = np.concatenate([starts[1:], starts[:1] if self.closed else starts[-1:]])
         return outlines.is_near(starts, ends, point, self.width / 2)
@@ -94,7 +94,7 @@ class Polyline(BuiltBatch):
 class Polygon(BuiltBatch):
     """The area inside `points`, which may be concave but must not cross themselves."""
 
-    _form = rows.FILL
+    _t2d_form = rows.FILL
 
     points = points_field
     stroke: Field[float, float] = stroke_field
@@ -105,13 +105,13 @@ class Polygon(BuiltBatch):
             raise ValueError(f"a polygon needs at least 3 points, not {len(self.points)}")
         super().__init__(**attributes)
 
-    def _build(self) -> dict[int, ArrayLike]:
+    def _t2d_build(self) -> dict[int, ArrayLike]:
         store(self, "stroke", self.stroke)
         store(self, "form", rows.PATH if self.stroke else rows.FILL)
         return _stroked(self.points, closed=True) if self.stroke else _filled(self.points)
 
-    def _local_bounds(self) -> Rect | None:
+    def t2d_local_bounds(self) -> Rect | None:
         return rect_around(self.points, self.stroke / 2)
 
-    def _contains(self, point: Point) -> bool:
+    def t2d_contains(self, point: Point) -> bool:
         return outlines.is_inside(self.points, point, self.stroke / 2)

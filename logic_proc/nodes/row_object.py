@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Protocol, Self
 
 from logic_proc.nodes.class_defaults import Absent, hide_bare_annotations, pass_as_arguments, uncover_fields
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 from shm.protocol.rows import POSE
 
 
@@ -22,6 +22,7 @@ class _Pose(ctypes.Structure):
 
 _FIRST_ROW, _ROW_BYTES = table.poses.ctypes.data, POSE.itemsize
 _CTYPES_BASES = ctypes.py_object.__mro__[:-1]
+_CTYPES_NAMES = ("value", "_objects", "_type_", "_b_base_", "_b_needsfree_")
 
 if TYPE_CHECKING:
     _MetaBases = (abc.ABCMeta,)
@@ -39,14 +40,22 @@ class _Meta(*_MetaBases):  # type: ignore[misc]
     __instancecheck__ = type.__instancecheck__
     __subclasscheck__ = type.__subclasscheck__
 
-    def __init__(cls, *args: Any, **keywords: Any) -> None:
-        super().__init__(*args, **keywords)
+    def __new__(mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **keywords: Any) -> Any:
+        # ctypes reads `_type_` only while it builds a class. `__init__` then hands the name back to the user.
+        return super().__new__(mcs, name, bases, {**namespace, "_type_": "O"}, **keywords)
+
+    def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **keywords: Any) -> None:
+        super().__init__(name, bases, namespace, **keywords)
+        if "_type_" in namespace:
+            cls._type_ = namespace["_type_"]
+        else:
+            del cls._type_
         cls.__abstractmethods__: frozenset[str] = frozenset()
         abc.update_abstractmethods(cls)
         _unhide_later_mixins(cls)
-        cls._is_users = not cls.__module__.startswith("logic_proc.")
-        cls._starting_values: Any = None
-        if not cls._is_users:
+        cls._t2d_is_users = not cls.__module__.startswith("logic_proc.")
+        cls._t2d_starting_values: Any = None
+        if not cls._t2d_is_users:
             _settle(cls)
             return
         hide_bare_annotations(cls, _own_bases(cls))
@@ -56,13 +65,13 @@ class _Meta(*_MetaBases):  # type: ignore[misc]
     def __setattr__(cls, name: str, value: Any) -> None:
         """`Enemy.opacity = 99`, later on, is a new starting value too."""
         if (
-            vars(cls).get("_starting_values") is None
-            or name not in cls._keywords - {"name"}
+            vars(cls).get("_t2d_starting_values") is None
+            or name not in cls._t2d_keywords - {"name"}
             or hasattr(value, "__get__")
         ):
             super().__setattr__(name, value)
             return
-        cls._covering[name] = value
+        cls._t2d_covering[name] = value
         settled = [cls]
         for each in settled:
             _settle(each)
@@ -76,21 +85,23 @@ def _own_bases(cls: Any) -> list[type]:
 def _settle(cls: Any) -> None:
     """For a user's class this waits for the first instance, so that decorators see the class as it was written."""
     fields, defaults = uncover_fields(cls, _own_bases(cls))
-    cls._defaults, cls._keywords, cls._presets = defaults, frozenset([*fields, "name"]), {}
-    if not cls._is_users:
+    cls._t2d_defaults, cls._t2d_keywords, cls._t2d_presets = defaults, frozenset([*fields, "name"]), {}
+    if not cls._t2d_is_users:
         return
-    built_in = next(base for base in cls.__mro__ if not vars(base).get("_is_users", True) and "__init__" in vars(base))
-    cls._presets = pass_as_arguments(built_in, defaults)
+    built_in = next(
+        base for base in cls.__mro__ if not vars(base).get("_t2d_is_users", True) and "__init__" in vars(base)
+    )
+    cls._t2d_presets = pass_as_arguments(built_in, defaults)
     # Node's own fields work on a blank row, so they start out set, whenever `__init__` is called, if ever.
-    early = [name for name in defaults if "_fields_need_no_init" in vars(fields[name].owner)]
-    cls._starting_values = [(name, defaults.pop(name)) for name in early]
+    early = [name for name in defaults if "_t2d_fields_need_no_init" in vars(fields[name].owner)]
+    cls._t2d_starting_values = [(name, defaults.pop(name)) for name in early]
 
 
 def _unhide_later_mixins(cls: Any) -> None:
     """A mixin listed after the node's class comes after ctypes, whose names would win over its own."""
     order = cls.__mro__
     earlier, later = order[: order.index(_Base) - 1], order[order.index(_CTYPES_BASES[-1]) + 1 : -1]
-    for name in ("value", "_objects", "__bool__", "__hash__", "__del__"):
+    for name in (*_CTYPES_NAMES, "__bool__", "__hash__", "__del__"):
         owners = [base for base in earlier + later if name in vars(base)]
         if owners and owners[0] in later:
             setattr(cls, name, vars(owners[0])[name])
@@ -115,16 +126,16 @@ else:
 
 
 class RowObject(_Base, metaclass=_RowMeta):
-    __slots__ = ("_next_sibling", "_parent", "_previous_sibling", "_slot")
-    _slot: int
-    _parent: Any
-    _previous_sibling: Any
-    _next_sibling: Any
-    _defaults: ClassVar[dict[str, Any]]
-    _keywords: ClassVar[frozenset[str]]
-    _is_users: ClassVar[bool]
-    _fields_need_no_init = True
-    _starting_values: ClassVar[Any]
+    __slots__ = ("_t2d_next_sibling", "_t2d_previous_sibling", "t2d_parent", "t2d_slot")
+    t2d_slot: int
+    t2d_parent: Any
+    _t2d_previous_sibling: Any
+    _t2d_next_sibling: Any
+    _t2d_defaults: ClassVar[dict[str, Any]]
+    _t2d_keywords: ClassVar[frozenset[str]]
+    _t2d_is_users: ClassVar[bool]
+    _t2d_fields_need_no_init = True
+    _t2d_starting_values: ClassVar[Any]
 
     if TYPE_CHECKING:
         x: float
@@ -132,23 +143,23 @@ class RowObject(_Base, metaclass=_RowMeta):
         rotation: float
     else:
         x, y, rotation = _Pose.x, _Pose.y, _Pose.rotation
-        value, _objects = Absent("value"), Absent("_objects")
+        value, _objects, _type_, _b_base_, _b_needsfree_ = map(Absent, _CTYPES_NAMES)
         __hash__ = object.__hash__
 
     def __new__(cls, /, *args: Any, **keywords: Any) -> Self:
-        is_users = cls._is_users
+        is_users = cls._t2d_is_users
         if is_users and cls.__abstractmethods__:
             missing = ", ".join(sorted(cls.__abstractmethods__))
             raise TypeError(f"Can't instantiate abstract class {cls.__name__} with abstract methods {missing}")
         slot = table.free.pop() if table.free else table.allocate()
         self: Self = _at_address(cls, _FIRST_ROW + slot * _ROW_BYTES)
-        self._slot = slot
-        self._parent = self._next_sibling = None
+        self.t2d_slot = slot
+        self.t2d_parent = self._t2d_next_sibling = None
         if is_users:
             self.__dict__ = {}  # the interpreter's quick attribute lookup works on this, not on a lazy dict
-            if cls._starting_values is None:
+            if cls._t2d_starting_values is None:
                 _settle(cls)
-            for name, value in cls._starting_values:
+            for name, value in cls._t2d_starting_values:
                 setattr(self, name, value)
         return self
 
@@ -159,7 +170,7 @@ class RowObject(_Base, metaclass=_RowMeta):
         raise TypeError(f"cannot pickle {self!r}: a node belongs to its process; save or send the state it shows")
 
     def __del__(self, queue_release: Callable[[int], None] = table.released.append) -> None:
-        queue_release(self._slot)
+        queue_release(self.t2d_slot)
 
 
 _at_address: Any = _Meta.from_address

@@ -31,8 +31,8 @@ class LineBatchKeywords(DrawableKeywords, total=False):
 class CircleBatch(ColumnBatch):
     """Draws `count` circles in index order. Its columns work like a SpriteBatch's."""
 
-    _form = rows.BOX
-    _stroke: float
+    _t2d_form = rows.BOX
+    _t2d_stroke: float
 
     positions: Array = column("positions", "float32 (n, 2): the centres.")
     radii: Array = column("radii", "float32 (n,).")
@@ -48,33 +48,33 @@ class CircleBatch(ColumnBatch):
         capacity: int | None = None,
         **attributes: Unpack[CircleBatchKeywords],
     ) -> None:
-        self._layout = {
+        self._t2d_layout = {
             "positions": Column(rows.POSITIONS, np.float32, (2,), 0),
             "radii": Column(rows.ROTATIONS, np.float32, (), arguments.length(radius, "radius")),
             "colors": COLORS,
         }
         self.stroke = stroke
-        self._allocate(count, capacity)
+        self._t2d_allocate(count, capacity)
         super().__init__(**attributes)  # type: ignore[misc]
 
-    def _changed(self) -> None:
+    def t2d_changed(self) -> None:
         store(self, "corner", FULLY_ROUND)
-        store(self, "stroke", self._stroke)
+        store(self, "stroke", self._t2d_stroke)
 
-    def _row_areas(self) -> Area:
-        radii = np.maximum(self._lanes("radii") + self._stroke / 2, 0)
-        return Area(Affine(radii, 0.0, 0.0, radii, *self._lanes("positions")), is_round=True)
+    def t2d_row_areas(self) -> Area:
+        radii = np.maximum(self._t2d_lanes("radii") + self._t2d_stroke / 2, 0)
+        return Area(Affine(radii, 0.0, 0.0, radii, *self._t2d_lanes("positions")), is_round=True)
 
-    def _local_bounds(self) -> Rect | None:
-        centres, radii = self._wire_values("positions"), self._wire_values("radii")[:, None]
-        return rect_around([centres - radii, centres + radii], self._stroke / 2)
+    def t2d_local_bounds(self) -> Rect | None:
+        centres, radii = self._t2d_wire_values("positions"), self._t2d_wire_values("radii")[:, None]
+        return rect_around([centres - radii, centres + radii], self._t2d_stroke / 2)
 
 
 class LineBatch(ColumnBatch):
     """Draws `count` lines in index order. Its columns work like a SpriteBatch's."""
 
-    _form = rows.LINE
-    _cap: Cap
+    _t2d_form = rows.LINE
+    _t2d_cap: Cap
 
     starts: Array = column("starts", "float32 (n, 2).")
     ends: Array = column("ends", "float32 (n, 2).")
@@ -91,24 +91,24 @@ class LineBatch(ColumnBatch):
         capacity: int | None = None,
         **attributes: Unpack[LineBatchKeywords],
     ) -> None:
-        self._layout = {
+        self._t2d_layout = {
             "starts": Column(rows.POSITIONS, np.float32, (2,), 0),
             "ends": Column(rows.SCALES, np.float32, (2,), 0),
             "widths": Column(rows.ROTATIONS, np.float32, (), arguments.length(width, "width")),
             "colors": COLORS,
         }
         self.cap = cap
-        self._allocate(count, capacity)
+        self._t2d_allocate(count, capacity)
         super().__init__(**attributes)  # type: ignore[misc]
 
-    def _changed(self) -> None:
-        store(self, "corner", FULLY_ROUND if self._cap == "round" else 0)
+    def t2d_changed(self) -> None:
+        store(self, "corner", FULLY_ROUND if self._t2d_cap == "round" else 0)
 
-    def _row_areas(self) -> Area:
-        (x1, y1), (x2, y2) = self._lanes("starts"), self._lanes("ends")
-        return Area(line_frame(x1, y1, x2, y2, self._lanes("widths"), self._cap == "round"))
+    def t2d_row_areas(self) -> Area:
+        (x1, y1), (x2, y2) = self._t2d_lanes("starts"), self._t2d_lanes("ends")
+        return Area(line_frame(x1, y1, x2, y2, self._t2d_lanes("widths"), self._t2d_cap == "round"))
 
-    def _local_bounds(self) -> Rect | None:
-        reach = self._wire_values("widths")[:, None] / 2
-        tips = self._wire_values("starts"), self._wire_values("ends")
+    def t2d_local_bounds(self) -> Rect | None:
+        reach = self._t2d_wire_values("widths")[:, None] / 2
+        tips = self._t2d_wire_values("starts"), self._t2d_wire_values("ends")
         return rect_around([tip + side * reach for tip in tips for side in (-1, 1)])

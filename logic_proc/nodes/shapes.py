@@ -33,42 +33,42 @@ stroke_field = setting("stroke", arguments.length, "Width of an outline centred 
 
 
 class _Box(Anchored):
-    _kind, _form = rows.QUAD, rows.BOX
-    _stroke = 0.0
+    _t2d_kind, _t2d_form = rows.QUAD, rows.BOX
+    _t2d_stroke = 0.0
 
     stroke: Field[float, float] = stroke_field
 
-    def _outline(self) -> tuple[Point, float]:
+    def _t2d_outline(self) -> tuple[Point, float]:
         """The size, and the radius of the corners."""
         raise NotImplementedError
 
-    def _changed(self) -> None:
-        _store_outline(self, *self._outline(), self._stroke)
+    def t2d_changed(self) -> None:
+        _store_outline(self, *self._t2d_outline(), self._t2d_stroke)
 
-    def _local_bounds(self) -> Rect | None:
-        return rect_around(self._anchored(*self._outline()[0]).corners, self._stroke / 2)
+    def t2d_local_bounds(self) -> Rect | None:
+        return rect_around(self._t2d_anchored(*self._t2d_outline()[0]).corners, self._t2d_stroke / 2)
 
 
 class Circle(_Box):
     """A disc around the position, or with `stroke` a ring."""
 
-    _radius: float
+    _t2d_radius: float
 
     radius: Field[float, float] = setting("radius", arguments.length, "To the middle of the outline.")
 
     def __init__(self, radius: float, *, stroke: float = 0, **attributes: Unpack[AnchoredKeywords]) -> None:
-        self._stroke = arguments.length(stroke, "stroke")
+        self._t2d_stroke = arguments.length(stroke, "stroke")
         self.radius = radius
         super().__init__(**attributes)  # type: ignore[misc]
 
-    def _outline(self) -> tuple[Point, float]:
-        return (2 * self._radius, 2 * self._radius), FULLY_ROUND
+    def _t2d_outline(self) -> tuple[Point, float]:
+        return (2 * self._t2d_radius, 2 * self._t2d_radius), FULLY_ROUND
 
 
 class Rectangle(_Box):
     """A rectangle, centred on the position unless `anchor` says otherwise."""
 
-    _size: Vec2
+    _t2d_size: Vec2
 
     size: Field[Vec2, Point] = setting("size", checked_size, "Width and height.")
     corner_radius: Field[float, float] = setting("corner_radius", arguments.length, "0 gives sharp corners.")
@@ -81,19 +81,19 @@ class Rectangle(_Box):
         stroke: float = 0,
         **attributes: Unpack[AnchoredKeywords],
     ) -> None:
-        self._stroke = arguments.length(stroke, "stroke")
-        self._corner_radius = arguments.length(corner_radius, "corner_radius")
+        self._t2d_stroke = arguments.length(stroke, "stroke")
+        self._t2d_corner_radius = arguments.length(corner_radius, "corner_radius")
         self.size = size
         super().__init__(**attributes)  # type: ignore[misc]
 
-    def _outline(self) -> tuple[Point, float]:
-        return self._size, self._corner_radius
+    def _t2d_outline(self) -> tuple[Point, float]:
+        return self._t2d_size, self._t2d_corner_radius
 
 
 class Line(Drawable):
     """A straight line between two points of the node's own space."""
 
-    _kind, _form = rows.QUAD, rows.LINE
+    _t2d_kind, _t2d_form = rows.QUAD, rows.LINE
 
     start: Field[Vec2, Point] = setting("start", arguments.pair, "Where it begins.")
     end: Field[Vec2, Point] = setting("end", arguments.pair, "Where it ends.")
@@ -109,19 +109,19 @@ class Line(Drawable):
         cap: Cap = "butt",
         **attributes: Unpack[DrawableKeywords],
     ) -> None:
-        self._start, self._end = arguments.pair(start, "start"), arguments.pair(end, "end")
-        self._width, self._cap = arguments.length(width, "width"), checked_cap(cap, "cap")
-        self._changed()
+        self._t2d_start, self._t2d_end = arguments.pair(start, "start"), arguments.pair(end, "end")
+        self._t2d_width, self._t2d_cap = arguments.length(width, "width"), checked_cap(cap, "cap")
+        self.t2d_changed()
         super().__init__(**attributes)
 
-    def _changed(self) -> None:
-        store(self, "anchor_x", self._start.x)
-        store(self, "anchor_y", self._start.y)
-        _store_outline(self, self._end, FULLY_ROUND if self._cap == "round" else 0, self._width)
+    def t2d_changed(self) -> None:
+        store(self, "anchor_x", self._t2d_start.x)
+        store(self, "anchor_y", self._t2d_start.y)
+        _store_outline(self, self._t2d_end, FULLY_ROUND if self._t2d_cap == "round" else 0, self._t2d_width)
 
-    def _local_bounds(self) -> Rect | None:
-        if self._cap == "round":
-            return rect_around([self._start, self._end], self._width / 2)
-        along = (self._end - self._start).normalized() * (self._width / 2)
+    def t2d_local_bounds(self) -> Rect | None:
+        if self._t2d_cap == "round":
+            return rect_around([self._t2d_start, self._t2d_end], self._t2d_width / 2)
+        along = (self._t2d_end - self._t2d_start).normalized() * (self._t2d_width / 2)
         sides = Vec2(along.y, -along.x), Vec2(-along.y, along.x)
-        return rect_around([point + side for point in (self._start, self._end) for side in sides])
+        return rect_around([point + side for point in (self._t2d_start, self._t2d_end) for side in sides])

@@ -6,8 +6,7 @@ from logic_proc.base.geometry import Rect
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import columns, flag
 from logic_proc.resources.texture import Texture, TextureSource, as_texture
-from logic_proc.store.node_table import table
-from logic_proc.store.registry import registry
+from logic_proc.store.process import registry, table
 from shm.protocol import rows
 
 
@@ -19,46 +18,46 @@ class SpriteKeywords(AnchoredKeywords, total=False):
 class Sprite(Anchored):
     """Draws a Texture, or the image file at a path."""
 
-    __slots__ = ("_texture",)
-    _texture: Texture
+    __slots__ = ("_t2d_texture",)
+    _t2d_texture: Texture
 
     flip_x: bool = flag(rows.FLIP_X, "Mirrors the picture within its rectangle; children are not affected.")
     flip_y: bool = flag(rows.FLIP_Y, "As `flip_x`, top to bottom.")
 
     def __init__(self, texture: TextureSource, **attributes: Unpack[SpriteKeywords]) -> None:
         # Games make thousands a frame, so this does the little that its bases' constructors would.
-        self._texture = texture = texture if type(texture) is Texture else as_texture(texture)
-        slot = self._slot
-        columns.kind[slot], columns.content[slot], table.dirty[slot] = rows.QUAD, texture._id, True
-        self._take_keywords(attributes)
+        self._t2d_texture = texture = texture if type(texture) is Texture else as_texture(texture)
+        slot = self.t2d_slot
+        columns.kind[slot], columns.content[slot], table.dirty[slot] = rows.QUAD, texture.t2d_id, True
+        self._t2d_take_keywords(attributes)
 
     @property
     def texture(self) -> Texture:
         """While an animation runs, its current frame."""
-        self._hold_texture()
-        return self._texture
+        self.t2d_hold_texture()
+        return self._t2d_texture
 
     @texture.setter
     def texture(self, value: TextureSource) -> None:
-        self._texture = value = value if type(value) is Texture else as_texture(value)
-        slot = self._slot
-        if columns.content[slot] != value._id:
-            columns.content[slot] = value._id
+        self._t2d_texture = value = value if type(value) is Texture else as_texture(value)
+        slot = self.t2d_slot
+        if columns.content[slot] != value.t2d_id:
+            columns.content[slot] = value.t2d_id
             table.dirty[slot] = True
 
-    def _hold_texture(self) -> None:
+    def t2d_hold_texture(self) -> None:
         """Animations write only the row. They keep their frames alive, and call this before they let go."""
-        shown = columns.content[self._slot]
-        if shown != self._texture._id:
-            self._texture = registry.get(shown)  # type: ignore[assignment]
+        shown = columns.content[self.t2d_slot]
+        if shown != self._t2d_texture.t2d_id:
+            self._t2d_texture = registry.get(shown)  # type: ignore[assignment]
 
-    def _stop_sharing(self) -> None:
-        self._hold_texture()
+    def _t2d_stop_sharing(self) -> None:
+        self.t2d_hold_texture()
 
     @property
     def size(self) -> tuple[Any, Any]:
         """The texture's size: unscaled, and known before the image has loaded."""
         return self.texture.size
 
-    def _local_bounds(self) -> Rect:
-        return self._anchored(*self.texture.size)
+    def t2d_local_bounds(self) -> Rect:
+        return self._t2d_anchored(*self.texture.size)

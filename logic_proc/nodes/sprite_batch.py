@@ -29,7 +29,7 @@ class SpriteBatch(ColumnBatch, Anchored):
     Write a column in place, or assign to it with broadcasting. The singular names move the whole node.
     """
 
-    _layout = {  # noqa: RUF012
+    _t2d_layout = {  # noqa: RUF012
         "positions": Column(rows.POSITIONS, np.float32, (2,), 0),
         "rotations": Column(rows.ROTATIONS, np.float32, (), 0),
         "scales": Column(rows.SCALES, np.float32, (2,), 1),
@@ -52,47 +52,49 @@ class SpriteBatch(ColumnBatch, Anchored):
         capacity: int | None = None,
         **attributes: Unpack[SpriteBatchKeywords],
     ) -> None:
-        self._set_textures(textures)
-        self._allocate(count, capacity)
+        self._t2d_set_textures(textures)
+        self._t2d_allocate(count, capacity)
         super().__init__(**attributes)  # type: ignore[misc]
 
     @property
     def textures(self) -> tuple[Texture, ...]:
-        return self._textures
+        return self._t2d_textures
 
     @textures.setter
     def textures(self, value: "TextureSource | Iterable[TextureSource]") -> None:
-        self._set_textures(value)
-        self._mark_written("frames")
+        self._t2d_set_textures(value)
+        self._t2d_mark_written("frames")
 
-    def _set_textures(self, value: "TextureSource | Iterable[TextureSource]") -> None:
+    def _t2d_set_textures(self, value: "TextureSource | Iterable[TextureSource]") -> None:
         is_one = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
         textures = tuple(map(as_texture, [value] if is_one else value))  # type: ignore[arg-type]
         if not textures:
             raise ValueError("a SpriteBatch needs at least one texture")
-        self._textures = textures
-        self._region_ids = np.array([texture._id for texture in textures], np.uint32)
+        self._t2d_textures = textures
+        self._t2d_region_ids = np.array([texture.t2d_id for texture in textures], np.uint32)
 
-    def _checked_frames(self, first: int = 0) -> NDArray[Any]:
-        frames = self._arrays["frames"][first : self._count]
-        if frames.view(np.uint32).max(initial=0) >= len(self._textures):
-            row = int((frames.view(np.uint32) >= len(self._textures)).argmax())
-            raise IndexError(f"frames[{first + row}] of {self!r} is {frames[row]}, with {len(self._textures)} textures")
+    def _t2d_checked_frames(self, first: int = 0) -> NDArray[Any]:
+        frames = self._t2d_arrays["frames"][first : self._t2d_count]
+        if frames.view(np.uint32).max(initial=0) >= len(self._t2d_textures):
+            row = int((frames.view(np.uint32) >= len(self._t2d_textures)).argmax())
+            raise IndexError(
+                f"frames[{first + row}] of {self!r} is {frames[row]}, with {len(self._t2d_textures)} textures"
+            )
         return frames
 
-    def _wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
+    def _t2d_wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
         if name == "frames":
-            return self._region_ids.take(self._checked_frames(first))
-        return super()._wire_values(name, first)
+            return self._t2d_region_ids.take(self._t2d_checked_frames(first))
+        return super()._t2d_wire_values(name, first)
 
     @np.errstate(invalid="ignore")
-    def _row_areas(self) -> Area:
-        width, height = np.array([texture.size for texture in self._textures], float)[self._checked_frames()].T
-        (x, y), (scale_x, scale_y) = self._lanes("positions"), self._lanes("scales")
-        placed = placement(x, y, self._lanes("rotations"), scale_x, scale_y)
-        return Area(placed @ rect_frame(self._anchored(width, height)))
+    def t2d_row_areas(self) -> Area:
+        width, height = np.array([texture.size for texture in self._t2d_textures], float)[self._t2d_checked_frames()].T
+        (x, y), (scale_x, scale_y) = self._t2d_lanes("positions"), self._t2d_lanes("scales")
+        placed = placement(x, y, self._t2d_lanes("rotations"), scale_x, scale_y)
+        return Area(placed @ rect_frame(self._t2d_anchored(width, height)))
 
     @np.errstate(invalid="ignore")
-    def _local_bounds(self) -> Rect | None:
-        frames = self._row_areas().frame
+    def t2d_local_bounds(self) -> Rect | None:
+        frames = self.t2d_row_areas().frame
         return rect_around([np.column_stack(frames.apply(x, y)) for x in (-1, 1) for y in (-1, 1)])

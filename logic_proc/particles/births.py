@@ -29,7 +29,7 @@ def unit_vectors(radians: NDArray[Any]) -> NDArray[np.complex64]:
     return vectors
 
 
-class Litter:
+class Births:
     """Particles born `seconds` ago, to an emitter that lay at `origins` and was otherwise placed as `place`."""
 
     def __init__(
@@ -54,7 +54,9 @@ class Litter:
         # In a mirror, things spin the other way.
         self._add_course("rotation", emitter.start_rotation, emitter.end_rotation, np.sign(place.determinant).item())
         self._add_colors()
-        (self._add_orbits if emitter._motion == "radius" else self._add_flights)(np.radians(self._draw(emitter.angle)))
+        (self._add_orbits if emitter.t2d_motion == "radius" else self._add_flights)(
+            np.radians(self._draw(emitter.angle))
+        )
 
     def _draw(self, span: Span) -> NDArray[Any]:
         if not isinstance(span, tuple):

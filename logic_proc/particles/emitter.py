@@ -111,59 +111,59 @@ def _only(motion: Motion, name: str, check: Callable[[Any, str], Read], doc: str
     """A setting that the other kind of emitter refuses, rather than ignores."""
 
     def write(node: "Emitter", value: Any) -> None:
-        if node._motion != motion:
+        if node.t2d_motion != motion:
             raise ValueError(f"{name} is for {motion} emitters; the keyword start_radius makes a radius emitter")
-        setattr(node, f"_{name}", check(value, name))
+        setattr(node, f"_t2d_{name}", check(value, name))
 
-    return Field(lambda node: getattr(node, f"_{name}"), write, doc)
+    return Field(lambda node: getattr(node, f"_t2d_{name}"), write, doc)
 
 
 class Emitter(Anchored):
     """A span is a number, or two between which each particle draws its own. Changes affect later particles."""
 
-    _motion: Motion = "gravity"
+    t2d_motion: Motion = "gravity"
 
-    _rate, _max_particles = 100.0, MAX_PARTICLES
-    _duration: float | None = None
+    _t2d_rate, _t2d_max_particles = 100.0, MAX_PARTICLES
+    _t2d_duration: float | None = None
     rate: Field[float, float] = setting("rate", _amount, "Particles a second.")
     duration = setting("duration", _seconds_or_endless, "Seconds for which it emits; None is endless.")
     max_particles = setting("max_particles", particle_count, "While this many live, none is born.")
 
-    _emitting, _prewarm, _auto_remove = True, 0.0, True
+    _t2d_emitting, _t2d_prewarm, _t2d_auto_remove = True, 0.0, True
     emitting = setting("emitting", arguments.switch, "False holds the stream back, without ending the effect.")
     prewarm = setting("prewarm", _head_start, "Seconds that it has already run when it first appears.")
     auto_remove = setting("auto_remove", arguments.switch, "Whether it leaves its parent once it is `done`.")
 
-    _lifespan, _angle, _spread = 1.0, (0.0, 360.0), Vec2(0.0, 0.0)
+    _t2d_lifespan, _t2d_angle, _t2d_spread = 1.0, (0.0, 360.0), Vec2(0.0, 0.0)
     lifespan = setting("lifespan", _living_span, "Span of seconds.")
     angle = setting("angle", _span, "Span of directions, in degrees anticlockwise from the right: 90 is up.")
     spread = setting("spread", _vector, "How far from the emitter particles are born, along x and along y.")
 
-    _start_size, _end_size, _aspect = 16.0, None, None
+    _t2d_start_size, _t2d_end_size, _t2d_aspect = 16.0, None, None
     start_size = setting("start_size", _span, "Span of widths at birth, in pixels.")
     end_size = setting("end_size", _or_none(_span), "Span of widths at death; None keeps the first.")
     aspect = setting("aspect", _or_none(_amount), "Height over width, of all particles; None is the texture's.")
 
-    _start_rotation, _end_rotation = 0.0, None
+    _t2d_start_rotation, _t2d_end_rotation = 0.0, None
     start_rotation = setting("start_rotation", _span, "Span of clockwise degrees at birth.")
     end_rotation = setting("end_rotation", _or_none(_span), "The same at death; None keeps the first.")
 
-    _start_color, _end_color = (255, 255, 255, 255), None
-    _start_color_variance = _end_color_variance = (0, 0, 0, 0)
+    _t2d_start_color, _t2d_end_color = (255, 255, 255, 255), None
+    _t2d_start_color_variance = _t2d_end_color_variance = (0, 0, 0, 0)
     start_color = setting("start_color", _color, "RGB or RGBA at birth.")
     end_color = setting("end_color", _or_none(_color), "RGB or RGBA at death; None keeps the first and fades out.")
     start_color_variance = setting("start_color_variance", _variance, "How far each channel strays, either way.")
     end_color_variance = setting("end_color_variance", _variance, "The same for `end_color`.")
 
-    _speed, _gravity, _face_direction = 100.0, Vec2(0.0, 0.0), False
-    _radial_acceleration = _tangential_acceleration = 0.0
+    _t2d_speed, _t2d_gravity, _t2d_face_direction = 100.0, Vec2(0.0, 0.0), False
+    _t2d_radial_acceleration = _t2d_tangential_acceleration = 0.0
     speed = _only("gravity", "speed", _span, "Span of pixels a second, at birth.")
     gravity = _only("gravity", "gravity", _vector, "Acceleration of all particles, along the axes of their space.")
     radial_acceleration = _only("gravity", "radial_acceleration", _span, "Span; away from where the emitter was.")
     tangential_acceleration = _only("gravity", "tangential_acceleration", _span, "Span; anticlockwise around it.")
     face_direction = _only("gravity", "face_direction", arguments.switch, "Turns each picture to its `angle`.")
 
-    _start_radius, _end_radius, _orbit_speed = 0.0, None, 0.0
+    _t2d_start_radius, _t2d_end_radius, _t2d_orbit_speed = 0.0, None, 0.0
     start_radius = _only("radius", "start_radius", _span, "Span of distances from the emitter at birth.")
     end_radius = _only("radius", "end_radius", _or_none(_span), "The same at death; None keeps the first.")
     orbit_speed = _only("radius", "orbit_speed", _span, "Span of anticlockwise degrees a second.")

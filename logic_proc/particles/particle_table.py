@@ -10,7 +10,7 @@ from shm.protocol.tables import grown
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
 
-class Swarm:
+class ParticleTable:
     """A column exists only once some particle has needed it, so an effect pays for what it uses."""
 
     def __init__(self) -> None:

@@ -11,8 +11,7 @@ from logic_proc.nodes.area import Area, covers, is_circle, own_area
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
 from logic_proc.queries.placing import pick, world_frames
-from logic_proc.store.node_table import table
-from logic_proc.store.registry import registry
+from logic_proc.store.process import registry, table
 from shm.protocol import rows
 
 Nodes: TypeAlias = Node | Iterable[Node]
@@ -50,8 +49,8 @@ def bodies(frames: Affine, is_round: Any, owners: Indices) -> Bodies:
 def of_rows(batch: ColumnBatch) -> Bodies:
     if not isinstance(batch, ColumnBatch):
         raise TypeError(f"only a SpriteBatch, CircleBatch or LineBatch has rows to query, not {batch!r}")
-    frames, is_round = batch._row_areas()
-    return bodies(batch._world_transform() @ frames, is_round, np.arange(batch.count))
+    frames, is_round = batch.t2d_row_areas()
+    return bodies(batch.t2d_world_transform() @ frames, is_round, np.arange(batch.count))
 
 
 def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
@@ -72,9 +71,9 @@ def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
 
 def is_drawn_at(node: Node, point: Vec2) -> bool:
     """For a point in one of the node's bodies. A quad is its body, but other pictures may fill only part of theirs."""
-    if table.columns.kind[node._slot] == rows.QUAD:
+    if table.columns.kind[node.t2d_slot] == rows.QUAD:
         return True
-    return any(covers(part, point) for part in (_visible_below(node) if node._local_bounds() is None else [node]))
+    return any(covers(part, point) for part in (_visible_below(node) if node.t2d_local_bounds() is None else [node]))
 
 
 def _visible_below(top: Node) -> list[Node]:
@@ -82,9 +81,9 @@ def _visible_below(top: Node) -> list[Node]:
     found, waiting, flags, hidden = [], [iter(top.children)], table.columns.flags, rows.HIDDEN
     while waiting:
         for node in waiting[-1]:
-            if not (flags[node._slot] & hidden or node._is_own_world):
+            if not (flags[node.t2d_slot] & hidden or node.t2d_is_own_world):
                 found.append(node)
-                if node._first_child is not None:
+                if node.t2d_first_child is not None:
                     waiting.append(iter(node.children))
                     break
         else:
@@ -95,7 +94,7 @@ def _visible_below(top: Node) -> list[Node]:
 def _world_areas(nodes: list[Node]) -> tuple[Area, list[int]]:
     """A node that has no picture gets a flat area, and is listed."""
     try:
-        slots = np.array([node._slot for node in nodes], np.intp)
+        slots = np.array([node.t2d_slot for node in nodes], np.intp)
     except AttributeError:
         stray = next(node for node in nodes if not isinstance(node, Node))
         raise TypeError(f"a query takes nodes, not {stray!r}") from None

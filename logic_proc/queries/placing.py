@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from logic_proc.base.geometry import Affine, placement
 from logic_proc.nodes.node import Node
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 
 
 def pick(frames: Affine, which: Any) -> Affine:
@@ -23,15 +23,15 @@ def world_frames(nodes: Sequence[Node], slots: NDArray[np.intp], node_rows: NDAr
 
     def number_of(node: Node | None) -> int:
         """From 1; 0 is the world."""
-        if node is None or node._is_own_world:
+        if node is None or node.t2d_is_own_world:
             return 0
-        if node._slot not in numbers:
+        if node.t2d_slot not in numbers:
             ancestors.append(node)
-            numbers[node._slot] = len(ancestors)
-        return numbers[node._slot]
+            numbers[node.t2d_slot] = len(ancestors)
+        return numbers[node.t2d_slot]
 
-    parents = np.array([number_of(nodes[child]._parent) for child in one_child_each.tolist()], np.intp)
-    above = np.array([0, *(number_of(ancestor._parent) for ancestor in ancestors)])  # the list grows on the way
+    parents = np.array([number_of(nodes[child].t2d_parent) for child in one_child_each.tolist()], np.intp)
+    above = np.array([0, *(number_of(ancestor.t2d_parent) for ancestor in ancestors)])  # the list grows on the way
     ancestor_slots = np.array([0, *numbers])
     frames = _local_frames(ancestor_slots, table.rows.take(ancestor_slots))
     for column, identity in zip(frames, Affine(), strict=True):

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from logic_proc.resources.texture import TextureSource, as_texture
-from logic_proc.store.registry import Resource
+from logic_proc.store.resource import Resource
 
 MAX_TEXTURES = 7  # GL 3.3 promises 16 texture units, and the renderer needs nine
 MAX_PASSES = 16
@@ -66,7 +66,7 @@ class Material(Resource):
     each on the result of the one before, and reads the count so far in `pass_index`.
     """
 
-    _command = "material"
+    t2d_command = "material"
 
     def __init__(
         self,
@@ -80,33 +80,35 @@ class Material(Resource):
             raise TypeError(f"a material takes GLSL source as a string, not {type(fragment).__name__}")
         if passes not in range(1, MAX_PASSES + 1):
             raise ValueError(f"passes must be from 1 to {MAX_PASSES}, not {passes!r}")
-        self._fragment, self._passes = fragment.removeprefix("\ufeff"), int(passes)
-        self._textures = _Inputs(lambda source, _: as_texture(source), MAX_TEXTURES)
-        self._uniforms = _Inputs(_uniform_value)
-        self._textures.update(textures or {})
-        self._uniforms.update(uniforms or {})
+        self._t2d_fragment, self.t2d_passes = fragment.removeprefix("\ufeff"), int(passes)
+        self._t2d_textures = _Inputs(lambda source, _: as_texture(source), MAX_TEXTURES)
+        self._t2d_uniforms = _Inputs(_uniform_value)
+        self._t2d_textures.update(textures or {})
+        self._t2d_uniforms.update(uniforms or {})
         super().__init__()
-        self._textures.on_change = self._uniforms.on_change = self._change_notice()
+        self._t2d_textures.on_change = self._t2d_uniforms.on_change = self._t2d_change_notice()
 
     def __copy__(self) -> Self:
         """The same shader, with textures and uniforms that change on their own."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _id=0)
-        Material.__init__(twin, self._fragment, textures=self._textures, uniforms=self._uniforms, passes=self._passes)
-        return twin
+        clone = object.__new__(type(self))
+        vars(clone).update(vars(self), t2d_id=0)
+        Material.__init__(
+            clone, self._t2d_fragment, textures=self._t2d_textures, uniforms=self._t2d_uniforms, passes=self.t2d_passes
+        )
+        return clone
 
     @property
     def textures(self) -> MutableMapping[str, Any]:
-        return self._textures
+        return self._t2d_textures
 
     @property
     def uniforms(self) -> MutableMapping[str, Any]:
-        return self._uniforms
+        return self._t2d_uniforms
 
-    def _fields(self) -> dict[str, Any]:
+    def t2d_fields(self) -> dict[str, Any]:
         return {
-            "source": self._fragment,
-            "passes": self._passes,
-            "textures": [(name, texture._id) for name, texture in self._textures.items()],
-            "uniforms": [(name, np.ravel(value).astype(float).tolist()) for name, value in self._uniforms.items()],
+            "source": self._t2d_fragment,
+            "passes": self.t2d_passes,
+            "textures": [(name, texture.t2d_id) for name, texture in self._t2d_textures.items()],
+            "uniforms": [(name, np.ravel(value).astype(float).tolist()) for name, value in self._t2d_uniforms.items()],
         }

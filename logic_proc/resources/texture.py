@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Point, Vec2
-from logic_proc.store.registry import Resource
+from logic_proc.store.interfaces import ResourceInterface
+from logic_proc.store.process import process
+from logic_proc.store.resource import Resource
 from logic_proc.store.texture_cache import FileCache
 from shm.assets import image_files
 
@@ -22,7 +24,7 @@ TextureSource: TypeAlias = "Texture | str | os.PathLike[str]"
 class Image(Resource):
     """Pixels in the renderer. They come from a file, an array, or a node that draws into them."""
 
-    _command = "image"
+    t2d_command = "image"
 
     def __init__(
         self,
@@ -37,28 +39,28 @@ class Image(Resource):
         self.path, self.pixels, self.target = path, pixels, target
         super().__init__()
 
-    def _fields(self) -> dict[str, Any]:
+    def t2d_fields(self) -> dict[str, Any]:
         return {
             "size": self.size,
             "mipmaps": self.mipmaps,
             "path": os.fsencode(self.path) if self.path and self.pixels is None else None,
-            "target": 0 if self.target is None else self.target._slot,
+            "target": 0 if self.target is None else self.target.t2d_slot,
         }
 
-    def _blob(self) -> NDArray[np.uint8] | None:
+    def t2d_blob(self) -> NDArray[np.uint8] | None:
         return self.pixels
 
     def reload(self, pixels: NDArray[np.uint8]) -> None:
         """Its file has changed, and now holds these."""
         if self.path is not None:  # else `Texture.update` has replaced it meanwhile
             self.pixels = pixels
-            self._changed()
+            self.t2d_changed()
 
 
 class Texture(Resource):
     """A picture to draw. Make one with `load` or `from_array`, or cut one from another with `region`."""
 
-    _command = "region"
+    t2d_command = "region"
 
     default_filter: ClassVar[Filter] = "linear"
     """The filter of textures made without one."""
@@ -75,24 +77,24 @@ class Texture(Resource):
         offset: Point = (0, 0),
         size: Point | None = None,
     ) -> None:
-        self._image, self._filter = image, resolved_filter(filter)
-        self._rect = rect or (0, 0, *image.size)
-        self._turned, self._offset = turned, Vec2(*offset)
-        self._stored_size = Vec2(*(self._rect[:1:-1] if turned else self._rect[2:]))
-        self._size = self._stored_size if size is None else Vec2(*size)
+        self.t2d_image, self._t2d_filter = image, resolved_filter(filter)
+        self.t2d_rect = rect or (0, 0, *image.size)
+        self._t2d_turned, self._t2d_offset = turned, Vec2(*offset)
+        self._t2d_stored_size = Vec2(*(self.t2d_rect[:1:-1] if turned else self.t2d_rect[2:]))
+        self._t2d_size = self._t2d_stored_size if size is None else Vec2(*size)
         super().__init__()
 
     def __repr__(self) -> str:
-        return f"<Texture {self._size.x:g}x{self._size.y:g} of {self._image.path or 'no file'}>"
+        return f"<Texture {self._t2d_size.x:g}x{self._t2d_size.y:g} of {self.t2d_image.path or 'no file'}>"
 
-    def _fields(self) -> dict[str, Any]:
+    def t2d_fields(self) -> dict[str, Any]:
         return {
-            "image": self._image._id,
-            "rect": self._rect,
-            "turned": self._turned,
-            "nearest": self._filter == "nearest",
-            "offset": self._offset,
-            "size": self._size,
+            "image": self.t2d_image.t2d_id,
+            "rect": self.t2d_rect,
+            "turned": self._t2d_turned,
+            "nearest": self._t2d_filter == "nearest",
+            "offset": self._t2d_offset,
+            "size": self._t2d_size,
         }
 
     @staticmethod
@@ -125,49 +127,51 @@ class Texture(Resource):
     @property
     def size(self) -> tuple[Any, Any]:
         """Width and height in pixels, before any trimming."""
-        return self._size
+        return self._t2d_size
 
     @property
     def filter(self) -> Filter:
-        return self._filter
+        return self._t2d_filter
 
     def region(self, x: int, y: int, w: int, h: int) -> "Texture":
         """A rectangle of this texture, measured from its top left. It shares the pixels."""
         x, y, width, height = (_whole(value) for value in (x, y, w, h))
-        if not (0 <= x < x + width <= self._size.x and 0 <= y < y + height <= self._size.y):
+        if not (0 <= x < x + width <= self._t2d_size.x and 0 <= y < y + height <= self._t2d_size.y):
             raise ValueError(f"the region {(x, y, width, height)} is empty or reaches outside {self!r}")
-        return self._part(x, y, width, height)
+        return self._t2d_part(x, y, width, height)
 
-    def _part(self, x: int, y: int, width: int, height: int) -> "Texture":
+    def _t2d_part(self, x: int, y: int, width: int, height: int) -> "Texture":
         # Trimming may have cut some of the wanted rectangle away.
         stored_left, stored_top = (
-            round(self._offset.x),
-            round(self._size.y - self._offset.y - self._stored_size.y),
+            round(self._t2d_offset.x),
+            round(self._t2d_size.y - self._t2d_offset.y - self._t2d_stored_size.y),
         )
         left, top = max(x, stored_left), max(y, stored_top)
-        kept_width = max(0, min(x + width, stored_left + int(self._stored_size.x)) - left)
-        kept_height = max(0, min(y + height, stored_top + int(self._stored_size.y)) - top)
+        kept_width = max(0, min(x + width, stored_left + int(self._t2d_stored_size.x)) - left)
+        kept_height = max(0, min(y + height, stored_top + int(self._t2d_stored_size.y)) - top)
         across, down = left - stored_left, top - stored_top
         if not (kept_width and kept_height):
             rect = (0, 0, 0, 0)
-        elif self._turned:
-            right = self._rect[0] + self._rect[2] - down
-            rect = (right - kept_height, self._rect[1] + across, kept_height, kept_width)
+        elif self._t2d_turned:
+            right = self.t2d_rect[0] + self.t2d_rect[2] - down
+            rect = (right - kept_height, self.t2d_rect[1] + across, kept_height, kept_width)
         else:
-            rect = (self._rect[0] + across, self._rect[1] + down, kept_width, kept_height)
+            rect = (self.t2d_rect[0] + across, self.t2d_rect[1] + down, kept_width, kept_height)
         offset = (left - x, y + height - top - kept_height)
-        return Texture(self._image, self._filter, rect, turned=self._turned, offset=offset, size=(width, height))
+        return Texture(
+            self.t2d_image, self._t2d_filter, rect, turned=self._t2d_turned, offset=offset, size=(width, height)
+        )
 
     def update(self, array: ArrayLike) -> None:
         """Replace the pixels with an array of the same size, in any form that `from_array` takes."""
-        image, (x, y, width, height) = self._image, self._rect
+        image, (x, y, width, height) = self.t2d_image, self.t2d_rect
         pixels = rgba_pixels(array)
-        if self._size != self._stored_size:
+        if self._t2d_size != self._t2d_stored_size:
             raise ValueError(f"{self!r} cannot be updated: it is a trimmed frame")
-        if pixels.shape[1::-1] != self._size:
-            wanted = f"{self._size.y} rows by {self._size.x}"
+        if pixels.shape[1::-1] != self._t2d_size:
+            wanted = f"{self._t2d_size.y} rows by {self._t2d_size.x}"
             raise ValueError(f"{self!r} takes an array of {wanted}, not {np.shape(array)}")
-        if self._turned:
+        if self._t2d_turned:
             pixels = np.rot90(pixels, -1).copy()
         is_whole = (width, height) == image.size
         if image.target is not None or not (is_whole or image.pixels is not None):
@@ -179,7 +183,7 @@ class Texture(Resource):
         if image.path is not None:
             _cache.forget(image.path)
         image.path, image.pixels = None, pixels
-        image._changed()
+        image.t2d_changed()
 
 
 def as_texture(source: TextureSource) -> Texture:
@@ -227,7 +231,7 @@ def rgba_pixels(array: ArrayLike) -> NDArray[np.uint8]:
     return pixels
 
 
-_cache: FileCache[Texture, Image] = FileCache()
+_cache: FileCache[Texture, Image] = process.texture_cache
 
 # Each is given an image's path just before it is read.
 on_file_read: list[Callable[[str], None]] = []
@@ -247,7 +251,7 @@ def _forget_if_resized(path: str) -> None:
         _cache.forget(path)
 
 
-def forget_file(image: Resource | None) -> None:
+def forget_file(image: ResourceInterface | None) -> None:
     """The renderer could not decode this image; a mended file should load afresh."""
     if isinstance(image, Image) and image.path is not None:
         _cache.forget(image.path)

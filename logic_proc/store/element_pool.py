@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.store.node_table import table
+from logic_proc.store.node_table import NodeTable
 from logic_proc.store.shadow import Shadow
 from shm.protocol import rows
 from shm.protocol.wire import Rows
@@ -32,18 +32,19 @@ def _room_for(count: int) -> int:
 class ElementPool:
     """Like its shadows, written only while a frame is collected."""
 
-    def __init__(self) -> None:
+    def __init__(self, nodes: NodeTable) -> None:
+        self._nodes = nodes
         self.tables = {name: Shadow(name) for name in rows.ELEMENT_TABLES}
         self.top = 0
         self.sends_at_once = False  # the frame being collected will not have to wait
         self._free: defaultdict[int, list[int]] = defaultdict(list)
 
     def stays_in_place(self, slot: int, count: int) -> bool:
-        return _room_for(count) == _room_for(table.columns.count[slot])
+        return _room_for(count) == _room_for(self._nodes.columns.count[slot])
 
     def resize(self, slot: int, count: int) -> int:
         """Give the node `count` elements and return the first. Unless it `stays_in_place`, write them all again."""
-        firsts, counts = table.fields["first"], table.fields["count"]
+        firsts, counts = self._nodes.fields["first"], self._nodes.fields["count"]
         first: int = firsts[slot]
         before = counts[slot]
         if count != before:
@@ -52,29 +53,29 @@ class ElementPool:
                 self._give_back(vacated, before)
             elif count < before:
                 self._forget_regions(first + count, first + before)
-            firsts[slot], counts[slot], table.dirty[slot] = first, count, True
+            firsts[slot], counts[slot], self._nodes.dirty[slot] = first, count, True
         return first
 
-    def write(self, slot: int, columns: Mapping[int, NDArray[Any]], skipped: int = 0, lend: bool = False) -> None:
+    def write(self, slot: int, columns: Mapping[int, NDArray[Any]], skipped: int = 0, may_borrow: bool = False) -> None:
         """Set a node's elements after the first `skipped`, from contiguous arrays of the tables' types.
 
-        `lend` promises that nothing writes to the arrays during this collection.
+        `may_borrow` promises that nothing writes to the arrays during this collection.
         """
-        first = table.fields["first"][slot] + skipped
+        first = self._nodes.fields["first"][slot] + skipped
         for name, values in columns.items():
-            if self.tables[name].absorb(first, values, lend and self.sends_at_once and name != rows.FRAMES):
-                turns = name == rows.ROTATIONS and table.fields["form"][slot] == rows.PICTURE
-                table.fields["touched"][slot] |= rows.LOOKS if turns else _TOUCHES[name]
-                table.dirty[slot] = True
+            if self.tables[name].absorb(first, values, may_borrow and self.sends_at_once and name != rows.FRAMES):
+                turns = name == rows.ROTATIONS and self._nodes.fields["form"][slot] == rows.PICTURE
+                self._nodes.fields["touched"][slot] |= rows.LOOKS if turns else _TOUCHES[name]
+                self._nodes.dirty[slot] = True
 
     def resize_to_rewrite(self, slots: NDArray[np.intp], counts: NDArray[np.intp]) -> NDArray[np.intp]:
         """`resize` for many small batches, whose every element the caller then writes with `scatter`."""
-        resized = table.rows["count"][slots] != counts
+        resized = self._nodes.rows["count"][slots] != counts
         for slot, count in zip(slots[resized].tolist(), counts[resized].tolist(), strict=True):
             self.resize(slot, count)
-        table.rows["touched"][slots] |= rows.PLACES | rows.SIZES | rows.LOOKS
-        table.dirty_slots[slots] = True
-        return table.rows["first"][slots].astype(np.intp)
+        self._nodes.rows["touched"][slots] |= rows.PLACES | rows.SIZES | rows.LOOKS
+        self._nodes.dirty_slots[slots] = True
+        return self._nodes.rows["first"][slots].astype(np.intp)
 
     def scatter(self, elements: NDArray[np.intp], columns: Mapping[int, NDArray[Any]]) -> None:
         for name, values in columns.items():
@@ -102,13 +103,13 @@ class ElementPool:
         self.tables[rows.FRAMES].values[first:end] = 0
 
     def recycle(self) -> None:
-        while table.freed_elements:
-            self._give_back(*table.freed_elements.pop())
+        while self._nodes.freed_elements:
+            self._give_back(*self._nodes.freed_elements.pop())
 
     def resend_all(self) -> None:
         self.settle()
         self.recycle()
-        live = table.rows[["first", "count"]][: table.top]
+        live = self._nodes.rows[["first", "count"]][: self._nodes.top]
         ranges = live[live["count"] > 0].tolist()
         self.top = max((first + _room_for(count) for first, count in ranges), default=0)
         for firsts in self._free.values():
@@ -133,6 +134,3 @@ class ElementPool:
         """Stop relying on the last frame's bytes in the ring."""
         for shadow in self.tables.values():
             shadow.settle()
-
-
-pool = ElementPool()

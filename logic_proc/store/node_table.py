@@ -145,6 +145,3 @@ class NodeTable:
         if len(self._in_frame):
             self._unsent[self._in_frame] = False
             self.rows["touched"][self._in_frame] = 0
-
-
-table = NodeTable()

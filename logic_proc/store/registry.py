@@ -1,68 +1,28 @@
-"""Resources: what the renderer holds by id and that is not a node. Each lives as long as its object."""
+"""The ids of resources, and which of them the renderer lacks. Each lives as long as its object."""
 
-import functools
 import weakref
 from collections import deque
-from collections.abc import Callable
-from typing import Any, ClassVar, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
+from logic_proc.store.interfaces import ResourceInterface
 from shm.protocol.rows import INDEX_BITS, INDEX_MASK
 from shm.protocol.wire import COMMAND_FIELDS, Command
 
 _DEFINITION_ORDER = {name: rank for rank, name in enumerate(COMMAND_FIELDS)}
 
 
-class Resource:
-    _command: ClassVar[str]
-    _id = 0
-
-    def __init__(self) -> None:
-        """Call this last, once `_fields` would work."""
-        self._id = registry.add(self)
-
-    def _fields(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _blob(self) -> NDArray[np.uint8] | None:
-        """Bytes to go with the fields. They must not be written to afterwards."""
-        return None
-
-    def _changed(self) -> None:
-        registry.changed.add(self._id)
-
-    def _change_notice(self) -> Callable[[], None]:
-        """`_changed` without a reference to this object, for its parts to hold."""
-        return functools.partial(registry.changed.add, self._id)
-
-    def __copy__(self) -> Self:
-        return self
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
-
-    def __del__(self) -> None:
-        if self._id:
-            self._queue_release(self._id)
-
-    _queue_release: ClassVar[Any]
-
-
 class Registry:
     def __init__(self) -> None:
         self.changed: set[int] = set()
         self.released: deque[int] = deque()  # finalisers add to this, from any thread
-        self._live: weakref.WeakValueDictionary[int, Resource] = weakref.WeakValueDictionary()
+        self._live: weakref.WeakValueDictionary[int, ResourceInterface] = weakref.WeakValueDictionary()
         self._spare_ids: list[int] = []
         self._indices_used = 0
         self._defined: set[int] = set()  # in the renderer
         self._releases: list[int] = []
-        self._in_frame: list[Resource] = []  # kept alive until the frame that defines them is sent
+        self._in_frame: list[ResourceInterface] = []  # kept alive until the frame that defines them is sent
         self._releases_in_frame = 0
 
-    def add(self, resource: Resource) -> int:
+    def add(self, resource: ResourceInterface) -> int:
         self._recycle()
         if self._spare_ids:
             new_id = self._spare_ids.pop()
@@ -74,11 +34,11 @@ class Registry:
         self.changed.add(new_id)
         return new_id
 
-    def get(self, resource_id: int) -> Resource | None:
+    def get(self, resource_id: int) -> ResourceInterface | None:
         return self._live.get(resource_id)
 
-    def is_defined(self, resource: Resource) -> bool:
-        return resource._id in self._defined
+    def is_defined(self, resource: ResourceInterface) -> bool:
+        return resource.t2d_id in self._defined
 
     def _recycle(self) -> None:
         while self.released:
@@ -100,22 +60,18 @@ class Registry:
         if not (self.changed or self.released or self._releases or self._in_frame):
             self._releases_in_frame = 0
             return []
-        self.changed.update(resource._id for resource in self._in_frame)
+        self.changed.update(resource.t2d_id for resource in self._in_frame)
         self._in_frame = []
         self._in_frame = [resource for key in list(self.changed) if (resource := self.get(key)) is not None]
-        self._in_frame.sort(key=lambda resource: _DEFINITION_ORDER[resource._command])
+        self._in_frame.sort(key=lambda resource: _DEFINITION_ORDER[resource.t2d_command])
         self.changed.clear()
         self._recycle()
         self._releases_in_frame = len(self._releases)
         return [Command("release", old_id, {}) for old_id in self._releases] + [
-            Command(each._command, each._id, each._fields(), each._blob()) for each in self._in_frame
+            Command(each.t2d_command, each.t2d_id, each.t2d_fields(), each.t2d_blob()) for each in self._in_frame
         ]
 
     def mark_sent(self) -> None:
-        self._defined.update(resource._id for resource in self._in_frame)
+        self._defined.update(resource.t2d_id for resource in self._in_frame)
         del self._releases[: self._releases_in_frame]
         self._in_frame = []
-
-
-registry = Registry()
-Resource._queue_release = registry.released.append  # module globals may be gone when a finaliser runs

@@ -1,4 +1,4 @@
-"""A table as it stood at the last step, and which of its rows the renderer has yet to receive."""
+"""A shadow copy: a table as it stood at the last step, and which of its rows the renderer has yet to receive."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from shm.protocol.tables import grown, opaque
 from shm.protocol.wire import Rows
 
 _PROBES = 64
-_LEAST_LOAN_BYTES = 1 << 20
+_LEAST_BORROWED_BYTES = 1 << 20
 
 
 def _differing(current: NDArray[Any], previous: NDArray[Any]) -> NDArray[np.bool_]:
@@ -28,7 +28,7 @@ def _mostly_differ(current: NDArray[Any], previous: NDArray[Any]) -> bool:
     return stride >= 32 and int(np.count_nonzero(_differing(current[::stride], previous[::stride]))) >= _PROBES // 2
 
 
-class _Loan(NamedTuple):
+class _BorrowedRows(NamedTuple):
     """Rows that a shadow has not copied: they lie in their owner's array until they are sent, then in the ring.
 
     A large column that changes at every step is then copied once a step and not twice.
@@ -48,7 +48,7 @@ class Shadow:
         self._rows = opaque(self.values)
         self._unsent = np.zeros(0, bool)
         self._low = self._high = 0
-        self._loan: _Loan | None = None
+        self._borrowed: _BorrowedRows | None = None
 
     def reserve(self, rows: int) -> None:
         if rows > len(self.values):
@@ -63,10 +63,10 @@ class Shadow:
         current = opaque(values)
         end = first + len(current)
         previous = self._rows[first:end]
-        if may_borrow and current.nbytes >= _LEAST_LOAN_BYTES:
-            loan = self._loan or _Loan(first, previous, True)
-            if (loan.first, len(loan.rows)) == (first, len(current)) and _mostly_differ(current, loan.rows):
-                self._loan = _Loan(first, current, False)
+        if may_borrow and current.nbytes >= _LEAST_BORROWED_BYTES:
+            borrowed = self._borrowed or _BorrowedRows(first, previous, True)
+            if (borrowed.first, len(borrowed.rows)) == (first, len(current)) and _mostly_differ(current, borrowed.rows):
+                self._borrowed = _BorrowedRows(first, current, False)
                 return True
         self.settle(first, end)
         if not _mostly_differ(current, previous):
@@ -95,18 +95,18 @@ class Shadow:
 
     def settle(self, low: int = 0, high: float = np.inf) -> None:
         """Copy in the borrowed rows, if any lie in this range."""
-        if self._loan is not None:
-            first, rows, is_sent = self._loan
+        if self._borrowed is not None:
+            first, rows, is_sent = self._borrowed
             if first < high and low < first + len(rows):
-                self._rows[first : first + len(rows)], self._loan = rows, None
+                self._rows[first : first + len(rows)], self._borrowed = rows, None
                 if not is_sent:
                     self.resend(first, first + len(rows))
 
     def borrowed(self) -> Rows | None:
-        """Goes last in the frame, as `unsent` may span it. A loan that was not renewed ends here."""
-        if self._loan is not None and self._loan.is_sent:
+        """Goes last in the frame, as `unsent` may span it. Rows that were not borrowed again are copied in here."""
+        if self._borrowed is not None and self._borrowed.is_sent:
             self.settle()
-        return None if self._loan is None else Rows(self._table, self._loan.first, None, self._loan.rows)
+        return None if self._borrowed is None else Rows(self._table, self._borrowed.first, None, self._borrowed.rows)
 
     def resend(self, first: int, end: int) -> None:
         if first < end:
@@ -128,9 +128,11 @@ class Shadow:
 
     def mark_sent(self, in_ring: Callable[[], list[Rows]] = list) -> None:
         """`in_ring` gives the frame's rows as they lie in the ring, or none if it did not go there whole."""
-        if self._loan is not None:
+        if self._borrowed is not None:
             copies = [rows.values for rows in in_ring() if rows.table == self._table]
-            self._loan = _Loan(self._loan.first, opaque(copies[-1]) if copies else self._loan.rows, True)
+            self._borrowed = _BorrowedRows(
+                self._borrowed.first, opaque(copies[-1]) if copies else self._borrowed.rows, True
+            )
             if not copies:
                 self.settle()
         if self._high:

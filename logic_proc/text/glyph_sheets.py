@@ -50,14 +50,17 @@ class Sheet:
         )
         if picture is not None:
             texture, left, bottom, scale = picture
-            self.regions[entry], self.corners[entry], self.scales[entry] = texture._id, (left, bottom), scale
+            self.regions[entry], self.corners[entry], self.scales[entry] = texture.t2d_id, (left, bottom), scale
             self.bytes += 4 * texture.size[0] * texture.size[1]
         self._textures.append(picture.texture if picture else None)
         self._entries[glyph] = entry
 
 
 def _hollowed(outer: Picture, hole: Picture) -> Picture:
-    pixels, inner = np.array(outer.texture._image.pixels), np.asarray(hole.texture._image.pixels)[-2:0:-1, 1:-1, 3]
+    pixels, inner = (
+        np.array(outer.texture.t2d_image.pixels),
+        np.asarray(hole.texture.t2d_image.pixels)[-2:0:-1, 1:-1, 3],
+    )
     left, bottom = round(hole.left - outer.left) + 1, round(hole.bottom - outer.bottom) + 1  # inside its clear border
     alpha = pixels[::-1, :, 3][bottom : bottom + inner.shape[0], left : left + inner.shape[1]]
     alpha -= np.minimum(alpha, inner[: alpha.shape[0], : alpha.shape[1]])

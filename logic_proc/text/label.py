@@ -74,10 +74,10 @@ def _color(value: Color, name: str) -> tuple[int, ...]:
 
 def _styled(name: str, check: Callable[[Any, str], Any], doc: str) -> "Field[Any, Any]":
     def read(label: "Label") -> Any:
-        return getattr(label._style, "size" if name == "font_size" else name)
+        return getattr(label.t2d_style, "size" if name == "font_size" else name)
 
     def write(label: "Label", value: Any) -> None:
-        label._restyle(**{name: check(value, name)})
+        label._t2d_restyle(**{name: check(value, name)})
 
     return Field(read, write, doc)
 
@@ -85,15 +85,15 @@ def _styled(name: str, check: Callable[[Any, str], Any], doc: str) -> "Field[Any
 class Label(Anchored):
     """Text, in the bundled font at 16 pixels unless told otherwise. Every attribute can be changed later."""
 
-    __slots__ = ("_paint", "_sheets", "_style", "_text")
-    _paint: bytes
-    _sheets: object  # keeps the textures alive that its elements name
-    _style: Style
-    _text: str
-    _kind = rows.BATCH
-    _font: FontSource = None
-    _measured: tuple[str, Style, Vec2] | None = None
-    _text_color, _outline_color, _shadow_color = (255, 255, 255), (0, 0, 0), (0, 0, 0, 160)
+    __slots__ = ("t2d_paint", "t2d_sheets", "t2d_style", "t2d_text")
+    t2d_paint: bytes
+    t2d_sheets: object  # keeps the textures alive that its elements name
+    t2d_style: Style
+    t2d_text: str
+    _t2d_kind = rows.BATCH
+    _t2d_font: FontSource = None
+    _t2d_measured: tuple[str, Style, Vec2] | None = None
+    _t2d_text_color, _t2d_outline_color, _t2d_shadow_color = (255, 255, 255), (0, 0, 0), (0, 0, 0, 160)
 
     font_size: Any = _styled("font_size", _font_size, "Pixels to the em. None is 16, or a BitmapFont's own size.")
     max_width = _styled("max_width", _max_width, "Longer lines wrap. None never wraps.")
@@ -106,64 +106,64 @@ class Label(Anchored):
     shadow_color = setting("shadow_color", _color, "RGB or RGBA.")
 
     def __init__(self, text: str = "", **attributes: Unpack[LabelKeywords]) -> None:
-        self._text, self._style = "", _shared(Style(font_for(None)))
-        self._changed()
+        self.t2d_text, self.t2d_style = "", _shared(Style(font_for(None)))
+        self.t2d_changed()
         typesetter.enrol(self)
         raise_flag(self, rows.ON_GRID)
         super().__init__(**attributes if text == "" else {"text": text, **attributes})
 
     @property
     def text(self) -> str:
-        return self._text
+        return self.t2d_text
 
     @text.setter
     def text(self, value: str) -> None:
         if not isinstance(value, str):
             raise TypeError(f"text takes a str, not {value!r}")
-        if value != self._text:
+        if value != self.t2d_text:
             if len(value) > MAX_CHARACTERS:
                 raise ValueError(f"the text has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}")
-            self._text = value
-            _mark_stale(self._slot)
+            self.t2d_text = value
+            _mark_stale(self.t2d_slot)
 
     @property
     def font(self) -> FontSource:
         """A path, an installed font's name, a BitmapFont, or a list of these to try in turn."""
-        return self._font
+        return self._t2d_font
 
     @font.setter
     def font(self, value: FontSource) -> None:
-        self._restyle(font=font_for(value))
-        self._font = value
+        self._t2d_restyle(font=font_for(value))
+        self._t2d_font = value
 
     @property
     def size(self) -> Vec2:
         """The box of the lines in whole pixels, without outline or shadow: unscaled, and known at once."""
-        if self._measured is None or self._measured[:2] != (self._text, self._style):
-            layout = lay_out(self._style, [self._text])
-            self._measured = self._text, self._style, Vec2(int(layout.widths[0]), int(layout.heights[0]))
-        return self._measured[2]
+        if self._t2d_measured is None or self._t2d_measured[:2] != (self.t2d_text, self.t2d_style):
+            layout = lay_out(self.t2d_style, [self.t2d_text])
+            self._t2d_measured = self.t2d_text, self.t2d_style, Vec2(int(layout.widths[0]), int(layout.heights[0]))
+        return self._t2d_measured[2]
 
-    def _local_bounds(self) -> Rect:
-        return self._anchored(*self.size)
+    def t2d_local_bounds(self) -> Rect:
+        return self._t2d_anchored(*self.size)
 
-    def _restyle(self, **changes: Any) -> None:
-        style = _shared(self._style._replace(**changes))
+    def _t2d_restyle(self, **changes: Any) -> None:
+        style = _shared(self.t2d_style._replace(**changes))
         if style.outline and any(isinstance(face, BitmapFont) for face in style.font.chosen):
             raise ValueError("a BitmapFont cannot take an outline; add it in the tool that made the font")
-        if style != self._style:
-            self._style = style
-            _mark_stale(self._slot)
+        if style != self.t2d_style:
+            self.t2d_style = style
+            _mark_stale(self.t2d_slot)
 
-    def _changed(self) -> None:
+    def t2d_changed(self) -> None:
         # The row's anchor would apply to each glyph, so the label's own is worked into their places.
         store(self, "anchor_x", 0)
         store(self, "anchor_y", 0)
-        colors = [*map(arguments.rgba_bytes, (self._text_color, self._outline_color, self._shadow_color))]
-        self._paint = np.array(self._anchor, PAINT["anchor"].base).tobytes() + b"".join(colors)
-        if (is_translucent := colors[0][3] < 255) != self._style.is_translucent:
-            self._restyle(is_translucent=is_translucent)
-        _mark_stale(self._slot)
+        colors = [*map(arguments.rgba_bytes, (self._t2d_text_color, self._t2d_outline_color, self._t2d_shadow_color))]
+        self.t2d_paint = np.array(self._t2d_anchor, PAINT["anchor"].base).tobytes() + b"".join(colors)
+        if (is_translucent := colors[0][3] < 255) != self.t2d_style.is_translucent:
+            self._t2d_restyle(is_translucent=is_translucent)
+        _mark_stale(self.t2d_slot)
 
-    def _stop_sharing(self) -> None:
+    def _t2d_stop_sharing(self) -> None:
         typesetter.enrol(self)

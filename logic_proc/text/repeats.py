@@ -72,17 +72,17 @@ class RepeatShaper:
     def _is_inert(self) -> NDArray[np.bool_]:
         """By ASCII code, with the last for all others: whether it leaves every digit beside it as that is alone."""
 
-        def looks(text: str) -> list[tuple[float, ...]]:
+        def glyph_metrics(text: str) -> list[tuple[float, ...]]:
             glyphs, _, *places = self._shape_text(text)
             return list(zip(*(each.tolist() for each in (glyphs, *places)), strict=True))
 
         is_inert = np.zeros(128, bool)
-        alone = {character: looks(character) for character in string.printable if character.isprintable()}
+        alone = {character: glyph_metrics(character) for character in string.printable if character.isprintable()}
         if len(self._digits.glyphs) == 10 and not (self._digits.x_offsets.any() or self._digits.y_offsets.any()):
             is_inert[NEWLINE] = True
             for character in alone:
                 among_digits = character.join(["", *string.digits, ""])
-                is_inert[ord(character)] = looks(among_digits) == [
-                    look for each in among_digits for look in alone[each]
+                is_inert[ord(character)] = glyph_metrics(among_digits) == [
+                    metrics for each in among_digits for metrics in alone[each]
                 ]
         return is_inert

@@ -3,22 +3,19 @@
 import functools
 import weakref
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc import stage
 from logic_proc.store import changes
-from logic_proc.store.element_pool import pool
+from logic_proc.store.interfaces import NodeInterface
+from logic_proc.store.process import pool, process
 from logic_proc.text import glyph_sheets
 from logic_proc.text.face import column
 from logic_proc.text.layout import Layout, Style, lay_out
 from shm.protocol import rows
 from shm.protocol.errors import AssetError
-
-if TYPE_CHECKING:
-    from logic_proc.text.label import Label
 
 # Larger glyphs are rasterised at this many pixels to the em, and magnified.
 MAX_RASTER_SIZE = 512
@@ -27,27 +24,34 @@ MAX_RASTER_SIZE = 512
 PAINT = np.dtype([("anchor", "f8", 2), ("text_color", "u4"), ("outline_color", "u4"), ("shadow_color", "u4")])
 
 
+class LabelInterface(NodeInterface, Protocol):
+    t2d_text: str
+    t2d_style: Style
+    t2d_paint: bytes  # one PAINT
+    t2d_sheets: object  # keeps the textures alive that its elements name
+
+
 class Typesetter:
     def __init__(self) -> None:
         self.stale: set[int] = set()  # slots
-        self._labels: dict[int, weakref.ref[Label]] = {}  # a dead entry waits for its slot's next label
-        self._pixel_ratio = stage.pixel_ratio
+        self._labels: dict[int, weakref.ref[LabelInterface]] = {}  # a dead entry waits for its slot's next label
+        self._pixel_ratio = 1.0
 
-    def enrol(self, label: "Label") -> None:
+    def enrol(self, label: LabelInterface) -> None:
         if not self._labels:
             changes.flush_at_next_step(self)
-        self._labels[label._slot] = weakref.ref(label)
-        self.stale.add(label._slot)
+        self._labels[label.t2d_slot] = weakref.ref(label)
+        self.stale.add(label.t2d_slot)
 
-    def _flush(self) -> bool:
-        if self._pixel_ratio != stage.pixel_ratio > 0:
-            self._pixel_ratio = stage.pixel_ratio
+    def t2d_flush(self) -> bool:
+        if self._pixel_ratio != process.collecting.pixel_ratio > 0:
+            self._pixel_ratio = process.collecting.pixel_ratio
             self.stale.update(self._labels)
         if self.stale:
-            by_style: defaultdict[Style, list[Label]] = defaultdict(list)
+            by_style: defaultdict[Style, list[LabelInterface]] = defaultdict(list)
             for reference in map(self._labels.get, self.stale):
                 if reference is not None and (label := reference()) is not None:
-                    by_style[label._style].append(label)
+                    by_style[label.t2d_style].append(label)
             for style, labels in by_style.items():
                 for pixel_ratio, alike in self._by_pixel_ratio(labels).items():
                     self._refresh(style, alike, pixel_ratio)
@@ -55,20 +59,20 @@ class Typesetter:
             glyph_sheets.trim()
         return True
 
-    def _by_pixel_ratio(self, labels: list["Label"]) -> dict[float, list["Label"]]:
+    def _by_pixel_ratio(self, labels: list[LabelInterface]) -> dict[float, list[LabelInterface]]:
         """A target's pixels do not follow the display's."""
         if self._pixel_ratio == 1:
             return {1.0: labels}
         found = defaultdict(list)
         for label in labels:
-            node = label._parent
-            while node is not None and not node._is_own_world:
-                node = node._parent
+            node = label.t2d_parent
+            while node is not None and not node.t2d_is_own_world:
+                node = node.t2d_parent
             found[self._pixel_ratio if node is None else 1.0].append(label)
         return found
 
-    def _refresh(self, style: Style, labels: list["Label"], pixel_ratio: float) -> None:
-        slots = [label._slot for label in labels]
+    def _refresh(self, style: Style, labels: list[LabelInterface], pixel_ratio: float) -> None:
+        slots = [label.t2d_slot for label in labels]
         try:
             _typeset(style, labels, column(slots), pixel_ratio)
         except AssetError:
@@ -91,9 +95,9 @@ def _pens(layout: Layout, anchors: NDArray[np.float64], density: float) -> NDArr
     return pens
 
 
-def _typeset(style: Style, labels: list["Label"], slots: NDArray[np.intp], pixel_ratio: float) -> None:
-    layout = lay_out(style, [label._text for label in labels])
-    paints = np.frombuffer(b"".join([label._paint for label in labels]), PAINT)
+def _typeset(style: Style, labels: list[LabelInterface], slots: NDArray[np.intp], pixel_ratio: float) -> None:
+    layout = lay_out(style, [label.t2d_text for label in labels])
+    paints = np.frombuffer(b"".join([label.t2d_paint for label in labels]), PAINT)
     density = min(pixel_ratio, MAX_RASTER_SIZE / (style.size + 2 * style.outline))
     sheet_of = functools.partial(glyph_sheets.sheet_for, style.font, style.size * density)
     fill, outline = sheet_of(0), style.outline * density
@@ -129,7 +133,7 @@ def _typeset(style: Style, labels: list["Label"], slots: NDArray[np.intp], pixel
         pool.scatter(elements + (depth * counts).take(owners) if depth else elements, columns)
     sheets = tuple(by_sheet)
     for label in labels:
-        label._sheets = sheets
+        label.t2d_sheets = sheets
 
 
 typesetter = Typesetter()

@@ -18,7 +18,7 @@ class ErrorScreen:
             name: window[name] for name in ("title", "window_size", "fit", "resizable", "fullscreen") & window.keys()
         }
         self._director = Director(size if kept else (1280, 720), fps=None, connect=renderer, **kept)
-        picture = Texture.from_array(self._director._talk(lambda sender: sender.capture(0)))
+        picture = Texture.from_array(self._director.t2d_talk(lambda sender: sender.capture(0)))
         self._picture = self._director.scene.overlay.add(Sprite(picture, anchor=(0, 0)))
         self._notice = self._director.scene.overlay.add(Node())
         lines = [line[:_MOST_OF_A_LINE] for line in text.encode(errors="replace").decode().expandtabs(4).splitlines()]

@@ -9,8 +9,8 @@ import sys
 import traceback
 from typing import Any
 
-from logic_proc import stage
 from logic_proc.resources import texture
+from logic_proc.store.process import process
 from shm.assets import image_files
 from shm.assets.file_stamps import stamp_of
 from shm.protocol.errors import AssetError
@@ -29,7 +29,7 @@ def _reload(lifeline: Lifeline, messages: list[list[Any]]) -> None:
         except AssetError as error:
             say(f"{error}; keeping the old picture")
             continue
-        images, director = texture.images_of(path), stage.director
+        images, director = texture.images_of(path), process.director
         if director is None or any(image.size != pixels.shape[1::-1] for image in images):
             lifeline.send("restart")
         else:

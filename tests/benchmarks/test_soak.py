@@ -1,7 +1,7 @@
 """A moment of `python -m benchmarks.soak`. Memory needs minutes to judge, so this counts what is held."""
 
 from benchmarks import soak
-from logic_proc.store.registry import registry
+from logic_proc.store.process import registry
 from logic_proc.text import glyph_sheets
 from tandem2d import Texture
 

@@ -28,7 +28,7 @@ def public_attributes(cls):
             for method in filter(inspect.isfunction, vars(base).values()):
                 if Path(inspect.unwrap(method).__code__.co_filename).is_file():  # a dataclass's are generated
                     names |= set(re.findall(r"\bself\.(\w+)(?:: [^=\n]+)? = ", inspect.getsource(method)))
-    return {name for name in names if not name.startswith("_")}
+    return {name for name in names if not name.startswith(("_", "t2d_"))}
 
 
 def test_every_public_name_is_in_the_manual():

@@ -7,4 +7,4 @@ from tandem2d import Node
 class World(Node):
     def step(self, dt=0.1, times=1):
         for _ in range(times):
-            scheduler.tick(self._slot, dt)
+            scheduler.tick(self.t2d_slot, dt)

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from logic_proc.animation import channels
-from logic_proc.animation.running_action import Part, Strand
+from logic_proc.animation.running_action import Part, RunningAction
 from logic_proc.animation.tracks import Segment, Track
-from logic_proc.animation.tweener import player
+from logic_proc.animation.tweener import tweener
 from logic_proc.base import arguments
 
 SHORTEST_LAP = 1e-4  # an endless loop of anything shorter goes round once a step
@@ -69,16 +69,16 @@ class Action:
     def _track(self) -> Track:
         return Track(self._segments, self._textures)
 
-    def _check(self, node: Any) -> None:
+    def t2d_check(self, node: Any) -> None:
         """Raise if `node` cannot run this."""
 
-    def _start(self, strand: Strand) -> bool:
-        return strand.play(self._track)
+    def t2d_start(self, runner: RunningAction) -> bool:
+        return runner.play(self._track)
 
 
 class NextStep:
-    def _start(self, strand: Strand) -> bool:
-        player.wait_a_step(strand)
+    def t2d_start(self, runner: RunningAction) -> bool:
+        tweener.wait_a_step(runner)
         return True
 
 
@@ -92,9 +92,9 @@ class Delay(Action):
         self._duration = float(arguments.length(duration, "duration"))
         self._segments = (Segment(channels.WAIT, self._duration),)
 
-    def _start(self, strand: Strand) -> bool:
+    def t2d_start(self, runner: RunningAction) -> bool:
         if self._duration:
-            player.wait(strand, self._duration, strand.late)
+            tweener.wait(runner, self._duration, runner.late)
         return bool(self._duration)
 
 
@@ -108,9 +108,9 @@ class _Several(Action):
             flat += action._actions if isinstance(action, _Several) and type(action) is type(self) else [action]
         self._actions: tuple[Action, ...] = tuple(flat)
 
-    def _check(self, node: Any) -> None:
+    def t2d_check(self, node: Any) -> None:
         for action in self._actions:
-            action._check(node)
+            action.t2d_check(node)
 
 
 class Sequence(_Several):
@@ -126,8 +126,8 @@ class Sequence(_Several):
     def reversed(self) -> "Sequence":
         return Sequence(*(action.reversed() for action in self._actions[::-1]))
 
-    def _start(self, strand: Strand) -> bool:
-        return strand.play(self._track) if self._segments else strand.push(self._actions)
+    def t2d_start(self, runner: RunningAction) -> bool:
+        return runner.play(self._track) if self._segments else runner.push(self._actions)
 
 
 class Parallel(_Several):
@@ -151,8 +151,8 @@ class Parallel(_Several):
     def _slack(self, action: Action) -> Action:
         return Delay(self._duration - action._duration) if action._duration < self._duration else Sequence()
 
-    def _start(self, strand: Strand) -> bool:
-        return strand.fork(self._actions)
+    def t2d_start(self, runner: RunningAction) -> bool:
+        return runner.fork(self._actions)
 
 
 class _Repeat(Action):
@@ -165,20 +165,20 @@ class _Repeat(Action):
     def reversed(self) -> Action:
         return _Repeat(self._action.reversed(), self._times)
 
-    def _check(self, node: Any) -> None:
-        self._action._check(node)
+    def t2d_check(self, node: Any) -> None:
+        self._action.t2d_check(node)
 
-    def _start(self, strand: Strand) -> bool:
+    def t2d_start(self, runner: RunningAction) -> bool:
         action = self._action
         if self._times == math.inf and action._duration < SHORTEST_LAP:
-            return strand.push(itertools.cycle((action, NEXT_STEP)))
+            return runner.push(itertools.cycle((action, NEXT_STEP)))
         if self._times > _INSTANT_LAPS_A_STEP and action._duration * _INSTANT_LAPS_A_STEP < SHORTEST_LAP:
-            return strand.push(self._spread_over_steps())
+            return runner.push(self._spread_over_steps())
         if action._segments:
-            return strand.play(action._track, self._times)
+            return runner.play(action._track, self._times)
         if self._times == math.inf:
-            return strand.push(itertools.repeat(action))
-        return strand.push(itertools.repeat(action, int(self._times)))
+            return runner.push(itertools.repeat(action))
+        return runner.push(itertools.repeat(action, int(self._times)))
 
     def _spread_over_steps(self) -> Iterator[Part]:
         for lap in range(int(self._times)):

@@ -39,7 +39,7 @@ class Animate(Action):
             raise ValueError(f"Animate got {len(self._textures)} textures and {len(self._durations)} durations")
         self._duration = math.fsum(self._durations)
         self._segments = tuple(
-            Segment(channels.FRAMES.bit, duration, (texture._id,))
+            Segment(channels.FRAMES.bit, duration, (texture.t2d_id,))
             for texture, duration in zip(self._textures, self._durations, strict=True)
         )
 
@@ -54,6 +54,6 @@ class Animate(Action):
     def reversed(self) -> "Animate":
         return Animate(self._textures[::-1], durations=self._durations[::-1])
 
-    def _check(self, node: Any) -> None:
-        if not hasattr(node, "_hold_texture"):
+    def t2d_check(self, node: Any) -> None:
+        if not hasattr(node, "t2d_hold_texture"):
             raise TypeError(f"only a Sprite can run Animate, not {node!r}")

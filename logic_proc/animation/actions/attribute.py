@@ -10,14 +10,18 @@ from logic_proc.animation import channels, easing
 from logic_proc.animation.actions.action import Action
 from logic_proc.animation.actions.tweens import To
 from logic_proc.animation.easing import Ease
-from logic_proc.animation.running_action import Strand
+from logic_proc.animation.running_action import RunningAction
 from logic_proc.animation.tracks import Segment, Track
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Vec2
+from logic_proc.store.interfaces import NodeInterface
 
 
 class _Tween(To):
     """A Tween of one of the fields that the node table holds."""
+
+    def __init__(self, channel: channels.Channel, goal: Any, start: Any, duration: float, ease: Ease) -> None:
+        self._aim(channel, goal, start, duration, ease)
 
 
 class Tween(Action):
@@ -66,17 +70,14 @@ class Tween(Action):
             raise ValueError(f"the Tween's target has no key {self._attribute!r}, only {list(target)}")
         return target[self._attribute]
 
-    def _check(self, node: Any) -> None:
+    def t2d_check(self, node: Any) -> None:
         if self._is_on_table(node):
-            self._on_table._check(node)
+            self._on_table.t2d_check(node)
         elif self._origin is None or not isinstance(self._target, MutableMapping):
             self._read(node)
 
-    def _is_on_table(self, node: Any) -> bool:
-        from logic_proc.nodes.node import Node  # which imports this module
-
-        name = self._attribute
-        return self._target is None and name in channels.TO and getattr(type(node), name) is getattr(Node, name)
+    def _is_on_table(self, node: NodeInterface) -> bool:
+        return self._target is None and self._attribute in channels.TO and not node.t2d_overrides(self._attribute)
 
     @functools.cached_property
     def _track(self) -> Track:
@@ -84,14 +85,12 @@ class Tween(Action):
 
     @functools.cached_property
     def _on_table(self) -> To:
-        action = _Tween()
-        action._aim(channels.TO[self._attribute], self._goal, self._origin, self._duration, self._ease)
-        return action
+        return _Tween(channels.TO[self._attribute], self._goal, self._origin, self._duration, self._ease)
 
-    def _start(self, strand: Strand) -> bool:
-        node, name = strand.node(), self._attribute
-        if self._is_on_table(node):
-            return self._on_table._start(strand)
+    def t2d_start(self, runner: RunningAction) -> bool:
+        node, name = runner.node(), self._attribute
+        if node is not None and self._is_on_table(node):
+            return self._on_table.t2d_start(runner)
         origin = self._checked(self._read(node)) if self._origin is None else self._origin
         if name.endswith("color") and isinstance(origin, tuple) and isinstance(self._goal, tuple):
             origin = (*origin, 255)[: len(self._goal)]  # one may be RGB and the other RGBA
@@ -99,7 +98,7 @@ class Tween(Action):
             origin, goal = (each.tolist() for each in np.broadcast_arrays(origin, self._goal))
         except ValueError:
             raise ValueError(f"a Tween cannot take {name!r} from {origin!r} to {self._goal!r}") from None
-        return strand.play(self._track, writer=functools.partial(self._write, origin, goal))
+        return runner.play(self._track, writer=functools.partial(self._write, origin, goal))
 
     def _write(self, origin: Any, goal: Any, node: Any, progress: float) -> None:
         if not isinstance(goal, list):

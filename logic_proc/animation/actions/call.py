@@ -5,8 +5,8 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Any, TypeAlias
 
 from logic_proc.animation.actions.action import NEXT_STEP, SHORTEST_LAP, Action, Delay
-from logic_proc.animation.running_action import Part, Strand
-from logic_proc.animation.tweener import player
+from logic_proc.animation.running_action import Part, RunningAction
+from logic_proc.animation.tweener import tweener
 from logic_proc.base import arguments
 
 Script: TypeAlias = Generator[Any, Any, object] | Iterator[Any]
@@ -21,7 +21,7 @@ class Call(Action):
         arguments.function(function, "Call")
         self._function, self._args, self._keywords = function, args, keywords
 
-    def _start(self, strand: Strand) -> bool:
+    def t2d_start(self, runner: RunningAction) -> bool:
         self._function(*self._args, **self._keywords)
         return False
 
@@ -32,8 +32,8 @@ class Scripted:
     def __init__(self, generator: Generator[Any, Any, object]) -> None:
         self._generator = generator
 
-    def _start(self, strand: Strand) -> bool:
-        return strand.push(_parts(self._generator, strand.node))
+    def t2d_start(self, runner: RunningAction) -> bool:
+        return runner.push(_parts(self._generator, runner.node))
 
 
 def _parts(generator: Generator[Any, Any, object], node: Callable[[], Any]) -> Iterator[Part]:
@@ -49,9 +49,9 @@ def _parts(generator: Generator[Any, Any, object], node: Callable[[], Any]) -> I
                     wanted = generator.throw(error)  # so that the traceback shows the user's yield
                     continue
                 yield action
-                if action._duration < SHORTEST_LAP:
+                if action.duration < SHORTEST_LAP:
                     yield NEXT_STEP
-            wanted = generator.send(player.dt)
+            wanted = generator.send(tweener.dt)
     except StopIteration:
         return
     finally:
@@ -60,7 +60,7 @@ def _parts(generator: Generator[Any, Any, object], node: Callable[[], Any]) -> I
 
 def _as_action(wanted: Any, node: Any) -> Action:
     if isinstance(wanted, Action):
-        wanted._check(node)
+        wanted.t2d_check(node)
         return wanted
     if isinstance(wanted, float | int | numbers.Real):
         return Delay(float(wanted))

@@ -46,10 +46,10 @@ class Gradual(Action):
         self._segments = (Segment(channel.bit, self._duration, goal, origin, controls, easing.checked(ease)),)
 
     def _backwards(self, **changes: Any) -> Self:
-        twin, segment = object.__new__(type(self)), self._segments[0]
-        twin._duration = self._duration
-        twin._segments = (segment._replace(ease=easing.backwards(segment.ease), **changes),)
-        return twin
+        clone, segment = object.__new__(type(self)), self._segments[0]
+        clone._duration = self._duration
+        clone._segments = (segment._replace(ease=easing.backwards(segment.ease), **changes),)
+        return clone
 
 
 class To(Gradual):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from logic_proc.connection.remote import RemoteRenderer
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.traces.reader import Recorded, Trace
-from logic_proc.connection.traces.sanitizer import Disarmer, printable
+from logic_proc.connection.traces.sanitizer import Sanitizer, printable
 from shm.protocol.wire import Command, Frame
 
 _RING_SIZE = 16 << 20
@@ -23,7 +23,7 @@ class Player:
     def __init__(self, trace: Trace, headless: bool, allow_code: bool = False) -> None:
         self.trace = trace
         self.number = 0  # the game's frame that was sent last
-        self._disarmer = Disarmer([os.getcwd(), str(trace.path.absolute().parent)] if allow_code else None)
+        self._sanitizer = Sanitizer([os.getcwd(), str(trace.path.absolute().parent)] if allow_code else None)
         self._next_entry = self._frames_sent = 0
         self._fresh_entries = [0]
         self._upcoming: Recorded | None = None
@@ -42,10 +42,10 @@ class Player:
 
     @property
     def skipped_classes(self) -> list[str]:
-        return sorted(self._disarmer.skipped)
+        return sorted(self._sanitizer.skipped)
 
     def _window(self) -> dict[str, Any]:
-        shown = self._disarmer.window
+        shown = self._sanitizer.window
         title = " - ".join(filter(None, [shown["title"], self._caption])) or "tandem2d"
         return _PLAIN_WINDOW | shown | {"title": title, "window_size": self._window_size}
 
@@ -74,7 +74,7 @@ class Player:
         (frame, size), self._upcoming = self._read_ahead(), None
         if frame.fresh and self._next_entry > self._fresh_entries[-1]:
             self._fresh_entries.append(self._next_entry)
-        self._disarmer.disarm(frame)
+        self._sanitizer.sanitize(frame)
         if size != self._size:
             self._size = size
             self.sender.flush()

@@ -1,4 +1,4 @@
-"""Takes from a stranger's frames all that reaches past the picture: files, code and the window."""
+"""Strips file paths, code and window settings from an untrusted trace."""
 
 import os
 from typing import Any
@@ -22,7 +22,7 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-class Disarmer:
+class Sanitizer:
     def __init__(self, code_folders: list[str] | None) -> None:
         """CustomDraw classes run only if there are `code_folders` to look for them in."""
         self._search_path = None if code_folders is None else [os.fsencode(folder) for folder in code_folders]
@@ -30,12 +30,12 @@ class Disarmer:
         self.skipped: set[str] = set()
         self.window: dict[str, Any] = {"title": "", "snap": False, "fit": "letterbox"}
 
-    def disarm(self, frame: Frame) -> None:
+    def sanitize(self, frame: Frame) -> None:
         if frame.fresh:
             self._images.clear()
-        frame.commands = [safe for command in frame.commands if (safe := self._disarmed(command))]
+        frame.commands = [safe for command in frame.commands if (safe := self._sanitized(command))]
 
-    def _disarmed(self, command: Command) -> Command | None:
+    def _sanitized(self, command: Command) -> Command | None:
         """`label` is a field of our own, which the renderer only repeats when it explains a frame."""
         name, resource, given, blob = command
         fields = {key: given[key] for key in COMMAND_FIELDS[name]}

@@ -81,7 +81,7 @@ class MapFile:
         layer.name, layer.type, layer.properties = parsed.name, parsed.class_ or "", part.properties()
         layer.position, layer.visible, layer.opacity = offset, parsed.visible, 255 * parsed.opacity
         layer.color = parsed.tint_color or layer.color
-        layer.parallax, layer._parallax_origin = parsed.parallax_factor, self._parallax_origin
+        layer.parallax, layer.t2d_parallax_origin = parsed.parallax_factor, self._parallax_origin
         if isinstance(layer, TileLayer):
             layer.solid = is_solid(layer.properties, False)
         return layer

@@ -13,7 +13,7 @@ from logic_proc.base import files
 from logic_proc.base.geometry import Point, Vec2, placement
 from logic_proc.maps.grids import Grid
 from logic_proc.maps.objects import MapObject
-from logic_proc.maps.tile_sprites import look_in
+from logic_proc.maps.tile_sprites import pose_in
 from logic_proc.maps.tiled.parts import Part
 from logic_proc.maps.tilesets import Tile, Tiles
 from logic_proc.nodes.node import Node
@@ -115,17 +115,17 @@ def _completed(own: Any, base: Any, stated: set[str]) -> Any:
 def _sprite(tile: Tile, parsed: tiled_object.Tile, origin: Vec2, corner: Vec2, box: Vec2, grid: Grid) -> Sprite:
     """At the object's own position, so that it turns about the same point as in Tiled."""
     width, height = tile.texture.size
-    look = look_in(box, tile.tileset, (width, height), parsed.gid, grid)
-    scale = abs(look.scale_x), abs(look.scale_y)
-    x, y = placement(corner.x + look.x, corner.y + look.y, float(look.rotation), *scale).unapply(0, 0)
+    pose = pose_in(box, tile.tileset, (width, height), parsed.gid, grid)
+    scale = abs(pose.scale_x), abs(pose.scale_y)
+    x, y = placement(corner.x + pose.x, corner.y + pose.y, float(pose.rotation), *scale).unapply(0, 0)
     return Sprite(
         tile.texture,
         position=origin,
-        rotation=parsed.rotation + look.rotation,
+        rotation=parsed.rotation + pose.rotation,
         scale=scale,
         anchor=(0.5 + x / width, 0.5 + y / height),
-        flip_x=look.scale_x < 0,
-        flip_y=look.scale_y < 0,
+        flip_x=pose.scale_x < 0,
+        flip_y=pose.scale_y < 0,
     )
 
 

@@ -269,13 +269,13 @@ def test_an_action_is_a_reusable_value(world):
 
 def test_python_does_no_work_for_each_tween_or_lap():
     textures = [flat(RED, 1), flat(GREEN, 1)]
-    reel = Animate(textures, fps=30).forever()
+    animation = Animate(textures, fps=30).forever()
     loop = ((MoveBy((5, 0), 0.03, ease="out_quad") + MoveTo((0, 0), 0.04)) | FadeOut(0.05)).forever()
 
     def calls_in_steps(count):
         scene, calls = World(), []
         for _ in range(count):
-            scene.add(Sprite(textures[0])).run(reel | loop)
+            scene.add(Sprite(textures[0])).run(animation | loop)
         scene.step(0.02, 3)
         sys.setprofile(lambda *_: calls.append(1))
         try:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from logic_proc.animation.tracks import segments
-from logic_proc.animation.tweener import player
+from logic_proc.animation.tweener import tweener
 from tandem2d import Node, Scene
 from tandem2d.actions import Call, Delay, MoveBy, RotateBy, Tween
 from tests.support.stepping import World
@@ -173,7 +173,7 @@ def test_many_nodes_in_a_changing_tree(world):
         for index in rng.integers(1, 600, 30):
             nodes[index].paused = rng.random() < 0.3
             nodes[index].detach() if rng.random() < 0.2 else nodes[rng.integers(index)].add(nodes[index])
-        lineages = {index: list(nodes[index]._lineage()) for index in range(1, 600)}
+        lineages = {index: list(nodes[index].t2d_lineage()) for index in range(1, 600)}
         running = {key for key, line in lineages.items() if line[-1] is world and not any(n.paused for n in line)}
         calls.clear()
         world.step()
@@ -322,10 +322,10 @@ def test_bad_arguments_say_why(node, call, error, message):
 
 def test_a_copy_has_no_tasks_and_cannot_cancel_the_originals(world, node):
     node.move = node.run(MoveBy((10, 0), 1))
-    twin = world.add(copy.deepcopy(node))
-    twin.move.cancel()
+    clone = world.add(copy.deepcopy(node))
+    clone.move.cancel()
     world.step()
-    assert (node.x, twin.x) == (1, 0)
+    assert (node.x, clone.x) == (1, 0)
 
 
 def test_churn_leaves_nothing_behind(world):
@@ -339,7 +339,7 @@ def test_churn_leaves_nothing_behind(world):
         del node
         gc.collect()
         world.step(0.1, 2)
-        return player._cursors.count, len(player._owners), len(segments.rows) - len(segments.free)
+        return tweener._cursors.count, len(tweener._owners), len(segments.rows) - len(segments.free)
 
     assert churn() == churn()
 

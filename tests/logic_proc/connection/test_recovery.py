@@ -119,7 +119,7 @@ def test_a_window_that_the_user_closed_is_not_restarted(open_director):
     director = open_director(own_process=True)
     director.step()
     director.sync()
-    director._stream.remote.events.append(["close"])  # arrived, but no step has taken it yet
+    director._t2d_stream.remote.events.append(["close"])  # arrived, but no step has taken it yet
     os.kill(director.render_pid, signal.SIGKILL)
     os.waitid(os.P_PID, director.render_pid, os.WEXITED | os.WNOWAIT)
     director.run()

@@ -231,8 +231,8 @@ def test_children_of_a_layer_are_drawn_over_its_tiles_and_under_the_next_layer(o
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
 def test_a_copy_has_cells_of_its_own_and_a_dropped_map_is_freed(duplicate, open_director):
     director, original = open_director((8, 4)), plain_map([[1, 2]])
-    twin = director.scene.add(duplicate(original))
-    twin.layers["tiles"][0, 0] = 3
+    clone = director.scene.add(duplicate(original))
+    clone.layers["tiles"][0, 0] = 3
     assert original.layers["tiles"][0, 0] == 1
     gone, original = weakref.ref(original), None
     gc.collect()

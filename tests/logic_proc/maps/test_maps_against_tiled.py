@@ -212,10 +212,10 @@ def test_real_maps(name, samples, tmp_path, open_director):
 
 def test_real_maps_that_the_rasteriser_cannot_judge(samples, open_director):
     folder = samples / "tilemaps"
-    twins = [
+    clones = [
         drawn(open_director, folder / f"pytiled_parser/layer_tests/all_layer_types/map.{x}") for x in ("tmx", "json")
     ]
-    np.testing.assert_array_equal(*twins)
+    np.testing.assert_array_equal(*clones)
     hero = TileMap.load(folder / "tiled/sticker-knight/map/sandbox.tmx").object("hero")
     assert (hero.type, hero.position, hero.node.size) == ("hero", (45, 1440 - 979.5), (128, 160))
     assert TileMap.load(folder / "tiled/forest/forest.tmx").object(39).node.size == (25, 25)

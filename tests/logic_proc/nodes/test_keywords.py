@@ -21,4 +21,4 @@ NODES = [
 def test_the_annotations_name_every_keyword(cls):
     *named, rest = inspect.signature(cls.__init__).parameters.values()
     (keywords,) = typing.get_args(rest.annotation)
-    assert cls._keywords - {parameter.name for parameter in named} - keywords.__annotations__.keys() == set()
+    assert cls._t2d_keywords - {parameter.name for parameter in named} - keywords.__annotations__.keys() == set()

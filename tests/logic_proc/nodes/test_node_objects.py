@@ -14,7 +14,7 @@ from typing import Generic, Protocol, TypeVar, runtime_checkable
 import numpy as np
 import pytest
 
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 from tandem2d import Circle, Node, Sprite, Texture
 
 
@@ -25,7 +25,7 @@ def texture():
 
 def pose_of(node):
     """What the renderer would be sent."""
-    return table.poses[["x", "y", "rotation"]][node._slot].item()
+    return table.poses[["x", "y", "rotation"]][node.t2d_slot].item()
 
 
 def test_what_is_written_reads_back_exactly():
@@ -56,7 +56,7 @@ def test_class_attributes_are_starting_values(texture):
     enemy.x += 1
     assert [pose_of(each)[:2] for each in (boss, enemy, placed)] == [(7, 8), (4, 0), (5, 0)]
     assert [each.flip_x for each in (boss, enemy, placed)] == [True, True, False]
-    assert table.rows["opacity"][boss._slot] == 100
+    assert table.rows["opacity"][boss.t2d_slot] == 100
 
     class DefinedLater(Enemy):
         y = 2
@@ -161,7 +161,7 @@ def test_mixins(comes_first):
 
     node = Both(x=2)
     assert (node.value, bool(node), hash(node), node == 1, isinstance(node, Mixin)) == (5, False, 42, True, True)
-    slot = node._slot
+    slot = node.t2d_slot
     del node
     assert ended == [2]
     assert slot in table.released
@@ -234,7 +234,7 @@ def test_value_is_the_users_name():
     coin = Node(x=1)
     assert not hasattr(coin, "value")
     coin.value = 50
-    assert (coin.value, copy.deepcopy(coin).value, table.poses["guard"][coin._slot]) == (50, 50, 0)
+    assert (coin.value, copy.deepcopy(coin).value, table.poses["guard"][coin.t2d_slot]) == (50, 50, 0)
 
 
 def test_an_empty_container_node_is_falsy_and_still_a_parent():
@@ -265,7 +265,7 @@ def test_finalisers_see_the_node_and_release_it_once():
             table.recycle()  # as making a node may
             seen.append(self.x)
 
-    slot = Derived(x=4)._slot
+    slot = Derived(x=4).t2d_slot
     assert seen == [4, 4]
     assert slot in table.released
 
@@ -282,20 +282,20 @@ def test_a_copy_is_detached_and_independent(texture):
     original = Node().add(Sprite(texture, x=1, opacity=9, flip_y=True))
     original.items = [1]
     original.add(Node())
-    twin = copy.copy(original)
-    twin.x += 1
-    assert (twin.x, original.x, twin.opacity, twin.flip_y, twin.parent, twin.children) == (2, 1, 9, True, None, ())
-    assert twin.items is original.items
-    assert twin.texture is texture
+    clone = copy.copy(original)
+    clone.x += 1
+    assert (clone.x, original.x, clone.opacity, clone.flip_y, clone.parent, clone.children) == (2, 1, 9, True, None, ())
+    assert clone.items is original.items
+    assert clone.texture is texture
 
 
 def test_a_deep_copy_keeps_the_references_within_its_subtree(texture):
     hero = Node()
     hero.sword = hero.add(Sprite(texture, x=3))
     hero.sword.owner = hero
-    twin = copy.deepcopy(hero)
-    assert twin.children == (twin.sword,) != hero.children
-    assert (twin.sword.owner, twin.sword.x, twin.sword.texture) == (twin, 3, texture)
+    clone = copy.deepcopy(hero)
+    assert clone.children == (clone.sword,) != hero.children
+    assert (clone.sword.owner, clone.sword.x, clone.sword.texture) == (clone, 3, texture)
 
 
 def test_pickling_says_why_not():
@@ -315,11 +315,11 @@ def test_slots_are_reused_blank_and_with_a_new_generation():
     gc.collect()
     table.recycle()
     node = Node(x=5, opacity=3, visible=False)
-    slot, generation = node._slot, int(table.rows["generation"][node._slot])
+    slot, generation = node.t2d_slot, int(table.rows["generation"][node.t2d_slot])
     del node
     table.recycle()
     reborn = Node()
-    assert (reborn._slot, reborn.x, reborn.opacity, reborn.visible) == (slot, 0, 255, True)
+    assert (reborn.t2d_slot, reborn.x, reborn.opacity, reborn.visible) == (slot, 0, 255, True)
     assert table.rows["generation"][slot] == generation + 1
 
 

@@ -214,14 +214,14 @@ def test_a_copy_draws_the_same_and_changes_alone(director, pixels, duplicate):
     }
     for original, change in changes.items():
         director.scene.add(original).position = 32, 32
-        expected, twin = drawn(director), duplicate(original)
+        expected, clone = drawn(director), duplicate(original)
         original.detach()
-        director.scene.add(twin)
+        director.scene.add(clone)
         assert np.array_equal(drawn(director), expected), original
         for name, value in change.items():
-            setattr(twin, name, value)
+            setattr(clone, name, value)
         assert not np.array_equal(drawn(director), expected), original
-        twin.detach()
+        clone.detach()
         director.scene.add(original)
         assert np.array_equal(drawn(director), expected), original
         original.detach()

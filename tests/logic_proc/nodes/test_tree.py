@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from logic_proc.store.node_table import table
+from logic_proc.store.process import table
 from tandem2d import Node, Scene, Sprite, Texture, Vec2
 
 
@@ -43,7 +43,7 @@ def test_random_edits_match_a_model(seed):
         for key, node in enumerate(nodes):
             parent = None if parents[key] is None else nodes[parents[key]]
             assert node.parent is parent
-            assert table.fields["parent"][node._slot] == (parent._slot if parent else 0)
+            assert table.fields["parent"][node.t2d_slot] == (parent.t2d_slot if parent else 0)
             assert node.children == tuple(nodes[child] for child in parents if parents[child] == key)
         assert nodes[one].to_world((0, 0)).x == sum(lineage(parents, one))
 
@@ -118,7 +118,7 @@ def test_a_tree_ten_thousand_deep_is_drawn_and_freed(director):
     tip.add(Sprite(Texture.from_array([[255]]), anchor=(0, 0)))
     director.step()
     assert np.argwhere(director.screenshot()[..., 0] > 128).tolist() == [[63, 10]]
-    slot = tip._slot
+    slot = tip.t2d_slot
     top.detach()
     del top, tip
     gc.collect()

@@ -7,7 +7,7 @@ import weakref
 import numpy as np
 import pytest
 
-from logic_proc.particles.particle_table import Swarm
+from logic_proc.particles.particle_table import ParticleTable
 from tandem2d import Clip, Node, Particles, Sprite, Texture
 
 WHITE = (255, 255, 255)
@@ -255,17 +255,17 @@ def test_every_living_particle_is_drawn_as_their_number_rises_and_falls(director
 
 
 def test_births_and_deaths_keep_each_particles_columns_together():
-    random, swarm, living, next_id = np.random.default_rng(0), Swarm(), set(), 0
+    random, particles, living, next_id = np.random.default_rng(0), ParticleTable(), set(), 0
     for step in range(300):
-        dead = (random.random(swarm.count) < random.choice([0, 0.1, 0.6, 1])).nonzero()[0]
+        dead = (random.random(particles.count) < random.choice([0, 0.1, 0.6, 1])).nonzero()[0]
         ids = np.arange(next_id, next_id := next_id + random.choice([0, 1, 30]))
-        living = living - set(swarm["age"][dead] if len(dead) else ()) | set(ids)
-        swarm.replace(dead, {"age": ids, "twin": -ids} | ({"rare": ids} if step % 7 == 0 else {}))
-        assert swarm.count == len(living)
+        living = living - set(particles["age"][dead] if len(dead) else ()) | set(ids)
+        particles.replace(dead, {"age": ids, "twin": -ids} | ({"rare": ids} if step % 7 == 0 else {}))
+        assert particles.count == len(living)
         if living:
-            assert set(swarm["age"]) == living
-            assert (swarm["twin"] == -swarm["age"]).all()
-            assert "rare" not in swarm or ((swarm["rare"] == 0) | (swarm["rare"] == swarm["age"])).all()
+            assert set(particles["age"]) == living
+            assert (particles["twin"] == -particles["age"]).all()
+            assert "rare" not in particles or ((particles["rare"] == 0) | (particles["rare"] == particles["age"])).all()
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,7 @@ def test_a_point_query_agrees_with_pointer_picking():
     nodes += map(scene.add, others)
     hit = set()
     for point in np.random.default_rng(0).uniform(-25, 25, (120, 2)):
-        expected = [node for node in nodes if node._contains(node.to_local(point))]
+        expected = [node for node in nodes if node.t2d_contains(node.to_local(point))]
         assert nodes_at(nodes, point) == expected
         hit.update(expected)
     assert hit >= set(others)

@@ -39,12 +39,12 @@ def test_an_update_shows_the_array(open_director, layout):
 
 def test_a_turned_frame_is_updated_upright_and_a_trimmed_one_is_refused(director):
     sheet = Texture.from_array(np.zeros((12, 12)))
-    frame = Texture(sheet._image, None, (1, 2, 6, 8), turned=True)
+    frame = Texture(sheet.t2d_image, None, (1, 2, 6, 8), turned=True)
     frame.update(RGB)
     assert (shown(director, frame) == RGB).all()
     assert np.count_nonzero(shown(director, sheet).any(axis=2)) == 48
     with pytest.raises(ValueError, match="trimmed"):
-        Texture(sheet._image, None, (0, 0, 8, 6), size=(10, 10)).update(RGB)
+        Texture(sheet.t2d_image, None, (0, 0, 8, 6), size=(10, 10)).update(RGB)
 
 
 @pytest.mark.parametrize("mode", ["P", "CMYK", "RGB"])

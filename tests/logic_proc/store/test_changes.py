@@ -5,7 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from logic_proc.store.registry import Registry, Resource
+from logic_proc.store.registry import Registry
+from logic_proc.store.resource import Resource
 from logic_proc.store.shadow import Shadow
 from shm.protocol import rows
 from shm.protocol.tables import grown, opaque
@@ -50,12 +51,15 @@ def test_a_few_changes_send_only_their_rows():
 @pytest.mark.parametrize("seed", range(5))
 def test_resource_ids_are_never_reused_and_no_definition_or_release_is_lost(seed, monkeypatch):
     registry = Registry()
-    monkeypatch.setattr("logic_proc.store.registry.registry", registry)
+    monkeypatch.setattr("logic_proc.store.resource.registry", registry)
 
     class Counter(Resource):
-        _command, _queue_release, count = "custom", registry.released.append, 0
+        t2d_command, count = "custom", 0
 
-        def _fields(self):
+        def __del__(self):
+            super().__del__(registry.released.append)
+
+        def t2d_fields(self):
             return {"count": self.count}
 
     rng, living, ever, renderer = random.Random(seed), [], set(), {}
@@ -64,21 +68,21 @@ def test_resource_ids_are_never_reused_and_no_definition_or_release_is_lost(seed
         for _ in range(rng.randrange(6)):
             if not living or (len(living) < 12 and rng.random() < 0.4):
                 living.append(Counter())
-                assert living[-1]._id not in ever
-                ever.add(living[-1]._id)
+                assert living[-1].t2d_id not in ever
+                ever.add(living[-1].t2d_id)
             elif rng.random() < 0.5:
                 living.pop(rng.randrange(len(living)))
             else:
                 at = rng.randrange(len(living))
                 living[at].count += 1
-                living[at]._changed()
+                living[at].t2d_changed()
 
     for _ in range(1000):
         edit()
         if rng.random() < 0.02:
             renderer.clear()
             registry.resend_all()
-        commands, expected = registry.collect(), {each._id: each.count for each in living}
+        commands, expected = registry.collect(), {each.t2d_id: each.count for each in living}
         edit()  # while the frame waits for room
         if rng.random() < 0.6:
             for name, resource, fields, _ in commands:
@@ -94,12 +98,13 @@ def test_resource_ids_are_never_reused_and_no_definition_or_release_is_lost(seed
 
 def test_an_index_is_retired_when_its_generations_run_out(monkeypatch):
     registry = Registry()
-    monkeypatch.setattr("logic_proc.store.registry.registry", registry)
+    monkeypatch.setattr("logic_proc.store.resource.registry", registry)
 
     class Brief(Resource):
-        _queue_release = registry.released.append
+        def __del__(self):
+            super().__del__(registry.released.append)
 
-    ids = [Brief()._id for _ in range(10_000)]
+    ids = [Brief().t2d_id for _ in range(10_000)]
     assert len(set(ids)) == len(ids)
     assert max(ids) < 1 << 32
 

@@ -8,7 +8,6 @@ import freetype
 import numpy as np
 import pytest
 
-from logic_proc import stage
 from logic_proc.text import glyph_sheets, outline_face
 from logic_proc.text.installed import BUNDLED
 from tandem2d import AssetError, Label, Node, Rectangle, RenderTexture, Scene, Sprite, StatsOverlay, Texture, actions
@@ -84,16 +83,16 @@ def test_labels_changed_together_look_like_each_made_alone(wide):
             label.text, label.text_color = str(random.choice(words)), random.integers(99, 256, 3)
             for name, value in settings[random.integers(3)].items():
                 setattr(label, name, value)
-        together, twins = shot(wide), []
+        together, clones = shot(wide), []
         for label in labels:
             label.visible = False
-            twins.append(wide.scene.add(copy.deepcopy(label)))
-            twins[-1].visible = True
+            clones.append(wide.scene.add(copy.deepcopy(label)))
+            clones[-1].visible = True
             wide.step()
         assert together.any() and np.array_equal(shot(wide), together)
-        for label, twin in zip(labels, twins, strict=True):
+        for label, clone in zip(labels, clones, strict=True):
             label.visible = True
-            twin.detach()
+            clone.detach()
 
 
 def test_a_changing_label_rasterises_no_glyph_twice(wide, rasterised):
@@ -136,7 +135,7 @@ def test_outline_and_shadow_lie_behind_all_the_glyphs(wide):
 def test_a_new_pixel_ratio_rasterises_live_labels_again(director, monkeypatch):
     label = director.scene.add(Label("g", scale=2, position=(32, 32)))  # the scale stands in for the display's
     blurred, size = ink(shot(director)), label.size
-    monkeypatch.setattr(stage, "pixel_ratio", 2.0)
+    monkeypatch.setattr(director.t2d_state, "pixel_ratio", 2.0)
     sharp, expected = ink(shot(director))[..., 0], ink(freetype_glyph("g", 32)[0][..., None])[..., 0]
     assert np.abs(sharp - expected).max() <= 1 and blurred.shape[:2] != sharp.shape
     assert Label("g").size == size
@@ -147,7 +146,7 @@ def test_a_label_in_a_render_texture_keeps_to_that_ones_pixels(director, monkeyp
     target.add(Node()).add(Label("Thin", position=(32, 32)))
     director.step()
     expected = target.read()
-    monkeypatch.setattr(stage, "pixel_ratio", 4.0)
+    monkeypatch.setattr(director.t2d_state, "pixel_ratio", 4.0)
     director.step()
     assert expected.any() and np.array_equal(target.read(), expected)
 

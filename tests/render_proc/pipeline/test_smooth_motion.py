@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from logic_proc import stage
 from logic_proc.animation import scheduler
 from logic_proc.nodes.groups import Layer
 from logic_proc.store import changes
+from logic_proc.store.interfaces import DirectorState
 from render_proc.pipeline.catalog import Catalog
 from render_proc.pipeline.interpolate import Blender
 from render_proc.pipeline.mirror import Mirror
@@ -21,10 +21,11 @@ class Pipeline:
     def __init__(self):
         self.root, self.mirror = Layer(), Mirror(Catalog())
         self.blender = Blender(self.mirror)
+        self.state = DirectorState(self.root.t2d_slot)
         changes.resend_all()
 
     def step(self, progress):
-        frame = wire.decode(wire.EncodedFrame(changes.collect(1, self.root._slot)).to_bytes())
+        frame = wire.decode(wire.EncodedFrame(changes.collect(1, self.state)).to_bytes())
         changes.mark_sent()
         for command in frame.commands:
             if command.name == "release":
@@ -35,10 +36,10 @@ class Pipeline:
         self.blender.show(progress)
 
     def pose(self, node):
-        return (*self.mirror.poses[node._slot].item(), self.mirror.nodes["scale_x"][node._slot])
+        return (*self.mirror.poses[node.t2d_slot].item(), self.mirror.nodes["scale_x"][node.t2d_slot])
 
     def column(self, batch, table):
-        first, count = self.mirror.nodes[["first", "count"]][batch._slot].item()
+        first, count = self.mirror.nodes[["first", "count"]][batch.t2d_slot].item()
         return self.mirror.elements[table][first : first + count].tolist()
 
 
@@ -91,7 +92,7 @@ def test_batch_rows_are_blended_unless_new_or_teleported(pipeline):
 
 @pytest.mark.parametrize("upset", ["nothing", "restart", "teleport the parent"])
 def test_particles_are_blended_each_along_its_own_way(pipeline, upset, monkeypatch):
-    monkeypatch.setattr(stage, "interpolates", True)
+    monkeypatch.setattr(pipeline.state, "interpolates", True)
     carrier = pipeline.root.add(Node())
     sparks = carrier.add(Particles(rate=300, lifespan=(0.2, 0.9), speed=100, spread=(5000, 5000), seed=1))
     for step in range(14):
@@ -102,7 +103,7 @@ def test_particles_are_blended_each_along_its_own_way(pipeline, upset, monkeypat
             carrier.teleport((500, 0))
         elif step == 9:
             sparks.finish()
-        sparks._tick(0.1)
+        sparks._t2d_tick(0.1)
         pipeline.step(0.5)
         shown = np.array(pipeline.column(sparks, rows.POSITIONS)) + carrier.position
         behind = np.hypot(*(sparks.positions - shown).T).round(1)
@@ -157,7 +158,7 @@ def test_an_action_that_jumps_does_not_streak_and_one_that_glides_is_blended(pip
     pipeline.step(0)
     node.run(action)
     for expected in shown:
-        scheduler.tick(pipeline.root._slot, 1)
+        scheduler.tick(pipeline.root.t2d_slot, 1)
         pipeline.step(0.5)
         assert pipeline.pose(node)[0] == pytest.approx(expected)
 
@@ -172,6 +173,6 @@ def test_the_mirror_follows_a_batch_through_changes_of_count(pipeline, seed):
         if rng.random() < 0.3:
             batch.frames, batch.positions = rng.integers(3, size=batch.count), tuple(rng.random(2))
         pipeline.step(1)
-        assert pipeline.column(batch, rows.FRAMES) == [textures[frame]._id for frame in batch.frames]
+        assert pipeline.column(batch, rows.FRAMES) == [textures[frame].t2d_id for frame in batch.frames]
         assert pipeline.column(batch, rows.POSITIONS) == batch.positions.tolist()
         pipeline.step(1)  # reading a column has it compared once more

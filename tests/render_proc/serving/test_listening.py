@@ -101,7 +101,7 @@ def test_the_last_frame_of_a_client_that_leaves_at_once_stays_up_with_its_images
             first.background = red, 0, 0
             first.step()
     with Director((2, 1), connect="game") as second:
-        left = second._talk(lambda sender: sender.capture(0))
+        left = second.t2d_talk(lambda sender: sender.capture(0))
     renderer.terminate()
     output_of(finish(renderer))
     assert left.tolist() == [[[0, 200, 0, 255], [steps, 0, 0, 255]]]

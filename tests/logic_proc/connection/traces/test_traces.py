@@ -276,7 +276,9 @@ def test_the_window_plays_pauses_steps_and_seeks(xvfb, monkeypatch):
 def test_playing_keeps_the_recorded_pace(open_director, tmp_path, monkeypatch):
     director = open_director(trace=tmp_path / "a.trace")
     intervals = iter([0.0, 0.25, 0.5, 90.0])
-    monkeypatch.setattr(director._clock, "tick", lambda _: setattr(director._clock, "interval", next(intervals)) or 0)
+    monkeypatch.setattr(
+        director._t2d_clock, "tick", lambda _: setattr(director._t2d_clock, "interval", next(intervals)) or 0
+    )
     for _ in range(4):
         director.step()
     director.close()
