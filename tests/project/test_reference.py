@@ -78,7 +78,7 @@ LIMITS = {
     "Seconds of `prewarm`": "logic_proc.particles.emitter:MAX_PREWARM",
     "Cells": "logic_proc.maps.tile_layer:MAX_CELLS",
     "Pixels along a side of a loaded": "logic_proc.maps.tiled.map_file:MAX_PIXELS",
-    "Groups of layers": "logic_proc.maps.tiled.map_file:MAX_DEPTH",
+    "Groups of layers": "logic_proc.maps.tiled.documents:MAX_DEPTH",
     "`ring_size`": "shm.transport.ring:MAX_SIZE",
     "One frame's": "shm.protocol.wire:MAX_FRAME_BYTES",
     "Real pixels": "logic_proc.text.typesetter:MAX_RASTER_SIZE",

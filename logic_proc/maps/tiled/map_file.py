@@ -1,23 +1,25 @@
 """A Tiled map as a grid, tiles and layers."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from logic_proc.base import arguments, files
+from logic_proc.base import arguments
 from logic_proc.base.geometry import Rect, Vec2
 from logic_proc.maps.grids import Grid, Isometric, Orthogonal, Staggered
 from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.tile_layer import TileLayer, check_cells
 from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tiled import tile_data
-from logic_proc.maps.tiled.parts import Part, color
-from logic_proc.maps.tiled.tileset_files import TilesetReader, is_solid
+from logic_proc.maps.tiled.documents import MAX_DEPTH, read_document
+from logic_proc.maps.tiled.elements import LAYER_KINDS, Element
+from logic_proc.maps.tiled.images import Images
+from logic_proc.maps.tiled.properties import is_solid, properties_of
+from logic_proc.maps.tiled.tileset_files import TilesetReader
 from logic_proc.resources.texture import Filter
 
-MAX_DEPTH = 100
 # Positions are float32, which holds half pixels exactly up to here.
 MAX_PIXELS = 1 << 23
 _MAX_CELL_NUMBER = 1 << 24
@@ -25,23 +27,24 @@ _MAX_CELL_NUMBER = 1 << 24
 
 class MapFile:
     def __init__(self, file: Path, filter: Filter) -> None:
-        part = Part.read(file, "map")
-        self._is_infinite = files.truth(part.attributes.get("infinite", False))
-        self._grid = _grid(part, *self._extent(part))
-        self._tilesets = TilesetReader(filter)
-        for reference in part.children("tileset"):
+        element = read_document(file, "map")
+        self._is_infinite = element.flag("infinite")
+        self._grid = _grid(element, *self._extent(element))
+        self._images = Images(filter)
+        self._tilesets = TilesetReader(self._images)
+        for reference in element.find_all("tileset"):
             self._tilesets.add(reference)
         self.palette = Palette(self._grid, self._tilesets.tiles)
-        self.properties, self.background = part.properties(), color(part.attributes.get("backgroundcolor"))
-        origin = (float(part.attributes.get(f"parallaxorigin{axis}", 0)) for axis in "xy")
+        self.properties, self.background = properties_of(element), element.color("backgroundcolor")
+        origin = (element.number(f"parallaxorigin{axis}", 0) for axis in "xy")
         self._parallax_origin = Vec2(*self._grid.from_tiled(*origin))
-        self.layers = [self._layer(each, Vec2(0, 0)) for each in part.children("layer")]
+        self.layers = [self._layer(each, Vec2(0, 0)) for each in element.find_all(*LAYER_KINDS)]
 
-    def _extent(self, part: Part) -> tuple[range, range]:
+    def _extent(self, element: Element) -> tuple[range, range]:
         """The columns and rows, checked against the limit before anything is unpacked."""
-        layers = list(_tile_layers(part, 0))
-        areas = [_area(patch) for layer in layers for patch, _ in layer.patches() if self._is_real(patch)]
-        columns, rows = _area(part)
+        layers = list(_tile_layers(element, 0))
+        areas = [_area(patch) for layer in layers for patch, _ in _patches(layer) if self._is_real(patch)]
+        columns, rows = _area(element)
         if self._is_infinite and areas:
             columns, rows = (
                 range(min(each.start for each in side), max(each.stop for each in side))
@@ -53,106 +56,114 @@ class MapFile:
         check_cells(sum(len(across) * len(down) for across, down in areas))
         return columns, rows
 
-    def _is_real(self, patch: Part) -> bool:
+    def _is_real(self, patch: Element) -> bool:
         """An empty layer of an infinite map has no chunks, and its own size means nothing."""
         return patch.kind == "chunk" or not self._is_infinite
 
-    def _layer(self, part: Part, outer_offset: Vec2) -> MapLayer:
-        parsed = part.as_layer()
-        offset = Vec2(parsed.offset.x, -parsed.offset.y)
-        if not math.isfinite(sum((*offset, *parsed.parallax_factor, *self._parallax_origin, parsed.opacity))):
-            raise ValueError(f"layer {parsed.name!r} has an offset, parallax or opacity that is not finite")
-        if (mode := part.attributes.get("mode", "normal")) != "normal":
-            raise ValueError(f"layer {parsed.name!r} has the blend mode {mode!r}, which is not supported")
+    def _layer(self, element: Element, outer_offset: Vec2) -> MapLayer:
+        name, offset = element.text("name", ""), Vec2(element.number("offsetx", 0), -element.number("offsety", 0))
+        if (mode := element.text("mode", "normal")) != "normal":
+            raise ValueError(f"layer {name!r} has the blend mode {mode!r}, which is not supported")
         layer: MapLayer
-        match part.kind:
+        match element.kind:
             case "layer":
-                layer = self._tile_layer(part, parsed.name)
+                layer = self._tile_layer(element, name)
             case "objectgroup":
-                layer = self._object_layer(part, outer_offset + offset)
+                layer = self._object_layer(element, outer_offset + offset)
             case "imagelayer":
-                layer = self._image_layer(part, (parsed.repeat_x, parsed.repeat_y))
-            case "group":
+                layer = self._image_layer(element)
+            case _:
                 layer = MapLayer()
-                for member in part.children("layer"):
+                for member in element.find_all(*LAYER_KINDS):
                     layer.add(self._layer(member, outer_offset + offset))
-            case kind:
-                raise ValueError(f"layer {parsed.name!r} is of the unknown kind {kind!r}")
-        layer.name, layer.type, layer.properties = parsed.name, parsed.class_ or "", part.properties()
-        layer.position, layer.visible, layer.opacity = offset, parsed.visible, 255 * parsed.opacity
-        layer.color = parsed.tint_color or layer.color
-        layer.parallax, layer.t2d_parallax_origin = parsed.parallax_factor, self._parallax_origin
+        layer.name, layer.type, layer.properties = name, element.text("class", ""), properties_of(element)
+        layer.position, layer.visible = offset, element.flag("visible", True)
+        layer.opacity = 255 * element.number("opacity", 1)
+        layer.color = element.color("tintcolor") or layer.color
+        layer.parallax = element.number("parallaxx", 1), element.number("parallaxy", 1)
+        layer.t2d_parallax_origin = self._parallax_origin
         if isinstance(layer, TileLayer):
             layer.solid = is_solid(layer.properties, False)
         return layer
 
-    def _tile_layer(self, part: Part, name: str) -> TileLayer:
+    def _tile_layer(self, element: Element, name: str) -> TileLayer:
         grid = self._grid
         numbers = np.zeros((len(grid.rows), len(grid.columns)), np.uint32)
         try:
-            for patch, content in part.patches():
+            for patch, content in _patches(element):
                 columns, rows = _area(patch)
                 if not self._is_real(patch) and not (content.strip() if isinstance(content, str) else content):
                     continue
                 if not (columns and rows and grid.holds(columns[0], rows[0]) and grid.holds(columns[-1], rows[-1])):
                     raise ValueError(f"its {len(columns)}x{len(rows)} cells do not fit the map")
                 top, left = rows.start - grid.rows.start, columns.start - grid.columns.start
-                cells = tile_data.decode(content, *part.coding(), len(columns), len(rows))
+                cells = tile_data.decode(content, *_coding(element), len(columns), len(rows))
                 numbers[top : top + len(rows), left : left + len(columns)] = cells
             return TileLayer(self.palette, numbers)
         except ValueError as error:
             raise ValueError(f"layer {name!r}: {error}") from error
 
-    def _object_layer(self, part: Part, offset: Vec2) -> ObjectLayer:
+    def _object_layer(self, element: Element, offset: Vec2) -> ObjectLayer:
         layer = ObjectLayer()
-        layer.objects = [self._tilesets.objects.read(each, self._grid, offset) for each in part.children("object")]
+        layer.objects = [self._tilesets.objects.read(each, self._grid, offset) for each in element.find_all("object")]
         drawn = [each for each in layer.objects if each.node is not None]
-        if part.attributes.get("draworder", "topdown") == "topdown":
+        if element.text("draworder", "topdown") == "topdown":
             # Tiled sorts by the point that it saves, which for a text is the top left.
             drawn.sort(key=lambda each: -(each.points[3] if each.shape == "text" else each.position).y)
         for each in drawn:
             layer.add(each.node)
         return layer
 
-    def _image_layer(self, part: Part, repeats: tuple[bool, bool]) -> ImageLayer:
-        named = part.image()
-        texture = self._tilesets.image(*named).texture if named else None
+    def _image_layer(self, element: Element) -> ImageLayer:
+        image, repeats = self._images.of(element), (element.flag("repeatx"), element.flag("repeaty"))
         # Before layers had offsets, an image layer had an x and a y.
-        corner = self._grid.from_tiled(float(part.attributes.get("x", 0)), float(part.attributes.get("y", 0)))
-        return ImageLayer(texture, Vec2(*corner), repeats, Rect(0, 0, *self._grid.size))
+        corner = self._grid.from_tiled(element.number("x", 0), element.number("y", 0))
+        return ImageLayer(image.texture if image else None, Vec2(*corner), repeats, Rect(0, 0, *self._grid.size))
 
 
-def _tile_layers(part: Part, depth: int) -> Iterator[Part]:
+def _tile_layers(element: Element, depth: int) -> Iterator[Element]:
     if depth > MAX_DEPTH:
         raise ValueError(f"groups are nested past the limit of {MAX_DEPTH}")
-    for layer in part.children("layer"):
+    for layer in element.find_all(*LAYER_KINDS):
         yield from [layer] if layer.kind == "layer" else _tile_layers(layer, depth + 1)
 
 
-def _area(part: Part) -> tuple[range, range]:
-    x, y, width, height = part.whole("x", 0), part.whole("y", 0), part.whole("width"), part.whole("height")
+def _patches(layer: Element) -> list[tuple[Element, Any]]:
+    """A tile layer's rectangles of cells, each with its text or list: its chunks, or else the layer itself."""
+    if (data := layer.find("data")) is None:
+        return []
+    return [(chunk, chunk.content) for chunk in data.find_all("chunk")] or [(layer, data.content)]
+
+
+def _coding(layer: Element) -> tuple[str, str]:
+    data = layer.find_all("data")[0]
+    return data.text("encoding", "csv"), data.text("compression", "")
+
+
+def _area(element: Element) -> tuple[range, range]:
+    x, y, width, height = (
+        element.integer("x", 0),
+        element.integer("y", 0),
+        element.integer("width"),
+        element.integer("height"),
+    )
     if max(map(abs, (x, y, width, height))) > _MAX_CELL_NUMBER:
         raise ValueError(
-            f"a {part.kind} of {width}x{height} cells at {(x, y)} is past the limit of {_MAX_CELL_NUMBER:,}"
+            f"a {element.kind} of {width}x{height} cells at {(x, y)} is past the limit of {_MAX_CELL_NUMBER:,}"
         )
     return range(x, x + width), range(y, y + height)
 
 
-def _setting(part: Part, name: str, *options: str) -> str:
-    """The first option is the default."""
-    return options[arguments.choice(part.attributes.get(name, options[0]), name, options)]
-
-
-def _grid(part: Part, columns: range, rows: range) -> Grid:
-    size = arguments.pixel_size((part.whole("tilewidth"), part.whole("tileheight")), "the tile size")
+def _grid(element: Element, columns: range, rows: range) -> Grid:
+    size = arguments.pixel_size((element.integer("tilewidth"), element.integer("tileheight")), "the tile size")
     if max(len(columns) * size[0], len(rows) * size[1]) > MAX_PIXELS:
         raise ValueError(f"the map is past the limit of {MAX_PIXELS:,} pixels a side")
-    orientation = _setting(part, "orientation", "orthogonal", "isometric", "staggered", "hexagonal")
+    orientation = element.choice("orientation", "orthogonal", "isometric", "staggered", "hexagonal")
     if orientation == "orthogonal":
-        order = _setting(part, "renderorder", "right-down", "right-up", "left-down", "left-up")
+        order = element.choice("renderorder", "right-down", "right-up", "left-down", "left-up")
         return Orthogonal(columns, rows, size, order)
     if orientation == "isometric":
-        return Isometric(columns, rows, size, part.whole("height"))
-    side = part.whole("hexsidelength", 0) if orientation == "hexagonal" else None
-    axis, index = _setting(part, "staggeraxis", "y", "x"), _setting(part, "staggerindex", "odd", "even")
+        return Isometric(columns, rows, size, element.integer("height"))
+    side = element.integer("hexsidelength", 0) if orientation == "hexagonal" else None
+    axis, index = element.choice("staggeraxis", "y", "x"), element.choice("staggerindex", "odd", "even")
     return Staggered(columns, rows, size, side, axis, index)

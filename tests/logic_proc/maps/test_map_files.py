@@ -143,6 +143,19 @@ def test_objects_take_from_their_template_what_they_do_not_state(map_format, tem
     assert (second.name, second.size, second.rotation, second.properties) == ("big", (30, 4), 0, {"hp": 9, "mass": 1})
 
 
+def test_a_template_gives_its_shape_and_each_object_its_own_properties(tmp_path):
+    stats = {"name": "stats", "type": "class", "value": {"hp": 5}}
+    base = {"class": "zone", "polygon": [{"x": 0, "y": 0}, {"x": 4, "y": 2}], "properties": [stats]}
+    (tmp_path / "zone.tj").write_text(json.dumps({"type": "template", "object": base}))
+    plain = element("object", template="zone.tj")
+    changed = element("object", element("polyline", points="0,0\n 1,1 "), template="zone.tj", type="path")
+    first, second = TileMap.load(save_map(tmp_path, (1, 1), element("objectgroup", plain, changed))).objects
+    assert (first.type, first.shape, first.points) == ("zone", "polygon", ((0, 8), (4, 6)))
+    assert (second.type, second.shape, second.points) == ("path", "polyline", ((0, 8), (1, 7)))
+    first.properties["stats"]["hp"] = 0
+    assert second.properties == {"stats": {"hp": 5}}
+
+
 def test_parts_of_images_and_tiles_that_fill_their_cell(tmp_path, open_director):
     pixels = art(tmp_path / "all.png", (9, 9), holes=0)[3:5, 2:6, :3]
     tile = element("tile", element("image", source="all.png"), id=0, x=2, y=3, width=4, height=2)
@@ -205,6 +218,14 @@ FAULTS = {
     "blend mode": ('name="tiles"', 'name="tiles" mode="overlay"', "'overlay'"),
     "property": ("<layer", properties(hp=1).replace('"1"', '"lots"') + "<layer", "'hp' cannot be 'lots'"),
     "deep groups": ("<layer", "<group>" * 200 + "</group>" * 200 + "<layer", "nested past the limit"),
+    "very deep groups": ("<layer", "<group>" * 5000 + "</group>" * 5000 + "<layer", "nested past the limit"),
+    "colour": ('name="tiles"', 'name="tiles" tintcolor="red"', "the tintcolor of a layer is 'red', not a colour"),
+    "flag": ('name="tiles"', 'name="tiles" visible="maybe"', "not true or false (name 'tiles')"),
+    "fraction": ('tilewidth="8"', 'tilewidth="8.5"', "'8.5', not a whole number"),
+    "decimal comma": ("<layer", '<objectgroup><object id="4" x="1,5"/></objectgroup><layer',
+                      "the x of an object is '1,5', not a number (id '4')"),
+    "points": ("<layer", '<objectgroup><object id="4"><polygon points="0,0 1"/></object></objectgroup><layer',
+               "the points of object 4"),
     "compression": (DATA, packed(b"", "lzma"), "unknown compression"),
     "zlib cut short": (DATA, packed(zlib.compress(bytes(8))[:-3], "zlib"), "cut short"),
     "zlib bomb": (DATA, packed(zlib.compress(bytes(10**6)), "zlib"), "more than the limit of 8"),

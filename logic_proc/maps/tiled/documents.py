@@ -1,0 +1,32 @@
+"""Opening a map, tileset or template. Its content tells its syntax, whatever the file is called."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+from logic_proc.base import files
+from logic_proc.maps.tiled import json_syntax, xml_syntax
+from logic_proc.maps.tiled.elements import Element
+
+MAX_DEPTH = 100
+_BEFORE_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte-order marks and blanks
+
+
+def read_document(file: Path, kind: str) -> Element:
+    try:
+        return _root(files.read(file), file, kind)
+    except RecursionError:
+        raise ValueError(f"groups or properties are nested past the limit of {MAX_DEPTH}") from None
+
+
+def _root(data: bytes, file: Path, kind: str) -> Element:
+    try:
+        root = ElementTree.fromstring(data) if data.lstrip(_BEFORE_TEXT).startswith(b"<") else json.loads(data)
+    except (ElementTree.ParseError, ValueError) as error:
+        raise ValueError(f"not a Tiled {kind}, or damaged: {error}") from None
+    if not isinstance(root, dict | ElementTree.Element):
+        raise ValueError(f"not a Tiled {kind}")
+    found = root.get("type", kind) if isinstance(root, dict) else root.tag
+    if found != kind:
+        raise ValueError(f"not a Tiled {kind}, but a {found!r}")
+    return json_syntax.to_element(root, file, kind) if isinstance(root, dict) else xml_syntax.to_element(root, file)
