@@ -170,9 +170,9 @@ class BitmapFont(Face):
     def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
         wide = codes.astype(np.int64)
         if right_to_left:
-            from bidi.mirror import MIRRORED
+            from logic_proc.text.icu import mirrored
 
-            wide[:] = [ord(MIRRORED.get(chr(code), chr(code))) for code in codes.tolist()]
+            wide[:] = [mirrored(code) for code in codes.tolist()]
         glyphs = _find(self._codes, wide)
         advances = self._advances.take(glyphs)
         first, second = (slice(1, None), slice(-1)) if right_to_left else (slice(-1), slice(1, None))

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from logic_proc.text.face import Indices, to_codes
+from logic_proc.text.face import Indices
 
 _RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff\u200f\u202b\u202e\u2067]"
 )
-_LEVEL = re.compile(r"Level\(\s*(\d+)")
+_JOINERS_AND_SOFT_HYPHENS = re.compile("(?<=.)[\xad\u200c\u200d]+")
 
 
 def levels_of(text: str) -> Indices:
@@ -25,13 +25,13 @@ def levels_of(text: str) -> Indices:
 
 
 def _paragraph_levels(paragraph: str) -> Indices:
-    from bidi import get_display
+    from logic_proc.text.icu import bidi_levels  # here, so that left-to-right text does not load ICU
 
-    # The library tells levels only in this report: one for each byte of UTF-8, and last the paragraph's own.
-    report = str(get_display(paragraph, debug=True)).partition("\n    levels:")[2]
-    by_byte = np.array(_LEVEL.findall(report), np.intp)
-    widths = np.searchsorted([0, 0x80, 0x800, 0x10000], to_codes(paragraph), "right")
-    return by_byte.take(np.append(0, widths.cumsum()))
+    levels = bidi_levels(paragraph + "\n").astype(np.intp)
+    # Unicode gives these no level, and ICU lends them the next character's. But they shape the letter before them.
+    for match in _JOINERS_AND_SOFT_HYPHENS.finditer(paragraph):
+        levels[match.start() : match.end()] = levels[match.start() - 1]
+    return levels
 
 
 def places_from_left(levels: Indices, line_ends: Indices) -> Indices:
