@@ -3,6 +3,9 @@
 import importlib as _importlib
 from typing import TYPE_CHECKING
 
+from tandem2d import shadowing as _shadowing  # noqa: F401
+
+# isort: split
 from logic_proc.animation import actions
 from logic_proc.base.geometry import Rect, Vec2
 from logic_proc.connection.stats import Stats

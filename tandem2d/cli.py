@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from logic_proc.connection.traces.limits import DEFAULT_MEGABYTES
 from shm.protocol.errors import Tandem2dError
 from tandem2d import running, video
+from tandem2d.shadowing import refuse_shadowing
 from tandem2d.terminal import say
 
 
@@ -89,6 +90,8 @@ def main(argv: Sequence[str] | None = None, is_watched: bool = False) -> int:
         from tandem2d.watch.supervisor import watch
 
         return watch(options.script, words, options.headless)
+    if options.command in ("render", "info"):
+        refuse_shadowing(["render_proc"], sys.path)
     # A script's own exceptions keep their tracebacks.
     reported = video.VideoError if options.command == "run" else (Tandem2dError, ValueError, OSError)
     try:

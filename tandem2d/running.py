@@ -11,6 +11,7 @@ from logic_proc.director.run_options import imposed
 from logic_proc.store.process import process
 from shm.assets.file_stamps import stamp_of
 from tandem2d.filming import Filming
+from tandem2d.shadowing import TOP_PACKAGES, refuse_shadowing
 
 # A headless demo that was given no length stops here, when its swarm has taken shape.
 DEMO_FRAMES = 120
@@ -19,7 +20,10 @@ DEMO_FRAMES = 120
 def run_script(options: argparse.Namespace, arguments: list[str]) -> None:
     script, before = options.script, stamp_of(options.screenshot or "")
     sys.argv[:] = [script, *arguments]
-    sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
+    folder = os.path.dirname(os.path.abspath(script))
+    # Ours are loaded already, and the script would get them in place of its own.
+    refuse_shadowing([name for name in TOP_PACKAGES if name in sys.modules], [folder])
+    sys.path.insert(0, folder)
     with _imposing(options):
         try:
             runpy.run_path(os.path.abspath(script), run_name="__main__")

@@ -1,5 +1,6 @@
 """The custom command: a user's GL code, run in the render process."""
 
+import importlib.util
 import os
 import re
 import sys
@@ -39,6 +40,8 @@ class CustomDraw(Node):
             raise ValueError(f'CustomDraw takes "module:Class", not {target!r}')
         if target.startswith("__main__:"):
             raise ValueError("the renderer does not run your script: put the class in a module beside it")
+        if re.match(r"render_proc[.:]", target) and (spec := importlib.util.find_spec("render_proc")):
+            raise ValueError(f"the renderer's own package is called render_proc; rename {spec.origin or target}")
         self.params = dict(params or {})
         self._t2d_own_call(target, [os.fsencode(os.path.abspath(folder)) for folder in sys.path])
         super().__init__(**attributes)

@@ -122,10 +122,10 @@ def test_a_cycle_of_targets_is_an_error_that_can_be_mended(director):
 
 def test_a_target_may_be_collected_while_a_frame_is_put_together(director):
     class Collects(t2d.Blur):
-        def _fields(self):
+        def t2d_fields(self):
             targets.clear()
             gc.collect()
-            return super()._fields()
+            return super().t2d_fields()
 
     targets = [RenderTexture((4, 4))]
     drawn(director)
