@@ -1,4 +1,4 @@
-"""The command line's messages. They may quote a stranger's file, so they never hold a terminal's escapes."""
+"""The command line's messages. They may quote an untrusted file, so they never hold a terminal's escapes."""
 
 import sys
 

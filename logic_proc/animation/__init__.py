@@ -1,1 +1,1 @@
-"""The scheduler and the actions. Python decides what comes next, and numpy plays whatever takes time."""
+"""The scheduler and the actions. Python sequences the actions, and numpy advances the tweens and timers."""

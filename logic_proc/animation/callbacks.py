@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from logic_proc.animation.running import running
+from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.tasks import Task
 from logic_proc.animation.tweener import ROUNDING, Waiter, tweener
 from logic_proc.store.interfaces import NodeInterface
@@ -31,6 +31,7 @@ class StepCallbacks:
         self._gone: list[weakref.ref[StepCallback]] = []  # finalisers add to this, from any thread
         self._note_gone = self._gone.append
         self._due: list[weakref.ref[StepCallback]] = []
+        self._due_under = 0  # the root, and the version of the tree, for which `_due` was worked out
         self._version = -1
 
     def add(self, task: StepCallback) -> None:
@@ -44,11 +45,11 @@ class StepCallbacks:
             del self._slots[self._gone.pop()]
             self._version = -1
 
-    def snapshot(self) -> Callback:
+    def snapshot(self, running: RunningNodes) -> Callback:
         """A function that calls those that are running now, less any that have stopped by their turn."""
         self._forget_gone()
-        if self._version != table.tree_version:
-            self._version, self._due = table.tree_version, []
+        if self._version != table.tree_version or self._due_under != running.root:
+            self._version, self._due_under, self._due = table.tree_version, running.root, []
             if self._slots:
                 slots = np.fromiter(self._slots.values(), np.intp, len(self._slots))
                 self._due = list(itertools.compress(self._slots, running.among(slots).tolist()))

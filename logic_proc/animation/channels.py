@@ -1,4 +1,4 @@
-"""Channels: the ways in which a segment changes a node's rows. Each works on all of its cursors at once."""
+"""Channels: how a tween writes a node's fields (to a value, by an amount...). Each updates all of its nodes at once."""
 
 from collections.abc import Iterator
 from typing import Any, TypeAlias

@@ -1,4 +1,4 @@
-"""Cursors: for everything that is playing or waiting, where it stands. One array a column, oldest first."""
+"""Cursors: the playback position of every running tween and timer. One array a column, oldest first."""
 
 from typing import Any, TypeAlias
 

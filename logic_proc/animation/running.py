@@ -9,16 +9,13 @@ from shm.protocol.rows import PAUSED
 _FEW = 32
 
 
-class Running:
-    def __init__(self) -> None:
-        self.root = 0
+class RunningNodes:
+    """Each Director has its own. Answers are cached until the tree changes."""
+
+    def __init__(self, root: int) -> None:
+        self.root = root
         self._known: dict[int, bool] = {}
         self._known_at = -1
-
-    def set_root(self, root: int) -> None:
-        if root != self.root:
-            self.root = root
-            table.tree_version += 1
 
     def has(self, slot: int) -> bool:
         if self._known_at != table.tree_version:
@@ -47,6 +44,3 @@ class Running:
 
     def _one_by_one(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:
         return np.fromiter(map(self.has, slots.tolist()), bool, len(slots))
-
-
-running = Running()

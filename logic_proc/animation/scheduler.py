@@ -7,7 +7,7 @@ from collections.abc import Generator
 from logic_proc.animation.actions.action import SHORTEST_LAP, Action
 from logic_proc.animation.actions.call import Script, Scripted
 from logic_proc.animation.callbacks import Callback, FixedTimer, StepCallback, Timer, step_callbacks
-from logic_proc.animation.running import running
+from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.running_action import RunningAction
 from logic_proc.animation.tasks import Handle, tasks_of
 from logic_proc.animation.tweener import tweener
@@ -15,11 +15,10 @@ from logic_proc.base import arguments
 from logic_proc.store.interfaces import NodeInterface
 
 
-def tick(root: int, dt: float) -> None:
-    """Let `dt` seconds pass for the running nodes under the slot `root`."""
-    running.set_root(root)
-    call_step_callbacks = step_callbacks.snapshot()
-    tweener.advance(dt)
+def tick(running: RunningNodes, dt: float) -> None:
+    """Let `dt` seconds pass for the `running` nodes."""
+    call_step_callbacks = step_callbacks.snapshot(running)
+    tweener.advance(running, dt)
     call_step_callbacks(dt)
     tweener.show_beginnings()
 

@@ -1,4 +1,4 @@
-"""The tweener: moves every cursor through time, and wakes the task of each one that reaches its end.
+"""The tweener: advances all tweens and timers with numpy, each a row of `Cursors`, and wakes the tasks that end.
 
 Time that is left over travels as `late`: how long before the end of this step something happened.
 """
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from logic_proc.animation import channels, easing
 from logic_proc.animation.channels import Floats
 from logic_proc.animation.cursors import NEW_CURSOR, Cursors, Indices, Selection, selection
-from logic_proc.animation.running import running
+from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.tasks import Handle, Task
 from logic_proc.animation.tracks import Track, segments
 from logic_proc.store.process import table
@@ -67,9 +67,12 @@ class Waiter(Task):
 
 
 class Tweener:
+    """One serves the process, because an action belongs to its node and goes wherever that is moved."""
+
     def __init__(self) -> None:
         self.step = 0
         self.dt = 0.0
+        self._running = RunningNodes(0)  # of the Director that is stepping
         self._cursors = Cursors()
         self._serials = itertools.count(1)
         self._owners: dict[int, weakref.ref[Waiter]] = {}
@@ -93,7 +96,7 @@ class Tweener:
 
     def wait_to_run(self, task: Waiter) -> None:
         """From `begin`: resume the task as of the first moment at which its node runs."""
-        if running.has(task.slot):
+        if self._running.has(task.slot):
             self.wake(task, self._beginning_late)
         else:
             self.wait(task, 0.0, 0.0)
@@ -119,7 +122,9 @@ class Tweener:
                 if (task := reference()) is not None:
                     task.begin()
 
-    def advance(self, dt: float) -> None:
+    def advance(self, running: RunningNodes, dt: float) -> None:
+        if running is not self._running:
+            self._running, self._version = running, -1
         while self._due:  # an exception took their turn; as cursors they get this step's time too
             _, late, reference = self._due.pop()
             if (task := reference()) is not None and not task.done:
@@ -176,7 +181,7 @@ class Tweener:
     def _resume(self, task: Waiter | None, late: float) -> None:
         # `node` keeps it alive through its turn, even if that drops the last reference to it.
         if task is not None and not task.done and (node := task.node()) is not None:
-            if running.has(node.t2d_slot):
+            if self._running.has(node.t2d_slot):
                 task.resume(late)
             else:
                 self.wait(task, 0.0, late)  # stopped by something earlier in this step
@@ -190,7 +195,7 @@ class Tweener:
         if self._version != table.tree_version:
             self._version, stale = table.tree_version, slice(0, cursors.count)
         if stale.stop:
-            cursors.running[stale] = cursors.alive[stale] & running.among(cursors.slot[stale])
+            cursors.running[stale] = cursors.alive[stale] & self._running.among(cursors.slot[stale])
         if serials := [_abandoned.pop() for _ in range(len(_abandoned))]:
             for serial in serials:
                 self._owners.pop(serial, None)
@@ -212,7 +217,7 @@ class Tweener:
                     self._apply(channel, *((at, ended) if mine.all() else (at[mine], ended[mine])))
             at = self._pass_ends(at[ended]) if ended.any() else at[:0]
         for serial, progress in self._to_write:
-            if (task := self._owner(serial)) and running.has(task.slot):
+            if (task := self._owner(serial)) and self._running.has(task.slot):
                 task.write(progress)
 
     def _apply(self, channel: channels.Channel, at: Indices, ended: NDArray[np.bool_]) -> None:

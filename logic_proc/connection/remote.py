@@ -67,7 +67,7 @@ class RemoteRenderer:
         try:
             self._link.send(*message)
         except LinkClosedError:
-            while True:  # its last words say why, and reading past them raises
+            while True:  # its last messages say why it ended, and reading past them raises
                 self.receive(None)
 
     def receive(self, timeout: float | None = 0) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.animation import scheduler
-from logic_proc.animation.running import running
+from logic_proc.animation.running import RunningNodes
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point
@@ -118,7 +118,8 @@ class Director(RendererOwner):
         process.director = self
         self._t2d_scenes, self._t2d_input = SceneStack(self._t2d_size), Input()
         self.t2d_state = DirectorState(self._t2d_scenes.root.t2d_slot, interpolates=bool(interpolate))
-        self._t2d_dispatcher = Dispatcher(self._t2d_input, lambda: self._t2d_scenes.top)
+        self._t2d_running_nodes = RunningNodes(self.t2d_state.root)
+        self._t2d_dispatcher = Dispatcher(self._t2d_input, lambda: self._t2d_scenes.top, self._t2d_running_nodes)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -244,14 +245,13 @@ class Director(RendererOwner):
                 self._t2d_scenes.fit(event.size)
         self._t2d_scenes.call_hooks()
         self._t2d_scenes.advance(dt)
-        running.set_root(self.t2d_state.root)  # handlers, too, are for running nodes
         self._t2d_dispatcher.dispatch()
         if self._t2d_dispatcher.close_accepted:
             self._t2d_close("its window was closed", ends_renderer=True)
             return
         for _ in range(len(self._t2d_calls)):
             self._t2d_calls.popleft()()
-        scheduler.tick(self.t2d_state.root, scaled)
+        scheduler.tick(self._t2d_running_nodes, scaled)
         self.scene.camera.t2d_update(0.0 if self.scene.paused else scaled)
 
     def _t2d_send_frame(self, dt: float, start: float, waited: float) -> None:

@@ -1,4 +1,4 @@
-"""The Director's hold on its renderer: opening it, asking it things, and letting it go."""
+"""The Director's connection to its renderer: opening it, screenshots and statistics, and closing it."""
 
 import atexit
 import contextlib

@@ -4,7 +4,7 @@ import dataclasses
 from collections import deque
 from collections.abc import Callable
 
-from logic_proc.animation.running import running
+from logic_proc.animation.running import RunningNodes
 from logic_proc.base.geometry import Vec2
 from logic_proc.events import listeners
 from logic_proc.events.event import HOVER_EVENTS, PRESS_EVENTS, WHEEL_EVENTS, Event
@@ -19,8 +19,8 @@ _CLICK_SLACK = 4
 
 
 class Dispatcher:
-    def __init__(self, input: Input, current_scene: Callable[[], Scene]) -> None:
-        self._input, self._current_scene = input, current_scene
+    def __init__(self, input: Input, current_scene: Callable[[], Scene], running: RunningNodes) -> None:
+        self._input, self._current_scene, self._running = input, current_scene, running
         self._waiting: deque[Event] = deque()  # outlasts a handler's exception, so that no event is lost
         self._pressed: dict[str, Node | None] = {}  # by mouse button: the node that it went down on
         self._panned: dict[str, float] = {}  # by mouse button: how far its press has dragged the camera
@@ -65,9 +65,9 @@ class Dispatcher:
                     self._is_over_window = False
                     self._hover(None)
                 # Chosen first, or the key that closes a pause menu would reach the game that it resumes.
-                chosen = [node for node in listeners.nodes_listening([event.type]) if running.has(node.t2d_slot)]
+                chosen = [node for node in listeners.nodes_listening([event.type]) if self._running.has(node.t2d_slot)]
                 for node in reversed(chosen):
-                    if running.has(node.t2d_slot):
+                    if self._running.has(node.t2d_slot):
                         listeners.deliver(node, event)
                 listeners.deliver(self._input, event)
                 self.close_accepted |= event.type == "close" and not event.stopped
@@ -81,7 +81,7 @@ class Dispatcher:
         if events not in self._pickers or self._pickers[events][0] != state:
             listening = listeners.nodes_listening(events)
             points = [point, *(event.position for event in self._waiting)]
-            self._pickers[events] = state, Picker(scene, listening, points)
+            self._pickers[events] = state, Picker(scene, self._running, listening, points)
         return self._pickers[events][1].topmost(point)
 
     def _in_world_of(self, node: Node | None, point: Vec2) -> Vec2:
@@ -92,7 +92,7 @@ class Dispatcher:
     def _point(self, event: Event, node: Node | None) -> None:
         scene = self._current_scene()
         event.node, event.world_position = node, self._in_world_of(node, event.position)
-        if node is not None and running.has(node.t2d_slot):
+        if node is not None and self._running.has(node.t2d_slot):
             listeners.deliver(node, event)
         listeners.deliver(self._input, event)
         is_free = not event.stopped and (node is None or node is scene or node is scene.overlay)

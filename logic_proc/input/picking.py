@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from logic_proc.animation.running import running
+from logic_proc.animation.running import RunningNodes
 from logic_proc.base.geometry import Vec2, rect_around
 from logic_proc.nodes.area import covers, in_own_space
 from logic_proc.nodes.fields import fields
@@ -20,8 +20,8 @@ _FEW = 24
 class Picker:
     """Serves one step's events, all of whose pointer positions are among `points`."""
 
-    def __init__(self, scene: Scene, listening: list[Node], points: list[Vec2]) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, running: RunningNodes, listening: list[Node], points: list[Vec2]) -> None:
+        self._scene, self._running = scene, running
         self._listening = {id(node) for node in listening}
         roots = scene, scene.overlay
         pictures = list(_subtrees([node for node in listening if not any(node is root for root in roots)]))
@@ -43,7 +43,7 @@ class Picker:
             hits = [node for node in self._candidates[id(root)] if covers(node, there) and _shows(node, there)]
             for picture in sorted(hits, key=lambda node: _draw_order(node, self._scene), reverse=True):
                 for node in picture.t2d_lineage():
-                    if node is not root and id(node) in self._listening and running.has(node.t2d_slot):
+                    if node is not root and id(node) in self._listening and self._running.has(node.t2d_slot):
                         return node
         return next((root for root in roots if id(root) in self._listening and not root.paused), None)
 

@@ -1,4 +1,4 @@
-"""Animated tiles. Each is one region that moves over its image, so a change of frame touches no chunk."""
+"""Animated tiles. Each is one texture whose rectangle moves over its image, so no batch of tiles is rebuilt."""
 
 import bisect
 import itertools

@@ -17,7 +17,7 @@ class Camera:
     """Two nodes above the scene do its work, so the renderer knows nothing of cameras."""
 
     def __init__(self, lens: Node, view: Node) -> None:
-        self._lens, self._view = lens, view  # the lens turns, zooms and shakes about the centre; the view pans
+        self._lens, self._view = lens, view  # `lens` turns, zooms and shakes about the screen's centre; `view` pans
         self.t2d_centre = _ZERO
         self._position: Vec2 | None = None
         self._bounds: Rect | None = None

@@ -1,4 +1,4 @@
-"""New particles: what each draws from the emitter's settings.
+"""New particles: each one's values, sampled from the emitter's settings.
 
 | column                       | holds                                                              |
 | ---------------------------- | ------------------------------------------------------------------ |

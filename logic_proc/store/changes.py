@@ -46,4 +46,4 @@ def mark_sent(in_ring: memoryview | None = None) -> None:
 
 def leave_ring() -> None:
     """Before the ring is closed, or used for a capture."""
-    pool.settle()
+    pool.copy_borrowed()

@@ -30,7 +30,7 @@ def _room_for(count: int) -> int:
 
 
 class ElementPool:
-    """Like its shadows, written only while a frame is collected."""
+    """Written only while a frame is collected, as a frame that waits to be sent points into its tables."""
 
     def __init__(self, nodes: NodeTable) -> None:
         self._nodes = nodes
@@ -107,7 +107,7 @@ class ElementPool:
             self._give_back(*self._nodes.freed_elements.pop())
 
     def resend_all(self) -> None:
-        self.settle()
+        self.copy_borrowed()
         self.recycle()
         live = self._nodes.rows[["first", "count"]][: self._nodes.top]
         ranges = live[live["count"] > 0].tolist()
@@ -130,7 +130,7 @@ class ElementPool:
         for shadow in self.tables.values():
             shadow.mark_sent(in_ring)
 
-    def settle(self) -> None:
+    def copy_borrowed(self) -> None:
         """Stop relying on the last frame's bytes in the ring."""
         for shadow in self.tables.values():
-            shadow.settle()
+            shadow.copy_borrowed()

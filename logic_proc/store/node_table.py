@@ -1,7 +1,7 @@
 """Every node's two rows, by slot. One table serves the whole process, with or without a Director.
 
 The pose (x, y, rotation) is written by ctypes with no Python code in between, so its changes are found by
-comparing with a shadow. Whoever writes any other field marks the slot in `dirty`; a mark in `jumped`
+comparing with the last copy. Whoever writes any other field marks the slot in `dirty`; a mark in `jumped`
 does the same, and also says that the node appeared where it is rather than moved there.
 """
 

@@ -68,7 +68,7 @@ class Shadow:
             if (borrowed.first, len(borrowed.rows)) == (first, len(current)) and _mostly_differ(current, borrowed.rows):
                 self._borrowed = _BorrowedRows(first, current, False)
                 return True
-        self.settle(first, end)
+        self.copy_borrowed(first, end)
         if not _mostly_differ(current, previous):
             differing = _differing(current, previous)
             changes = np.count_nonzero(differing)
@@ -88,12 +88,12 @@ class Shadow:
         """Write the rows of many small batches at once."""
         if len(indices):
             low, high = int(indices.min()), int(indices.max()) + 1
-            self.settle(low, high)
+            self.copy_borrowed(low, high)
             self._rows[indices] = opaque(values)
             self._unsent[indices] = True
             self._widen(low, high)
 
-    def settle(self, low: int = 0, high: float = np.inf) -> None:
+    def copy_borrowed(self, low: int = 0, high: float = np.inf) -> None:
         """Copy in the borrowed rows, if any lie in this range."""
         if self._borrowed is not None:
             first, rows, is_sent = self._borrowed
@@ -105,7 +105,7 @@ class Shadow:
     def borrowed(self) -> Rows | None:
         """Goes last in the frame, as `unsent` may span it. Rows that were not borrowed again are copied in here."""
         if self._borrowed is not None and self._borrowed.is_sent:
-            self.settle()
+            self.copy_borrowed()
         return None if self._borrowed is None else Rows(self._table, self._borrowed.first, None, self._borrowed.rows)
 
     def resend(self, first: int, end: int) -> None:
@@ -134,7 +134,7 @@ class Shadow:
                 self._borrowed.first, opaque(copies[-1]) if copies else self._borrowed.rows, True
             )
             if not copies:
-                self.settle()
+                self.copy_borrowed()
         if self._high:
             self._unsent[self._low : self._high] = False
             self._low = self._high = 0

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from logic_proc.animation import scheduler
+from logic_proc.animation.running import RunningNodes
 from logic_proc.nodes.groups import Layer
 from logic_proc.store import changes
 from logic_proc.store.interfaces import DirectorState
@@ -158,7 +159,7 @@ def test_an_action_that_jumps_does_not_streak_and_one_that_glides_is_blended(pip
     pipeline.step(0)
     node.run(action)
     for expected in shown:
-        scheduler.tick(pipeline.root.t2d_slot, 1)
+        scheduler.tick(RunningNodes(pipeline.root.t2d_slot), 1)
         pipeline.step(0.5)
         assert pipeline.pose(node)[0] == pytest.approx(expected)
 
