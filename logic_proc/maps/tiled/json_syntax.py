@@ -67,7 +67,7 @@ def _object_shape(record: _Record, file: Path) -> Iterator[Element]:
         if points := record.pop(kind, None):
             yield Element(kind, file, {}, content=[(point["x"], point["y"]) for point in points])
     if text := record.pop("text", None):
-        yield Element("text", file, text, content=text.pop("text", ""))
+        yield Element("text", file, text, content=text.pop("text", None) or "")
 
 
 def _tileset_children(record: _Record, file: Path) -> list[Element]:

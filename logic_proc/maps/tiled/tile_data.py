@@ -12,7 +12,10 @@ from logic_proc.maps.tile_layer import tile_numbers
 
 def decode(content: Any, encoding: str, compression: str, width: int, height: int) -> NDArray[np.uint32]:
     if not isinstance(content, str):
-        numbers = tile_numbers(content)
+        try:
+            numbers = tile_numbers(content)
+        except TypeError:
+            raise ValueError("the tile data lists something other than numbers, such as text or null") from None
     elif encoding == "csv":
         try:
             listed = np.fromstring(content.strip(", \t\r\n"), np.int64, sep=",")

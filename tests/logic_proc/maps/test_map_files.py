@@ -259,3 +259,11 @@ def test_json_numbers_may_have_a_point_but_must_be_numbers(tmp_path):
     np.testing.assert_array_equal(TileMap.load(path).layers["a"].array, IDS)
     with pytest.raises(AssetError, match="the opacity of a layer is None, not a number"):
         TileMap.load(save_json(tmp_path, [cells | {"opacity": None}]))
+    with pytest.raises(AssetError, match="layer 'a': the tile data lists something other than numbers"):
+        TileMap.load(save_json(tmp_path, [cells | {"data": ["1"] * IDS.size}]))
+
+
+def test_json_text_that_is_null_is_empty(tmp_path):
+    layers = [{"type": "objectgroup", "objects": [{"name": None, "text": {"text": None}}]}]
+    (sign,) = TileMap.load(save_json(tmp_path, layers)).objects
+    assert (sign.name, sign.shape, sign.text) == ("", "text", "")
