@@ -19,6 +19,8 @@ def test_a_frozen_game_draws(workshop, tmp_path, form):
     for source in tmp_path.glob("*.py"):
         source.unlink()
     game = tmp_path.joinpath("dist", *["frozen_game"] * (1 + (form == "--onedir")))
+    if form == "--onedir":
+        assert any(game.parent.rglob("LICENSE-ICU"))
     cache = tmp_path / "cache"
     environment = os.environ | {"XDG_CACHE_HOME": str(cache)}
 

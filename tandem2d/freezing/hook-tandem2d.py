@@ -1,9 +1,18 @@
-"""What PyInstaller cannot see by following imports: shaders, the font with its licence, and GLFW's library."""
+"""What PyInstaller cannot see by following imports: shaders, the font, licences, and libraries opened by ctypes."""
 
-from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
+from PyInstaller.utils.hooks import (
+    collect_data_files,
+    collect_delvewheel_libs_directory,
+    collect_dynamic_libs,
+    copy_metadata,
+)
 
 datas = collect_data_files("logic_proc") + collect_data_files("render_proc")
+# The licences of tandem2d and of all that it depends on, which ask to be shipped with the code.
+datas += copy_metadata("tandem2d", recursive=True)
 binaries = collect_dynamic_libs("glfw")
+# On Windows, ICU is looked for in the folder where its wheel has it.
+datas, binaries = collect_delvewheel_libs_directory("icu4py", datas=datas, binaries=binaries)
 # The start-up hook imports this too, but too late for the hooks of numba and PyOpenGL to run.
 hiddenimports = ["render_proc.__main__"]
 hiddenimports += ["OpenGL.GL"]  # for what its raw modules need, which are imported by name
