@@ -9,16 +9,45 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from benchmarks.docs import write_docs
 from benchmarks.measure import Bench
+from benchmarks.plan import Row
 from benchmarks.report import as_text, describe_row, describe_setting, merged
-from benchmarks.workloads import WORKLOADS
+from benchmarks.scenarios.art import PICTURES
+from benchmarks.workloads import TABLES, against, matches, workloads
+
+
+def whole_number(text: str) -> int:
+    if int(text) < 2:
+        raise argparse.ArgumentTypeError("must be 2 or more")
+    return int(text)
+
+
+def picture(text: str) -> str:
+    if text in PICTURES:
+        return text
+    try:
+        Image.open(text).close()
+    except OSError as error:
+        raise argparse.ArgumentTypeError(f"neither one of {', '.join(PICTURES)} nor an image file: {error}") from None
+    return str(Path(text).resolve())
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    names = ", ".join(WORKLOADS)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"all by default: {names}")
+    parser.add_argument(
+        "workloads",
+        nargs="*",
+        metavar="NAME",
+        help=f"a table ({', '.join(TABLES)}), a workload, or table.workload. All by default: {', '.join(workloads())}",
+    )
+    parser.add_argument("--against", metavar="COMMIT", help="time each row beside that tandem2d, in place of its peers")
+    inputs = parser.add_argument_group("other inputs, for the real frames that are not whole programs")
+    inputs.add_argument("--count", type=whole_number, help="of sprites, dots or lines")
+    inputs.add_argument("--sprite-size", type=whole_number, help="a sprite's side, a dot's diameter, a line's length")
+    inputs.add_argument("--picture", type=picture, help=f"the sprite: {', '.join(PICTURES)}, or an image file")
     files = parser.add_mutually_exclusive_group()
     files.add_argument(
         "--json", nargs="?", const="-", metavar="FILE", help="write JSON to FILE, or in place of the table"
@@ -29,9 +58,19 @@ def parse_arguments() -> argparse.Namespace:
     effort.add_argument("--quick", action="store_true", help="one short repeat, for rough figures")
     effort.add_argument("--thorough", action="store_true", help="repeat every figure, not only those near a target")
     arguments = parser.parse_args()
-    if unknown := [name for name in arguments.workloads if name not in WORKLOADS]:
-        parser.error(f"no workload named {', '.join(unknown)}; choose from {names}")
-    if arguments.json in WORKLOADS:
+    changes = {name: value for name in ("count", "sprite_size", "picture") if (value := getattr(arguments, name))}
+    known = workloads(**changes)
+    if unknown := [word for word in arguments.workloads if not any(matches(word, name) for name in known)]:
+        which = "that takes other inputs is " if changes else ""
+        parser.error(f"no workload {which}named {', '.join(unknown)}; choose from {', '.join(known)}")
+    if (changes or arguments.against) and (arguments.merge or arguments.docs):
+        parser.error("--merge and --docs are for the listed inputs and peers only")
+    arguments.chosen = {
+        name: [against(arguments.against, row) for row in rows] if arguments.against else rows
+        for name, rows in known.items()
+        if any(matches(word, name) for word in arguments.workloads or TABLES)
+    }
+    if any(matches(arguments.json, name) for name in known):
         parser.error(f"--json took {arguments.json!r} for its FILE; name workloads before it")
     if arguments.json and not Path(arguments.json).parent.is_dir():
         parser.error(f"there is no folder for {arguments.json}")
@@ -48,18 +87,18 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run(bench: Bench, names: list[str]) -> Iterator[dict[str, Any]]:
+def run(bench: Bench, chosen: dict[str, list[Row]]) -> Iterator[dict[str, Any]]:
     """The report so far, after each workload."""
     start = time.perf_counter()
-    bench.check([row for name in names for row in WORKLOADS[name]])
+    bench.check([row for name in chosen for row in chosen[name]])
     print(f"checking the pictures took {time.perf_counter() - start:.0f} s", file=sys.stderr)
     rows = []
-    for number, name in enumerate(names, 1):
+    for number, name in enumerate(chosen, 1):
         began = time.perf_counter()
-        print(f"[{number}/{len(names)}] {name}", file=sys.stderr)
-        bench.time_together(WORKLOADS[name])
+        print(f"[{number}/{len(chosen)}] {name}", file=sys.stderr)
+        bench.time_together(chosen[name])
         # Without engine cost, two rows may come to the same.
-        for (title, mode), row in {(row.title, bench.mode_of(row)): row for row in WORKLOADS[name]}.items():
+        for (title, mode), row in {(row.title, bench.mode_of(row)): row for row in chosen[name]}.items():
             print(f" {title} ({mode})", file=sys.stderr)
             rows.append(describe_row(name, row, bench.measure(row)))
         now = time.perf_counter()
@@ -75,9 +114,9 @@ def main() -> int:
     path = arguments.merge or arguments.json
     bench = Bench(1, seconds=0.2) if arguments.quick else Bench(3, seconds=0.4, always_repeat=arguments.thorough)
     with closing(bench):
-        for report in run(bench, list(dict.fromkeys(arguments.workloads or WORKLOADS))):
+        for report in run(bench, arguments.chosen):
             if path not in (None, "-"):
-                whole = merged(arguments.earlier, report, list(WORKLOADS)) if arguments.merge else report
+                whole = merged(arguments.earlier, report, list(workloads())) if arguments.merge else report
                 Path(path).write_text(json.dumps(whole, indent=2) + "\n")
     print(json.dumps(report, indent=2) if path == "-" else as_text(report))
     return int(any(verdict["status"] == "failed" for row in report["rows"] for verdict in row["verdicts"]))

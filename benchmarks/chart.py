@@ -5,19 +5,12 @@ from html import escape
 from typing import Any
 
 WIDTH, LINE, TOP = 960, 18, 60
-LEFT, RIGHT = 570, 900
+LEFT, RIGHT = 600, 900
 AHEAD, BEHIND, GRID, FAINT = "#2a7ab9", "#d9730d", "#d8d8d8", "#666"
-#: Too many rows, too much alike, for a chart.
-LEFT_OUT = ("scenarios",)
 
 
 def draw_chart(rows: list[dict[str, Any]]) -> str:
-    bars = [
-        (row, verdict)
-        for row in rows
-        for verdict in row["verdicts"]
-        if verdict["is_rival"] and verdict["lead"] and row["workload"] not in LEFT_OUT
-    ]
+    bars = [(row, verdict) for row in rows for verdict in row["verdicts"] if verdict["is_rival"] and verdict["lead"]]
     powers = [math.log10(verdict["lead"]) for _, verdict in bars]
     low, high = min([-0.3, *powers]), max([1.0, *powers])
     bottom = TOP + LINE * len(bars)
@@ -28,11 +21,13 @@ def draw_chart(rows: list[dict[str, Any]]) -> str:
     even = x_of(0)
     parts = [
         '<rect width="100%" height="100%" fill="white"/>',
-        _text(12, 24, "How many times better tandem2d does than each peer", 'font-size="15" font-weight="bold"'),
+        _text(
+            12, 24, "Real frames: how many times as fast as each peer tandem2d is", 'font-size="15" font-weight="bold"'
+        ),
         _text(
             12,
             44,
-            "Below 1x, in orange, the peer is ahead. The sprite scenarios are in the table only.",
+            "Default settings, every pixel drawn. Below 1x, in orange, the peer is ahead.",
             f'fill="{FAINT}"',
         ),
     ]

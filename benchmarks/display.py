@@ -1,4 +1,4 @@
-"""A display for the peers that cannot run without one, and for pressing keys in."""
+"""A display for windows, and for pressing keys in."""
 
 import os
 import shutil
@@ -13,18 +13,18 @@ class Display:
     """The user's display or, if there is none, a private Xvfb that starts on first use."""
 
     def __init__(self) -> None:
-        self._needs_xvfb = sys.platform == "linux" and not os.environ.get("DISPLAY")
+        self.needs_xvfb = sys.platform == "linux" and not os.environ.get("DISPLAY")
         self._xvfb: subprocess.Popen[str] | None = None
         self._number = ""
 
     def why_missing(self) -> str | None:
-        return "there is no display, and no Xvfb" if self._needs_xvfb and not shutil.which("Xvfb") else None
+        return "there is no display, and no Xvfb" if self.needs_xvfb and not shutil.which("Xvfb") else None
 
     def why_no_keys(self) -> str | None:
         return None if shutil.which("Xvfb") and find_library("Xtst") else "pressing keys takes Xvfb and libXtst"
 
     def environment(self) -> dict[str, str]:
-        return self.private_environment() if self._needs_xvfb else {}
+        return self.private_environment() if self.needs_xvfb else {}
 
     def private_environment(self) -> dict[str, str]:
         """Never the user's display, where a key could go to another program."""

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.chart import draw_chart
-from benchmarks.libraries import ROOT
-from benchmarks.report import describe_machine, problems, table_lines
+from benchmarks.report import by_table, describe_machine, problems, table_lines
+from benchmarks.revisions import ROOT
 
+#: The others are in the benchmark's output only.
+PUBLISHED = ("real", "cores", "gl", "engine")
 PAGE = ROOT / "docs" / "performance.md"
 CHART = "images/performance.svg"
 BEGIN, END = "<!-- begin: written by python -m benchmarks --docs -->", "<!-- end -->"
@@ -19,17 +21,20 @@ def write_docs(report: dict[str, Any], page: Path = PAGE) -> None:
         raise SystemExit(f"{page} needs a line {BEGIN} and, after it, a line {END}")
     chart = page.parent / CHART
     chart.parent.mkdir(exist_ok=True)
-    chart.write_text(draw_chart(report["rows"]), "utf-8")
+    chart.write_text(draw_chart([row for row in report["rows"] if row["table"] == "real"]), "utf-8")
     page.write_text("\n\n".join([before + begin, *_sections(report), end + after]), "utf-8")
 
 
 def _sections(report: dict[str, Any]) -> list[str]:
-    rows = report["rows"]
-    headings, *lines = table_lines(rows)
-    sections = [
+    rows = [row for row in report["rows"] if row["table"] in PUBLISHED]
+    sections = [f"![How many times as fast as each peer tandem2d draws real frames]({CHART})"]
+    for title, part in by_table(rows).items():
+        headings, *lines = table_lines(part)
+        table = "\n".join(f"| {' | '.join(line)} |" for line in (headings, ["---"] * len(headings), *lines))
+        sections += [f"### {title}", table]
+    sections += [
+        "### The run",
         "\n".join(f"- **{name}:** {value}" for name, value in describe_machine(report["setting"]).items()),
-        f"![How many times better tandem2d does than each peer]({CHART})",
-        "\n".join(f"| {' | '.join(line)} |" for line in (headings, ["---"] * len(headings), *lines)),
         *(f"```text\n{problem}\n```" for problem in problems(rows)),
     ]
     losses = _losses(rows)

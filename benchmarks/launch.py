@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.libraries import ROOT
 from benchmarks.plan import Entry, Mode
+from benchmarks.revisions import ROOT, checkout_of
+from benchmarks.sides.base import WINDOW_VARIABLE
 
 JOB, OUTCOMES = "job.pickle", "outcomes.pickle"
 TIMEOUT_SECONDS, TIMEOUT_AN_ENTRY = 180, 10
@@ -30,13 +31,18 @@ class Job:
     check: bool
     #: The length of a timed span. Zero only checks.
     seconds: float
+    #: Its window is alone on a private screen.
+    owns_screen: bool = False
 
 
 @dataclass
 class Outcome:
     version: str
     driver: str
+    backend: str = ""
     picture: np.ndarray | None = None
+    #: What the X server shows, where the window has the screen to itself.
+    shown: np.ndarray | None = None
     answers: dict[str, float] = field(default_factory=dict)
     figures: dict[str, float] = field(default_factory=dict)
 
@@ -44,6 +50,8 @@ class Outcome:
 def launch(job: Job, extra_environment: dict[str, str]) -> list[Outcome]:
     environment = _environment(job.mode) | extra_environment
     library = job.entries[0].library
+    if library.revision:
+        environment["PYTHONPATH"] = os.pathsep.join(map(str, (checkout_of(library.revision), ROOT)))
     if job.mode is Mode.ENGINE and library.needs_unthreaded_noop:
         environment["GALLIUM_THREAD"] = "0"
     command = [library.python, "-m", "benchmarks.trial"]
@@ -71,6 +79,11 @@ def our_driver(mode: Mode) -> str:
 
 def _environment(mode: Mode) -> dict[str, str]:
     # Byte code is cached as on a user's machine, or a checkout would start slower than an installed peer.
-    unwanted = ("TANDEM2D_CONNECT", "PYTHONDONTWRITEBYTECODE")
+    unwanted = ("TANDEM2D_CONNECT", "TANDEM2D_BACKEND", "PYTHONDONTWRITEBYTECODE")
     kept = {name: value for name, value in os.environ.items() if name not in unwanted}
-    return kept | {"PYTHONPATH": str(ROOT), "GALLIUM_NOOP": str(mode is Mode.ENGINE).lower()}
+    return kept | {
+        "PYTHONPATH": str(ROOT),
+        "GALLIUM_NOOP": str(mode is Mode.ENGINE).lower(),
+        WINDOW_VARIABLE: "1" * mode.in_window,
+        **({"TANDEM2D_BACKEND": mode.backend} if mode.backend else {}),
+    }

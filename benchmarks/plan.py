@@ -1,5 +1,6 @@
-"""The terms in which `workloads.py` is written."""
+"""The terms in which `workloads/` is written."""
 
+import os
 import sys
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -7,11 +8,41 @@ from enum import StrEnum
 from benchmarks.libraries import Library
 from benchmarks.scenarios.base import Scenario
 
+#: The figure that sums up a gauge, where that is not "ms".
+MAIN_FIGURES = {
+    "cpu_time": "ms_of_CPU",
+    "memory": "bytes_a_sprite",
+    "frame_gaps": "ms_mean",
+    "input_delay": "frames_median",
+}
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
 
 class Mode(StrEnum):
+    """Every pixel is drawn in all but `ENGINE`."""
+
+    REAL = "in a window"
+    HEADLESS = "headless"
+    CPU = "CPU, headless"
+    GL = "GL, in a window"
+    PIXELS = "GL, headless"
     ENGINE = "engine cost"
-    PIXELS = "with pixels"
-    NO_DRAWING = "no drawing"
+
+    @property
+    def backend(self) -> str | None:
+        """The one that tandem2d is told to use. None leaves it to choose, as it does by default."""
+        return {Mode.REAL: None, Mode.HEADLESS: None, Mode.CPU: "cpu"}.get(self, "gl")
+
+    @property
+    def in_window(self) -> bool:
+        return self in (Mode.REAL, Mode.GL)
+
+    @property
+    def with_pixels(self) -> "Mode":
+        return Mode.PIXELS if self is Mode.ENGINE else self
 
 
 @dataclass(frozen=True)
@@ -28,6 +59,12 @@ class Entry:
     gauge: str = "frame_time"
     #: Vary the scenario's count, and report the most that holds 60 fps.
     finds_most: bool = False
+    #: Confine its processes to this many cores.
+    cores: int | None = None
+
+    @property
+    def main_figure(self) -> str:
+        return "sprites" if self.finds_most else MAIN_FIGURES.get(self.gauge, "ms")
 
     @property
     def presses_keys(self) -> bool:
@@ -36,10 +73,12 @@ class Entry:
     def why_missing(self) -> str | None:
         if self.gauge in ("cpu_time", "memory") and sys.platform != "linux":
             return "another process's CPU time and memory are read on Linux only"
+        if self.cores and sys.platform != "linux":
+            return "processes are confined to cores on Linux only"
         return self.library.why_missing()
 
     def mode_in(self, mode: Mode) -> Mode:
-        return Mode.PIXELS if self.library.draws_on_cpu else mode
+        return Mode.HEADLESS if self.library.draws_on_cpu and not mode.in_window else mode
 
 
 @dataclass(frozen=True)

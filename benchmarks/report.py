@@ -1,6 +1,5 @@
 """The report: plain data for JSON, and the table made from it."""
 
-import os
 import platform
 import textwrap
 from contextlib import suppress
@@ -11,20 +10,27 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measure import Bench
-from benchmarks.plan import Entry, Row
+from benchmarks.plan import Entry, Row, usable_cores
 from benchmarks.verdicts import Result, judge
+from benchmarks.workloads import TABLES
 
 HEADINGS = ("workload", "what", "measured", "ours", "peer", "theirs", "ratio", "target", "")
 LEGEND = """\
-engine cost: GALLIUM_NOOP=true, so Mesa accepts every call and rasterises nothing. Not a GPU figure.
-with pixels: drawn by the GL driver above (pygame-ce draws on the CPU, so it always includes pixels)."""
+in a window, headless: default settings and every pixel drawn. In brackets is the back end that tandem2d chose.
+GL, CPU: that back end, with every pixel drawn.
+engine cost: the GL back end under GALLIUM_NOOP=true, so Mesa takes every call and draws nothing. Not a GPU figure."""
 
 
-def describe_row(workload: str, row: Row, results: dict[Entry, Result]) -> dict[str, Any]:
+def describe_row(full_name: str, row: Row, results: dict[Entry, Result]) -> dict[str, Any]:
+    table, workload = full_name.split(".")
+    mine = results[row.ours]
     return {
+        "table": table,
         "workload": workload,
         "title": row.title,
-        "mode": results[row.ours].mode,
+        "mode": mine.mode,
+        # Unless the mode has said so.
+        "backend": "" if mine.backend == mine.mode.backend else mine.backend,
         "verdicts": [asdict(verdict) for verdict in judge(row, results)],
         "entries": {entry.label: asdict(result) for entry, result in results.items()},
     }
@@ -35,7 +41,7 @@ def describe_setting(bench: Bench) -> dict[str, Any]:
     if repeats and not bench.always_repeat:
         repeats += " for a ratio near its target"
     return {
-        "hardware": f"{_processor()}, {os.cpu_count()} cores, {platform.system()}",
+        "hardware": f"{_processor()}, {usable_cores()} cores, {platform.system()}",
         "drivers": bench.drivers,
         "versions": {"Python": platform.python_version(), "numpy": np.__version__} | bench.versions,
         "method": f"spans of at least {bench.seconds:g} s, or half that in a shared process{repeats}",
@@ -52,9 +58,13 @@ def merged(earlier: dict[str, Any], later: dict[str, Any], order: list[str]) -> 
         raise SystemExit(f"cannot merge: the earlier run was on other hardware, {setting['hardware']}")
     if later["setting"]["method"] not in setting["method"]:
         setting["method"] += f" (some rows: {later['setting']['method']})"
-    sources = dict.fromkeys(order, earlier) | {row["workload"]: later for row in later["rows"]}
-    rows = [row for name, report in sources.items() for row in report["rows"] if row["workload"] == name]
+    sources = dict.fromkeys(order, earlier) | {_full_name(row): later for row in later["rows"]}
+    rows = [row for name, report in sources.items() for row in report["rows"] if _full_name(row) == name]
     return {"setting": setting, "rows": rows}
+
+
+def _full_name(row: dict[str, Any]) -> str:
+    return f"{row['table']}.{row['workload']}"
 
 
 def describe_machine(setting: dict[str, Any]) -> dict[str, str]:
@@ -75,17 +85,24 @@ def describe_machine(setting: dict[str, Any]) -> dict[str, str]:
 
 
 def as_text(report: dict[str, Any]) -> str:
-    lines = table_lines(report["rows"])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    table = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    tables = []
+    for title, rows in by_table(report["rows"]).items():
+        lines = table_lines(rows)
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        tables.append("\n".join([title, *("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)]))
     machine = "\n".join(f"{name}: {value}" for name, value in describe_machine(report["setting"]).items())
-    return "\n\n".join([table, machine, LEGEND, *problems(report["rows"])])
+    return "\n\n".join([*tables, machine, LEGEND, *problems(report["rows"])])
+
+
+def by_table(rows: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """The rows under each table's title."""
+    return {title: part for name, title in TABLES.items() if (part := [row for row in rows if row["table"] == name])}
 
 
 def table_lines(rows: list[dict[str, Any]]) -> list[tuple[str, ...]]:
     lines = [HEADINGS]
     for row in rows:
-        lead = row["workload"], row["title"], row["mode"]
+        lead = row["workload"], row["title"], row["mode"] + (f" ({row['backend']})" if row["backend"] else "")
         for verdict in row["verdicts"]:
             ours, theirs = (_figure(verdict[whose], verdict["figure"]) for whose in ("ours", "theirs"))
             lines.append(
@@ -109,7 +126,7 @@ def problems(rows: list[dict[str, Any]]) -> list[str]:
         for label, result in row["entries"].items():
             if cause := result["missing"] or result["failure"]:
                 state = "missing" if result["missing"] else "failed"
-                causes.setdefault(cause, {})[f"{row['workload']}: {label} {state}"] = None
+                causes.setdefault(cause, {})[f"{_full_name(row)}: {label} {state}"] = None
     return ["\n".join([*entries, textwrap.indent(cause, "    ")]) for cause, entries in causes.items()]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from statistics import median
 
+from benchmarks.launch import Outcome
 from benchmarks.plan import Entry, Mode, Row, Versus
 
 #: A ratio within this factor of its target, on either side, could be noise.
@@ -17,6 +18,12 @@ class Result:
     repeats: list[dict[str, float]] = field(default_factory=list)
     missing: str | None = None
     failure: str | None = None
+    #: The back end that drew, for tandem2d.
+    backend: str = ""
+
+    def add(self, outcome: Outcome) -> None:
+        self.repeats.append(outcome.figures)
+        self.backend = outcome.backend
 
     def figure(self, name: str) -> float | None:
         if self.missing or self.failure:
@@ -32,7 +39,7 @@ class Verdict:
     theirs: float | None = None
     #: How many times better our figure is than the peer's.
     lead: float | None = None
-    #: False where the peer is tandem2d itself, with another setting or scene.
+    #: False where the peer is tandem2d itself, with another setting, scene or revision.
     is_rival: bool = False
     #: The ratio in the words of the target.
     reading: str = ""
@@ -62,7 +69,7 @@ def _compare(row: Row, versus: Versus, results: dict[Entry, Result]) -> Verdict:
     ours, theirs = results[row.ours], results[versus.peer]
     label = versus.peer.label + ("" if theirs.mode is ours.mode else f" ({theirs.mode})")
     verdict = Verdict(versus.figure, ours.figure(versus.figure), label, theirs.figure(versus.figure))
-    verdict.is_rival = versus.peer.library is not row.ours.library
+    verdict.is_rival = versus.peer.library.sides != row.ours.library.sides
     if versus.better:
         verdict.target = f">= {versus.better:g}x"
     elif versus.at_most:

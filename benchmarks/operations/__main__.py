@@ -35,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    os.environ["GALLIUM_NOOP"] = "true"
+    os.environ.update(GALLIUM_NOOP="true", TANDEM2D_BACKEND="gl")
     os.environ.pop("TANDEM2D_CONNECT", None)
     found: dict[str, list[Cost]] = {name: [] for name in TITLES if name in (arguments.names or TITLES)}
     # Small sizes go first, so that none of them runs on tables that a million nodes have stretched.

@@ -12,6 +12,10 @@ from benchmarks.scenarios.base import DT, Scenario, Stamps, scatter, sprite_imag
 class Tweens(Scenario):
     """Every sprite runs a `MoveBy` of its own."""
 
+    #: Each frame adds a still sprite, off screen.
+    grows: bool = False
+
+    away: ClassVar[tuple[int, int]] = (-100, -100)
     #: No action ends while it is timed, however fast the frames go.
     duration: ClassVar[float] = 3600.0
 

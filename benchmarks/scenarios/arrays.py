@@ -1,6 +1,5 @@
 """Scenarios whose state is a numpy array."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import cycle
@@ -8,11 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from benchmarks.scenarios.base import CENTRE, HEIGHT, SIZE, WIDTH, Scenario, Stamps, scatter, sprite_image
+from benchmarks.scenarios.art import Pictured
+from benchmarks.scenarios.base import CENTRE, HEIGHT, SIZE, WIDTH, Scenario, Stamps, scatter
 
 
 @dataclass(frozen=True)
-class Bounce(Scenario):
+class Bounce(Pictured):
     """Every position moves, and bounces off the edges of the screen."""
 
     y_sort: bool = False
@@ -38,13 +38,17 @@ class Bounce(Scenario):
 
         return move
 
-    def stamps(self) -> Stamps:
+    def checked_positions(self) -> np.ndarray:
         centres, move = self.positions(), self.mover()
         for _ in range(self.check_frames):
             move(centres)
+        return centres
+
+    def stamps(self) -> Stamps:
+        centres = self.checked_positions()
         if self.y_sort:
             centres = centres[np.argsort(-centres[:, 1], kind="stable")]
-        return Stamps(centres, [sprite_image()])
+        return Stamps(centres, [self.sprite()])
 
 
 @dataclass(frozen=True)
@@ -74,14 +78,3 @@ class Video(Scenario):
 
     def stamps(self) -> Stamps:
         return Stamps(np.array([CENTRE]), [self.images()[(self.check_frames - 1) % self.count]])
-
-
-@dataclass(frozen=True)
-class Messages(Scenario):
-    """A message of `count` bytes is copied in by one process and out by another."""
-
-    def message(self) -> bytes:
-        return np.random.default_rng(0).bytes(self.count)
-
-    def answers(self) -> dict[str, float]:
-        return {"received": self.check_frames, "checksum": zlib.crc32(self.message())}

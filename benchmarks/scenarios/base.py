@@ -11,6 +11,8 @@ SIZE = WIDTH, HEIGHT = 1280, 720
 CENTRE = WIDTH / 2, HEIGHT / 2
 SPRITE = 8
 DT = 1 / 60
+#: Met by a library that puts small marks on whole pixels, and not by a picture that is two pixels out.
+LOOSE_LIKENESS = 0.7
 
 
 @dataclass
@@ -32,10 +34,14 @@ class Scenario:
     check_frames: ClassVar[int] = 3
     #: The share of the picture's flat pixels that must be right.
     least_agreement: ClassVar[float] = 0.95
+    #: For a picture with no flat areas: the least correlation with the expected one, which is then judged instead.
+    least_likeness: ClassVar[float | None] = None
+    #: Without one, the sides' pictures are compared with each other.
+    has_expected_picture: ClassVar[bool] = True
 
-    def stamps(self) -> Stamps | None:
-        """The picture after `check_frames`, or None if nothing is drawn."""
-        return None
+    def stamps(self) -> Stamps:
+        """The picture after `check_frames`."""
+        raise NotImplementedError
 
     def answers(self) -> dict[str, float]:
         """Counters that a side must report after `check_frames`."""
@@ -49,6 +55,20 @@ def sprite_image(index: int = 0, size: int = SPRITE) -> np.ndarray:
         half[..., :3] = np.multiply(colorsys.hsv_to_rgb((index * 0.382 + turn) % 1, 0.8, 0.9), 255)
     image[:: size - 1, :: size - 1, 3] = 0
     return image
+
+
+def turned(images: Sequence[np.ndarray], which: np.ndarray, degrees: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """A larger image for each index of `which`: that square image, turned clockwise and scaled about its centre."""
+    size = len(images[0])
+    side = 2 * int(np.ceil(0.75 * size * scales.max()))
+    down, across = np.indices((side, side)) + 0.5 - side / 2
+    cos, sin = ((ratio(np.radians(degrees)) / scales)[:, None, None] for ratio in (np.cos, np.sin))
+    # Texels of the image with a clear border, which all that lies outside it falls on.
+    row, column = (
+        (offset + size / 2 + 1).clip(0, size + 1).astype(int)
+        for offset in (down * cos - across * sin, across * cos + down * sin)
+    )
+    return np.pad(images, ((0, 0), (1, 1), (1, 1), (0, 0)))[which[:, None, None], row, column]
 
 
 def scatter(count: int, low: object = SPRITE, high: object = None, seed: int = 0) -> np.ndarray:

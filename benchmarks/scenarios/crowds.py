@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from benchmarks.scenarios.base import CENTRE, DT, SPRITE, Scenario, Stamps, scatter, sprite_image
+from benchmarks.scenarios.base import CENTRE, DT, Scenario, Stamps, scatter, sprite_image, turned
 
 LARGEST_SCALE = 2
 AWAY = -1000
@@ -52,8 +52,8 @@ class Crowd(Scenario):
 
     def acted(self, acts: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:
         """Every rotation and scale after `seconds`."""
-        turned, shrunk = (1 - np.abs(seconds / acts[:, 1:] % 2 - 1)).T
-        return acts[:, 0] * turned, 1 + (self.shrunk - 1) * shrunk
+        turn, shrunk = (1 - np.abs(seconds / acts[:, 1:] % 2 - 1)).T
+        return acts[:, 0] * turn, 1 + (self.shrunk - 1) * shrunk
 
     def pictures(self) -> list[np.ndarray]:
         return [sprite_image(index) for index in range(self.images)]
@@ -63,14 +63,4 @@ class Crowd(Scenario):
         if self.acting:
             poses[:, 2], poses[:, 3] = self.acted(self.acts(), sum(map(self.dt, range(self.check_frames))))
         shown = np.flatnonzero(poses[:, 0] != AWAY)
-        angle, scale = np.radians(poses[shown, 2, None, None]), poses[shown, 3, None, None]
-        side = 3 * SPRITE * LARGEST_SCALE // 2
-        down, across = np.indices((side, side)) + 0.5 - side / 2
-        cos, sin = np.cos(angle) / scale, np.sin(angle) / scale
-        # Texels of the image with a clear border, which all that lies outside it falls on.
-        row, column = (
-            (offset + SPRITE / 2 + 1).clip(0, SPRITE + 1).astype(int)
-            for offset in (down * cos - across * sin, across * cos + down * sin)
-        )
-        bordered = np.pad(self.pictures(), ((0, 0), (1, 1), (1, 1), (0, 0)))
-        return Stamps(poses[shown, :2], bordered[shown[:, None, None] % self.images, row, column])
+        return Stamps(poses[shown, :2], turned(self.pictures(), shown % self.images, *poses[shown, 2:].T))

@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from benchmarks.scenarios.art import Pictured
 from benchmarks.scenarios.base import SIZE, SPRITE, Scenario, Stamps, scatter, sprite_image
 
 
 @dataclass(frozen=True)
-class Drift(Scenario):
+class Drift(Pictured):
     """Each object adds its `vx` and `vy` to its position."""
 
     y_sort: bool = False
@@ -46,7 +47,7 @@ class Drift(Scenario):
         centres = self.checked_positions()
         if self.y_sort:
             centres = centres[np.argsort(-centres[:, 1], kind="stable")]
-        return Stamps(centres, [sprite_image()])
+        return Stamps(centres, [self.sprite()])
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from benchmarks.scenarios.base import CENTRE, Scenario, Stamps, sprite_image
 class Launch(Scenario):
     """A "frame" starts a program that shows one image from a file, `count` pixels wide, in mid-screen."""
 
-    #: With nothing in numba's cache or Mesa's.
+    #: With nothing in the kernels' cache or Mesa's.
     first_ever: bool = False
 
     check_frames: ClassVar[int] = 1
@@ -22,3 +22,14 @@ class Launch(Scenario):
 
     def stamps(self) -> Stamps:
         return Stamps(np.array([CENTRE]), [self.image()])
+
+
+@dataclass(frozen=True)
+class Example(Scenario):
+    """A "frame" runs one of the examples, as it was at `revision`. It is timed after `count` steps."""
+
+    name: str
+    revision: str
+
+    check_frames: ClassVar[int] = 1
+    has_expected_picture: ClassVar[bool] = False

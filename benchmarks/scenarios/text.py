@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.scenarios.base import HEIGHT, Scenario, Stamps
 
-FONT = Path(__file__).parents[2] / "logic_proc" / "fonts" / "NotoSans-Regular.ttf"
+FONT = Path(__file__).parents[2] / "logic_proc" / "text" / "fonts" / "NotoSans-Regular.ttf"
 FAMILY = "Noto Sans"
 
 

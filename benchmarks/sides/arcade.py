@@ -8,8 +8,9 @@ import numpy as np
 import pyglet
 from PIL import Image
 
-from benchmarks.scenarios import actions, crowds, maps, objects, observing, views
-from benchmarks.scenarios.base import DT, SIZE, sprite_image
+from benchmarks.scenarios import actions, crowds, games, maps, objects, observing, views
+from benchmarks.scenarios.base import CENTRE, DT, SIZE, WIDTH, sprite_image
+from benchmarks.sides.base import IN_WINDOW
 from benchmarks.sides.program import Program
 from benchmarks.sides.pyglet_window import Observed, PygletWindow
 
@@ -25,7 +26,7 @@ def texture_of(rgba: np.ndarray) -> arcade.Texture:
 
 @cache
 def window(size: tuple[int, int]) -> arcade.Window:
-    return arcade.Window(*size, antialiasing=False, vsync=False, visible=False)
+    return arcade.Window(*size, antialiasing=False, vsync=False, visible=IN_WINDOW)
 
 
 class Listed(PygletWindow):
@@ -47,10 +48,11 @@ class Mover(arcade.BasicSprite):
 
 
 class Drift(Listed):
-    def __init__(self, scenario: objects.Drift) -> None:
+    def __init__(self, scenario: objects.Drift, scale: float = 1.0) -> None:
         super().__init__()
         self.scenario = scenario
-        self.movers = scenario.populate(lambda x, y: Mover(self.texture, 1.0, x, y))
+        texture = texture_of(scenario.sprite())
+        self.movers = scenario.populate(lambda x, y: Mover(texture, scale, x, y))
         self.sprites.extend(self.movers)
 
     def update(self, index: int) -> None:
@@ -58,6 +60,26 @@ class Drift(Listed):
         for s in self.movers:
             x, y = s.position
             s.position = x + s.vx, y + s.vy
+
+
+class Layers(Drift):
+    """arcade has no repeating sprite, so a layer is two sprites side by side, in the one list."""
+
+    def __init__(self, scenario: games.Layers) -> None:
+        super().__init__(scenario, scenario.zoom)
+        textures = [texture_of(layer) for layer in scenario.layers()]
+        self.halves = [arcade.BasicSprite(texture, scenario.zoom, *CENTRE) for texture in textures for _ in range(2)]
+        for index, half in enumerate(self.halves):
+            self.sprites.insert(index, half)
+
+    def update(self, index: int) -> None:
+        super().update(index)
+        lefts = (start - scroll for scroll in self.scenario.scrolls(index) for start in (0, WIDTH))
+        for half, left in zip(self.halves, lefts, strict=True):
+            half.center_x = left + WIDTH / 2
+
+    def draw(self) -> None:
+        self.sprites.draw(pixelated=True)
 
 
 class Collisions(Drift):
@@ -123,16 +145,25 @@ class Pan(Listed):
         self.camera.use()
 
 
-class MapLoad(Listed):
-    def __init__(self, scenario: maps.MapLoad) -> None:
+class MapPan(Listed):
+    def __init__(self, scenario: maps.MapPan) -> None:
         super().__init__()
-        self.path = scenario.save()
-        self.camera = arcade.Camera2D(position=scenario.camera(0))
+        self.scenario, self.path, self.camera = scenario, scenario.save(), arcade.Camera2D()
+        self.load()
 
-    def update(self, index: int) -> None:
+    def load(self) -> None:
         tile_map = arcade.load_tilemap(self.path, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
         self.sprites = tile_map.sprite_lists["ground"]
+
+    def update(self, index: int) -> None:
+        self.camera.position = self.scenario.camera(index)
         self.camera.use()
+
+
+class MapLoad(MapPan):
+    def update(self, index: int) -> None:
+        self.load()
+        super().update(0)
 
 
 class Flipbook(Listed):

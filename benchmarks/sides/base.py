@@ -1,8 +1,14 @@
 """What the timing loop needs from a library."""
 
+import os
+
 import numpy as np
 
 from benchmarks.scenarios.base import HEIGHT, WIDTH
+
+#: Set for a trial whose frames are shown in a window.
+WINDOW_VARIABLE = "BENCHMARK_WINDOW"
+IN_WINDOW = bool(os.environ.get(WINDOW_VARIABLE))
 
 
 class Side:
@@ -11,6 +17,10 @@ class Side:
     version = ""
     #: GL_RENDERER and GL_VERSION, where the side draws with GL in this process.
     driver = ""
+    #: Its y points down, and it draws the scene's coordinates as they are.
+    is_upside_down = False
+    #: In a window, the last frame is still on the screen when it is checked.
+    keeps_window = True
 
     def frame(self, index: int) -> None:
         self.update(index)
@@ -31,6 +41,10 @@ class Side:
     def picture(self) -> np.ndarray | None:
         """The last frame as RGB or RGBA, top row first."""
         return None
+
+    def backend(self) -> str:
+        """Which of tandem2d's has drawn."""
+        return ""
 
     def counters(self) -> dict[str, float]:
         return {}

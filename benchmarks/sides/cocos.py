@@ -83,13 +83,15 @@ class Tweens(Staged):
         self.scenario = scenario
         moves = scenario.moves().tolist()
         sprites = [cocos.sprite.Sprite(self.texture, (x, y)) for x, y, _, _ in moves]
-        self.add_batch(sprites)
+        self.batch = self.add_batch(sprites)
         for sprite, (_, _, dx, dy) in zip(sprites, moves, strict=True):
             sprite.do(cocos.actions.MoveBy((dx, dy), scenario.duration))
         # A node ignores the first tick after it enters the scene.
         pyglet.clock.get_default().call_scheduled_functions(0)
 
     def update(self, index: int) -> None:
+        if self.scenario.grows:
+            self.batch.add(cocos.sprite.Sprite(self.texture, self.scenario.away))
         pyglet.clock.get_default().call_scheduled_functions(self.scenario.dt(index))
 
 

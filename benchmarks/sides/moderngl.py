@@ -2,12 +2,13 @@
 
 import sys
 
+import glfw
 import moderngl
 import numpy as np
 
 from benchmarks.scenarios import arrays
 from benchmarks.scenarios.base import HEIGHT, SIZE, SPRITE, WIDTH, sprite_image
-from benchmarks.sides.base import Side, from_gl_rows
+from benchmarks.sides.base import IN_WINDOW, Side, from_gl_rows
 
 VERTEX = f"""#version 330 core
 in vec2 position;
@@ -25,14 +26,28 @@ out vec4 colour;
 void main() { colour = texture(image, uv); }"""
 
 
+def open_window() -> object:
+    glfw.init()
+    glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
+    glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
+    glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
+    glfw.window_hint(glfw.DEPTH_BITS, 0)
+    glfw.window_hint(glfw.STENCIL_BITS, 0)
+    window = glfw.create_window(*SIZE, "moderngl", None, None)
+    glfw.make_context_current(window)
+    glfw.swap_interval(0)
+    return window
+
+
 class Bounce(Side):
     version = moderngl.__version__
 
     def __init__(self, scenario: arrays.Bounce) -> None:
-        backend = {"backend": "egl"} if sys.platform == "linux" else {}
-        self.gl = gl = moderngl.create_context(330, standalone=True, **backend)
+        self.window = open_window() if IN_WINDOW else None
+        backend = {"backend": "egl"} if sys.platform == "linux" and not IN_WINDOW else {}
+        self.gl = gl = moderngl.create_context(330, standalone=not IN_WINDOW, **backend)
         self.driver = f"{gl.info['GL_RENDERER']}, {gl.info['GL_VERSION']}"
-        self.target = gl.framebuffer(gl.renderbuffer(SIZE))
+        self.target = gl.screen if IN_WINDOW else gl.framebuffer(gl.renderbuffer(SIZE))
         self.target.use()
         gl.enable(moderngl.BLEND)
         self.texture = gl.texture((SPRITE, SPRITE), 4, sprite_image())
@@ -42,6 +57,12 @@ class Bounce(Side):
         self.buffer = gl.buffer(self.positions, dynamic=True)
         program = gl.program(vertex_shader=VERTEX, fragment_shader=FRAGMENT)
         self.quads = gl.vertex_array(program, [(self.buffer, "2f/i", "position")])
+
+    def frame(self, index: int) -> None:
+        super().frame(index)
+        if IN_WINDOW:
+            glfw.swap_buffers(self.window)
+            glfw.poll_events()
 
     def update(self, index: int) -> None:
         self.move(self.positions)
@@ -56,4 +77,5 @@ class Bounce(Side):
         self.gl.finish()
 
     def picture(self) -> np.ndarray:
+        self.draw()  # a swap leaves the back buffer undefined
         return from_gl_rows(self.target.read(components=4))

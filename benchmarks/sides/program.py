@@ -12,13 +12,15 @@ from PIL import Image
 
 from benchmarks.scenarios import programs
 from benchmarks.scenarios.base import HEIGHT, WIDTH
-from benchmarks.sides.base import Side
+from benchmarks.sides.base import IN_WINDOW, Side
 
-CACHE_VARIABLES = ("NUMBA_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "XDG_CACHE_HOME")
+PROGRAMS = Path(__file__).with_name("programs")
+CACHE_VARIABLES = ("TANDEM2D_CACHE_DIR", "NUMBA_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "XDG_CACHE_HOME")
 
 
 class Program(Side):
     script: str
+    keeps_window = False
 
     def __init__(self, scenario: programs.Launch) -> None:
         self.emptied = CACHE_VARIABLES if scenario.first_ever else ()
@@ -26,9 +28,10 @@ class Program(Side):
 
     def frame(self, index: int) -> None:
         environment = os.environ | {name: tempfile.mkdtemp(dir=Path.cwd()) for name in self.emptied}
-        command = [sys.executable, Path(__file__).with_name("programs") / self.script]
+        command = [sys.executable, PROGRAMS / self.script, "window" if IN_WINDOW else "headless"]
         start = time.perf_counter()  # one clock for every process of the machine
-        self.ms = 1000 * (float(subprocess.check_output(command, env=environment)) - start)
+        drawn, *self.remarks = subprocess.check_output(command, env=environment, text=True).split()
+        self.ms = 1000 * (float(drawn) - start)
 
     def picture(self) -> np.ndarray:
         return np.fromfile("picture.bin", np.uint8).reshape(HEIGHT, WIDTH, 4)

@@ -8,12 +8,13 @@ import pyglet
 
 from benchmarks.scenarios import arrays, objects, observing, text
 from benchmarks.scenarios.base import CENTRE, SIZE, sprite_image
+from benchmarks.sides.base import IN_WINDOW
 from benchmarks.sides.pyglet_window import Observed, PygletWindow, centred_texture
 
 
 @cache
 def window(size: tuple[int, int]) -> pyglet.window.BaseWindow:
-    return pyglet.window.Window(*size, vsync=False, visible=False)
+    return pyglet.window.Window(*size, vsync=False, visible=IN_WINDOW)
 
 
 class Batched(PygletWindow):

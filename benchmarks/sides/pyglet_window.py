@@ -9,15 +9,15 @@ import pyglet
 
 from benchmarks.scenarios.base import HEIGHT, WIDTH
 from benchmarks.scenarios.observing import on_full_screen
-from benchmarks.sides.base import Side, from_gl_rows
+from benchmarks.sides.base import IN_WINDOW, Side, from_gl_rows
 
 pyglet.options["debug_gl"] = False
 pyglet.options["shadow_window"] = False
-pyglet.options["headless"] = sys.platform == "linux"
+pyglet.options["headless"] = sys.platform == "linux" and not IN_WINDOW
 
 
 class PygletWindow(Side):
-    """Frames are flushed and never swapped, as in a headless tandem2d."""
+    """Headless, frames are flushed and never swapped, as in a headless tandem2d."""
 
     def __init__(self, window: Any) -> None:
         self.window = window
@@ -27,12 +27,19 @@ class PygletWindow(Side):
         self.update(index)
         self.window.clear()
         self.draw()
-        pyglet.gl.glFlush()
+        if IN_WINDOW:
+            self.window.flip()
+            self.window.dispatch_events()
+        else:
+            pyglet.gl.glFlush()
 
     def finish(self) -> None:
         pyglet.gl.glFinish()
 
     def picture(self) -> np.ndarray:
+        if IN_WINDOW:  # a flip leaves the back buffer undefined
+            self.window.clear()
+            self.draw()
         rgba = ctypes.create_string_buffer(WIDTH * HEIGHT * 4)
         pyglet.gl.glReadPixels(0, 0, WIDTH, HEIGHT, pyglet.gl.GL_RGBA, pyglet.gl.GL_UNSIGNED_BYTE, rgba)
         return from_gl_rows(rgba.raw)

@@ -12,26 +12,29 @@ import pytest
 
 # The suite is not an installed package.
 from benchmarks import gauges, measure
+from benchmarks.display import Display
 from benchmarks.docs import BEGIN, CHART, END, write_docs
-from benchmarks.libraries import MULTIPROCESSING, ROOT, Library
+from benchmarks.libraries import PYGAME, Library
 from benchmarks.measure import Bench
 from benchmarks.picture import find_fault, paint
 from benchmarks.plan import Mode, Row, Versus
 from benchmarks.report import describe_row, describe_setting, merged
-from benchmarks.scenarios.arrays import Messages
+from benchmarks.revisions import ROOT
 from benchmarks.scenarios.crowds import Crowd
 from benchmarks.scenarios.objects import Drift
 from benchmarks.sides.base import Side
 from benchmarks.verdicts import Result, judge, unsettled
-from benchmarks.workloads import WORKLOADS, ours, peer
+from benchmarks.workloads import workloads
+from benchmarks.workloads.terms import ours, peer
 
+WORKLOADS = workloads()
 DRAWN = {
     type(row.ours.scenario).__name__: row.ours.scenario
     for rows in reversed(WORKLOADS.values())
     for row in rows
-    if row.mode is not Mode.NO_DRAWING
+    if row.ours.scenario.has_expected_picture
 }
-PIPE = peer(MULTIPROCESSING, Messages(64), "Pipe", "Pipe")
+PEER = peer(PYGAME, Drift(50))
 
 
 @pytest.mark.parametrize("name", DRAWN)
@@ -48,9 +51,9 @@ def test_the_check_rejects_an_unsorted_picture():
 
 
 def test_a_missing_peer_and_a_crash_are_told_apart():
-    absent = peer(Library("absent", "absent", package="no_such_package"), PIPE.scenario)
-    broken = replace(PIPE, label="broken", options=(("colour", "red"),))
-    row = Row("", Mode.NO_DRAWING, PIPE, [Versus(absent, 2), Versus(broken, 2)])
+    absent = peer(Library("absent", "absent", packages=("no_such_package",)), PEER.scenario)
+    broken = replace(PEER, label="broken", options=(("colour", "red"),))
+    row = Row("", Mode.HEADLESS, PEER, [Versus(absent, 2), Versus(broken, 2)])
     with closing(Bench(repeats=1, seconds=0.01)) as bench:
         results = bench.measure(row)
     assert [verdict.status for verdict in judge(row, results)] == ["missing", "failed"]
@@ -67,19 +70,22 @@ def test_a_missing_peer_and_a_crash_are_told_apart():
     ],
 )
 def test_targets_are_judged_on_medians(target, status):
-    other = replace(PIPE, label="other")
-    row = Row("", Mode.NO_DRAWING, PIPE, [Versus(other, **target)])
+    other = replace(PEER, label="other")
+    row = Row("", Mode.HEADLESS, PEER, [Versus(other, **target)])
     results = {
-        PIPE: Result(row.mode, [{"ms": 1}, {"ms": 2}, {"ms": 90}]),
+        PEER: Result(row.mode, [{"ms": 1}, {"ms": 2}, {"ms": 90}]),
         other: Result(row.mode, [{"ms": 8}]),
     }
     assert judge(row, results)[0].status == status
 
 
-def test_the_command_prints_json():
-    command = [sys.executable, "-m", "benchmarks", "ring", "--quick", "--json"]
-    report = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)
-    assert [verdict["peer"] for verdict in report["rows"][0]["verdicts"]] == ["Pipe", "Queue"]
+@pytest.mark.skipif(bool(Display().why_missing()), reason="needs a display or Xvfb")
+def test_the_command_prints_json_for_other_inputs():
+    inputs = ["--count", "30", "--sprite-size", "21", "--picture", "soft"]
+    command = [sys.executable, "-m", "benchmarks", "real.turning", *inputs, "--quick", "--json"]
+    (row,) = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["rows"]
+    assert (row["title"], row["mode"]) == ("rotate 30 21x21 sprites", Mode.REAL)
+    assert [verdict["peer"] for verdict in row["verdicts"] if verdict["lead"]] == ["pygame-ce"]
 
 
 @pytest.mark.parametrize("trait", ["scaled", "rotated", "acting", "off_screen"])
@@ -89,9 +95,9 @@ def test_the_check_rejects_a_crowd_that_was_left_as_placed(trait):
 
 @pytest.mark.parametrize(("theirs", "is_repeated"), [(2, False), (3.5, True), (4.5, True), (8, False)])
 def test_a_ratio_on_either_side_of_its_target_is_repeated(theirs, is_repeated):
-    other = replace(PIPE, label="other")
-    results = {PIPE: Result(Mode.PIXELS, [{"ms": 1}]), other: Result(Mode.PIXELS, [{"ms": theirs}])}
-    assert unsettled(Row("", Mode.PIXELS, PIPE, [Versus(other, 4)]), results) == [PIPE, other] * is_repeated
+    other = replace(PEER, label="other")
+    results = {PEER: Result(Mode.PIXELS, [{"ms": 1}]), other: Result(Mode.PIXELS, [{"ms": theirs}])}
+    assert unsettled(Row("", Mode.PIXELS, PEER, [Versus(other, 4)]), results) == [PEER, other] * is_repeated
 
 
 @pytest.mark.parametrize("start", [100, 10_000_000])
@@ -112,14 +118,16 @@ def test_the_most_at_60_fps_is_a_count_that_held(start, monkeypatch):
 @pytest.mark.parametrize(("driver", "mode"), [("NOOP, 4.5", Mode.ENGINE), ("GeForce, 4.6", Mode.PIXELS)])
 def test_engine_cost_is_claimed_only_where_the_driver_draws_nothing(driver, mode, monkeypatch):
     monkeypatch.setattr(measure, "our_driver", lambda _: driver)
-    assert Bench(1, 0).mode_of(WORKLOADS["objects"][0]) is mode
+    assert Bench(1, 0).mode_of(WORKLOADS["engine.objects"][0]) is mode
 
 
 def report_of(**ms_by_workload):
     mine = ours(Drift(1))
-    row = Row("a < b", Mode.PIXELS, mine, [Versus(PIPE, 2)])
+    row = Row("a < b", Mode.REAL, mine, [Versus(PEER, 2)])
     rows = [
-        describe_row(name, row, {mine: Result(row.mode, [{"ms": ms}]), PIPE: Result(row.mode, [{"ms": 8}])})
+        describe_row(
+            name.replace("_", "."), row, {mine: Result(row.mode, [{"ms": ms}]), PEER: Result(row.mode, [{"ms": 8}])}
+        )
         for name, ms in ms_by_workload.items()
     ]
     bench = Bench(1, 0)
@@ -130,11 +138,17 @@ def report_of(**ms_by_workload):
 def test_a_merged_run_rewrites_only_the_marked_part_of_the_page(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(f"before\n{BEGIN}\nstale\n{END}\nafter\n")
-    write_docs(merged(report_of(tree=1, ring=2), report_of(tree=16, cpu=4), ["cpu", "tree", "ring"]), page)
+    earlier, later = report_of(real_tree=1, real_dots=2, more_spawn=5), report_of(real_tree=16, real_cpu=4, gl_pan=1)
+    write_docs(merged(earlier, later, ["gl.pan", "real.cpu", "real.tree", "real.dots", "more.spawn"]), page)
     text = page.read_text()
     assert text.startswith(f"before\n{BEGIN}\n") and text.endswith(f"\n{END}\nafter\n") and "stale" not in text
     cells = [line.split(" | ") for line in text.splitlines() if "| a < b |" in line]
-    assert [(line[0], line[3]) for line in cells] == [("| cpu", "4 ms"), ("| tree", "16 ms"), ("| ring", "2 ms")]
-    assert "- tree, a < b (with pixels): Pipe, by 2.00x" in text
+    assert [(line[0], line[3]) for line in cells] == [
+        ("| cpu", "4 ms"),
+        ("| tree", "16 ms"),
+        ("| dots", "2 ms"),
+        ("| pan", "1 ms"),
+    ]
+    assert "- tree, a < b (in a window): pygame-ce, by 2.00x" in text
     words = [element.text for element in ElementTree.parse(tmp_path / CHART).iter()]
-    assert {"2x", "0.5x", "4x"} <= set(words)
+    assert {"2x", "0.5x", "4x"} <= set(words) and "8x" not in words

@@ -1,1 +1,1 @@
-"""tandem2d, through its public names (and `shm` for the ring)."""
+"""tandem2d, through its public names."""

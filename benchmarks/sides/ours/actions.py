@@ -16,6 +16,8 @@ class Tweens(Directed):
             sprite.run(actions.MoveBy((dx, dy), duration=scenario.duration))
 
     def frame(self, index: int) -> None:
+        if self.scenario.grows:
+            self.scene.add(Sprite(self.texture, position=self.scenario.away))
         self.director.step(self.scenario.dt(index))
 
 

@@ -11,7 +11,7 @@ from tandem2d import Sprite, SpriteBatch, Texture
 class Bounce(Directed):
     def __init__(self, scenario: arrays.Bounce) -> None:
         super().__init__()
-        self.batch = self.scene.add(SpriteBatch(self.texture, scenario.count))
+        self.batch = self.scene.add(SpriteBatch(Texture.from_array(scenario.sprite()), scenario.count))
         self.batch.positions = scenario.positions()
         if scenario.y_sort:
             self.batch.y_sort = True

@@ -1,4 +1,4 @@
-"""A headless Director that draws every frame."""
+"""A Director that draws every frame."""
 
 import gc
 from importlib import metadata
@@ -6,11 +6,11 @@ from importlib import metadata
 import numpy as np
 
 from benchmarks.scenarios.base import DT, SIZE, sprite_image
-from benchmarks.sides.base import Side
+from benchmarks.sides.base import IN_WINDOW, Side
 from tandem2d import Director, Scene, Texture
 
 COUNTERS = ("frames_drawn", "bytes_sent", "draw_calls", "quads_drawn", "nodes_transformed", "reorders")
-DEFAULTS = {"headless": True, "fps": None, "vsync": False, "skip_frames": False}
+DEFAULTS = {"headless": not IN_WINDOW, "fps": None, "vsync": False, "skip_frames": False}
 
 _open: list[tuple[dict[str, object], Director]] = []
 
@@ -46,6 +46,9 @@ class Directed(Side):
 
     def picture(self) -> np.ndarray:
         return self.director.screenshot()
+
+    def backend(self) -> str:
+        return getattr(self.director.stats, "backend", "gl")  # an older revision has only GL
 
     def counters(self) -> dict[str, float]:
         stats = self.director.stats

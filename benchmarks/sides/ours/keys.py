@@ -19,7 +19,7 @@ POLL_SECONDS, PATIENCE_SECONDS = 0.0005, 5
 
 class Lamp(Churn):
     def __init__(self, scenario: objects.Churn) -> None:
-        super().__init__(scenario, headless=False, fps=60, vsync=True, skip_frames=True)
+        super().__init__(scenario, fps=60, vsync=True, skip_frames=True)
         white = Texture.from_array(np.full((64, 64), 255))
         lamp = self.scene.add(Sprite(white, position=CENTRE, visible=False, z=1))
         self.director.input.on("key_down", lambda event: setattr(lamp, "visible", not lamp.visible))

@@ -21,7 +21,7 @@ class Growing(Sway):
 
 class Sprites(Growing):
     def grow(self) -> int:
-        added, points = 300_000, scatter(1_000).tolist()
+        added, points = 450_000, scatter(1_000).tolist()
         for _ in range(added // len(points)):
             for point in points:
                 self.parent.add(Sprite(self.textures[0], position=point))

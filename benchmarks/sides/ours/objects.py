@@ -15,9 +15,12 @@ class Mover(Sprite):
 
 
 class Drift(Directed):
+    filter = "linear"
+
     def __init__(self, scenario: objects.Drift) -> None:
         super().__init__()
         self.scenario = scenario
+        self.texture = Texture.from_array(scenario.sprite(), filter=self.filter)
         self.layer = self.scene.add(Node())
         if scenario.y_sort:
             self.layer.y_sort = True

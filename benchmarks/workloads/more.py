@@ -1,56 +1,37 @@
-"""Every workload, its peers and its targets.
+"""The workloads that guard one feature or one optimisation. They are in the benchmark's output only.
 
-To add one: a scenario, a side for each library, and a row here. A side is named after its scenario.
+| Workload | How it is measured |
+| --- | --- |
+| cpu | CPU time a frame, over all threads of all of a library's processes, with frames held to 60 a second. |
+| smoothness | The time between drawn frames, noted in the renderer. The first row is uncapped. The second has the
+  default `fps` and `skip_frames`, so 16.7 ms is ideal, and lasts until the image shows. The sprites cover 10x10
+  screens. The collector is on, and the game makes 500 reference cycles a frame. |
+| input | From an XTest key press until the X server holds the changed picture, in 60ths of a second. |
+| capacity | The largest count that was seen to average 60 fps, in a search that stops within 8% of the limit. |
+| scenarios | The seven cases of Cocos2d-x's sprite performance test. One sprite stays on screen, for the check. |
+| culling, auto_batching, reorder, overlap | tandem2d beside itself with one optimisation off, or a hand-made batch. |
+
+For `capacity` and `scenarios`, each library keeps one process and replaces its scene.
 """
 
 from dataclasses import replace
 
-from benchmarks.libraries import (
-    ARCADE,
-    COCOS2D,
-    LOVE,
-    MODERNGL,
-    MULTIPROCESSING,
-    PYGAME,
-    PYGLET,
-    TANDEM2D,
-    Library,
-)
+from benchmarks.libraries import ARCADE, COCOS2D, LOVE, PYGAME, PYGLET
 from benchmarks.picture import BLENDS
 from benchmarks.plan import Entry, Mode, Row, Versus
-from benchmarks.scenarios.actions import Flipbook, Tweens
-from benchmarks.scenarios.arrays import Bounce, Messages, Nudge, Video
+from benchmarks.scenarios.actions import Flipbook
+from benchmarks.scenarios.arrays import Bounce, Nudge, Video
 from benchmarks.scenarios.base import Scenario
 from benchmarks.scenarios.crowds import Crowd
 from benchmarks.scenarios.maps import MapLoad, MapPan
 from benchmarks.scenarios.objects import Churn, Collisions, Drift, Shapes, Tree
 from benchmarks.scenarios.observing import Observe
 from benchmarks.scenarios.particles import Fountain
-from benchmarks.scenarios.programs import Launch
 from benchmarks.scenarios.text import Labels
 from benchmarks.scenarios.views import Pan, Sway
+from benchmarks.workloads.terms import instancing, memory, ours, peer, race
 
-ENGINE, PIXELS = Mode.ENGINE, Mode.PIXELS
-
-
-def ours(scenario: Scenario, label: str = "", side: str = "", gauge: str = "frame_time", **options: object) -> Entry:
-    kind = type(scenario)
-    side = side or f"{kind.__module__.rpartition('.')[2]}.{kind.__name__}"
-    return Entry(TANDEM2D, scenario, f"ours, {label}" if label else "ours", side, tuple(options.items()), gauge)
-
-
-def peer(library: Library, scenario: Scenario, label: str = "", side: str = "", gauge: str = "frame_time") -> Entry:
-    return Entry(library, scenario, label or library.name, side or type(scenario).__name__, gauge=gauge)
-
-
-def race(title: str, mode: Mode, scenario: Scenario, better: dict[Library, float | None]) -> Row:
-    """Ours beside each library on one scenario, and how many times faster it must be."""
-    versus = [Versus(peer(library, scenario), times) for library, times in better.items()]
-    return Row(title, mode, ours(scenario), versus)
-
-
-def instancing(scenario: Bounce, at_most: float | None = None) -> Versus:
-    return Versus(peer(MODERNGL, scenario, "hand-written GL", "Bounce"), at_most=at_most)
+ENGINE, PIXELS, HEADLESS = Mode.ENGINE, Mode.PIXELS, Mode.HEADLESS
 
 
 def culling(what: str, **options: object) -> Row:
@@ -95,10 +76,6 @@ def smoothness(title: str, side: str) -> Row:
     )
 
 
-def memory(title: str, scenario: Sway, side: str, most: int) -> Row:
-    return Row(title, PIXELS, ours(scenario, side=side, gauge="memory"), [], {"bytes_a_sprite": most})
-
-
 CROWDS = {
     "placed": {},
     "scaled": {"scaled": True},
@@ -109,44 +86,18 @@ CROWDS = {
     "actions, 80% off screen": {"acting": True, "off_screen": 0.8},
 }
 OBJECTS, INTERLEAVED = Drift(20_000), Sway(20_000, images=64)
-WARM_START = ours(Launch(64), gauge="warm_launch")
 MILLION, NUDGED, FEW = Bounce(1_000_000), Nudge(1_000_000), Bounce(20_000)
 BUSY, MIXED, PLAIN = Sway(100_000), Sway(10_000, blends=tuple(BLENDS)), Sway(10_000)
-MEBIBYTE = Messages(2**20)
 NEIGHBOURS = ours(MIXED, "reorder=False", reorder=False)
 
 WORKLOADS: dict[str, list[Row]] = {
-    "objects": [
-        race(
-            "move 20,000 sprites in a Python loop",
-            ENGINE,
-            OBJECTS,
-            {ARCADE: 3, PYGAME: 2, PYGLET: None, COCOS2D: None},
-        )
-    ],
     "small": [
         Row("move 100 sprites", mode, ours(Drift(100)), [Versus(peer(ARCADE, Drift(100)), at_most=1)])
         for mode in (ENGINE, PIXELS)
     ],
-    "array": [
-        Row(
-            "move 1,000,000 sprites with numpy",
-            ENGINE,
-            ours(MILLION),
-            [instancing(MILLION, 1.3), Versus(peer(LOVE, MILLION, "LÖVE SpriteBatch"), 10)],
-        ),
-        Row(
-            "the same, with the numpy cut to one add",
-            ENGINE,
-            ours(NUDGED, side="arrays.Bounce"),
-            [instancing(NUDGED)],
-        ),
-        Row("move 20,000 sprites with numpy", PIXELS, ours(FEW), [instancing(FEW, 1.15)]),
+    "nudge": [
+        Row("move 1,000,000 sprites by one numpy add", ENGINE, ours(NUDGED, side="arrays.Bounce"), [instancing(NUDGED)])
     ],
-    "tree": [race("rotate 2,000 parents of 10 sprites", ENGINE, Tree(2_000), {COCOS2D: 40})],
-    # Few sprites, because each removal costs arcade time in proportion to its list.
-    "churn": [race("replace 2,000 of 4,000 sprites", ENGINE, Churn(4_000, turnover=2_000), {ARCADE: 2})],
-    "world": [race("pan over 200,000 sprites on 10x10 screens", PIXELS, Pan(200_000), {ARCADE: 2.5})],
     "culling": [culling("1,000,000 Sprites"), culling("a batch of 1,000,000", as_batch=True)],
     "static": [
         Row(
@@ -201,17 +152,6 @@ WORKLOADS: dict[str, list[Row]] = {
             [Versus(ours(BUSY, "sync() each step", "views.Overlap", take_turns=True), 1.7)],
         )
     ],
-    "ring": [
-        Row(
-            "copy 1 MiB into and out of a channel",
-            Mode.NO_DRAWING,
-            ours(MEBIBYTE, side="ring.Messages"),
-            [
-                Versus(peer(MULTIPROCESSING, MEBIBYTE, "Pipe", "Pipe"), 8),
-                Versus(peer(MULTIPROCESSING, MEBIBYTE, "Queue", "Queue")),
-            ],
-        )
-    ],
     "particles": [race("100,000 live particles", ENGINE, Fountain(100_000), {LOVE: 2})],
     "labels": [race("change the text of 500 labels", ENGINE, Labels(500), {PYGLET: 15, PYGAME: 1})],
     "shapes": [race("move 10,000 circles and lines", ENGINE, Shapes(10_000), {PYGLET: 5})],
@@ -228,10 +168,9 @@ WORKLOADS: dict[str, list[Row]] = {
     "y_sort": [y_sort("20,000 Sprites", Drift), y_sort("a batch of 20,000", Bounce)],
     "texture": [race("update a 1280x720 texture", mode, Video(4), {PYGLET: None}) for mode in (ENGINE, PIXELS)],
     "screenshot": [
-        race("move 50 sprites and read back 84x84", PIXELS, Observe(50, (84, 84)), {PYGLET: None, ARCADE: None}),
-        race("move 1,000 sprites and read back 1280x720", PIXELS, Observe(1_000), {PYGLET: None, ARCADE: None}),
+        race("move 50 sprites and read back 84x84", HEADLESS, Observe(50, (84, 84)), {PYGLET: None, ARCADE: None}),
+        race("move 1,000 sprites and read back 1280x720", HEADLESS, Observe(1_000), {PYGLET: None, ARCADE: None}),
     ],
-    "actions": [race("20,000 running MoveBy", ENGINE, Tweens(20_000), {COCOS2D: 40})],
     "animation": [race("5,000 frame animations", ENGINE, Flipbook(5_000), {ARCADE: 3})],
     "collisions": [race("move 5,000 bullets and hit 200 enemies", ENGINE, Collisions(5_000), {ARCADE: 3})],
     "cpu": [
@@ -242,23 +181,9 @@ WORKLOADS: dict[str, list[Row]] = {
             [Versus(peer(ARCADE, OBJECTS, gauge="cpu_time"), at_most=0.64, figure="ms_of_CPU")],
         )
     ],
-    "start_up": [
-        Row(
-            "process start to first frame",
-            PIXELS,
-            WARM_START,
-            [Versus(peer(ARCADE, Launch(64), gauge="warm_launch"), at_most=1.5)],
-        ),
-        Row(
-            "the first start ever, which compiles",
-            PIXELS,
-            ours(Launch(64, first_ever=True), gauge="first_launch"),
-            [Versus(replace(WARM_START, label="ours, warm"), at_most=12)],
-        ),
-    ],
     "memory": [
-        memory("300,000 more plain Sprites", Sway(10_000), "memory.Sprites", 700),
-        memory("500,000 more in a batch, all columns in use", Sway(10_000, images=2), "memory.Batch", 160),
+        memory("450,000 plain Sprites, added in one step", HEADLESS, Sway(10_000), "memory.Sprites", 700),
+        memory("500,000 more in a batch, all columns in use", PIXELS, Sway(10_000, images=2), "memory.Batch", 160),
     ],
     "growth": [
         growth("move 100,000 sprites in a Python loop", Drift(100_000)),
@@ -272,7 +197,7 @@ WORKLOADS: dict[str, list[Row]] = {
     "input": [
         Row(
             "key press to picture, in a window at 60 fps",
-            PIXELS,
+            Mode.REAL,
             ours(Churn(100), side="keys.Lamp", gauge="input_delay"),
             [],
             {"frames_median": None, "frames_worst": 2},
@@ -284,7 +209,7 @@ WORKLOADS: dict[str, list[Row]] = {
             "objects": [ours(OBJECTS), *(peer(library, OBJECTS) for library in (ARCADE, PYGAME, PYGLET, COCOS2D))],
             "arrays": [ours(FEW), instancing(FEW).peer, peer(LOVE, FEW, "LÖVE SpriteBatch")],
         }.items()
-        for mode in (ENGINE, PIXELS)
+        for mode in (ENGINE, HEADLESS)
     ],
     "scenarios": [crowd(what, images, **traits) for what, traits in CROWDS.items() for images in (1, 14, 64)],
 }

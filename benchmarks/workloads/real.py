@@ -1,0 +1,104 @@
+"""Real frames: default settings, every pixel drawn, in a window.
+
+| Workload | How it is measured |
+| --- | --- |
+| examples | The scripts of `BASELINE` run under both versions, with no input and a `dt` of 1/60. |
+| start_up | From starting a minimal script until its first frame is drawn. Byte code is cached for both libraries. |
+| cores | Headless, as the X server would take a core of its own. Both processes share the cores that are allowed. |
+"""
+
+from dataclasses import fields, replace
+
+from benchmarks.libraries import ARCADE, MATPLOTLIB, PYGAME, older_tandem2d
+from benchmarks.plan import Mode, Row, Versus, usable_cores
+from benchmarks.scenarios.arrays import Bounce
+from benchmarks.scenarios.base import Scenario
+from benchmarks.scenarios.games import Layers, Turning
+from benchmarks.scenarios.objects import Drift
+from benchmarks.scenarios.plots import Dots, Edges
+from benchmarks.scenarios.programs import Example, Launch
+from benchmarks.workloads.terms import ours, peer, race
+
+#: The last commit that drew with GL alone.
+BASELINE = "dff0452"
+#: How many times as fast as at the baseline each must be.
+EXAMPLES = {"platformer": 20, "bullet_hell": 5, "tilemap": 8, "simulation": 15, "glow": 25}
+#: Steps until an example's scene is typical: the bullets take this long to fill the screen.
+LEAD_INS = {"bullet_hell": 300}
+
+
+def frames(**changes: object) -> dict[str, list[Row]]:
+    """The workloads whose `count`, `sprite_size` and `picture` can be changed."""
+
+    def changed(scenario: Scenario) -> Scenario:
+        names = {field.name for field in fields(scenario)}
+        return replace(scenario, **{name: value for name, value in changes.items() if name in names})
+
+    def sprites(scenario: Scenario) -> str:
+        return f"{scenario.count:,} {scenario.sprite_size}x{scenario.sprite_size} sprites"
+
+    def usual(scenario: Scenario, side: str) -> Versus:
+        return Versus(peer(PYGAME, scenario, "pygame-ce, no RLEACCEL", f"Usual{side}"))
+
+    def blitted(title: str, scenario: Scenario) -> Row:
+        versus = [Versus(peer(PYGAME, scenario), 2), usual(scenario, type(scenario).__name__)]
+        return Row(title, Mode.REAL, ours(scenario), versus)
+
+    objects, array, layers, turning, dots, edges = map(
+        changed, (Drift(20_000), Bounce(50_000), Layers(300), Turning(2_000), Dots(200_000), Edges(20_000))
+    )
+    loops = [
+        Versus(peer(PYGAME, objects, "pygame-ce, the same loop", "Loop"), 1.8),
+        usual(objects, "Loop"),
+        Versus(peer(PYGAME, objects, "pygame-ce, prebuilt FRects"), 1),
+        Versus(peer(ARCADE, objects), 10),
+    ]
+    circles = f"move {dots.count:,} translucent circles of radius {dots.sprite_size / 2:g}"
+    return {
+        "objects": [Row(f"move {sprites(objects)} in a Python loop", Mode.REAL, ours(objects), loops)],
+        "array": [blitted(f"move {sprites(array)} with numpy", array)],
+        "layers": [blitted(f"scroll 4 layers of pixel art and {sprites(layers)}, at 4x", layers)],
+        "turning": [race(f"rotate {sprites(turning)}", Mode.REAL, turning, {PYGAME: 2})],
+        "dots": [race(circles, Mode.REAL, dots, {MATPLOTLIB: 3})],
+        "edges": [
+            race(f"{edges.count:,} smooth lines, {edges.sprite_size} pixels long", Mode.REAL, edges, {PYGAME: 4})
+        ],
+    }
+
+
+def cores(**changes: object) -> dict[str, list[Row]]:
+    """The CPU back end on every core, beside itself on 1, 2, 4 and so on."""
+    most = usable_cores()
+    fewer = [2**power for power in range(most.bit_length()) if 2**power < most] or [1]
+
+    def confined(row: Row) -> Row:
+        peers = [replace(row.ours, label=f"ours, {count} core{'s' * (count > 1)}", cores=count) for count in fewer]
+        return Row(f"{row.title}, on {most} core{'s' * (most > 1)}", Mode.CPU, row.ours, list(map(Versus, peers)))
+
+    return {name: list(map(confined, rows)) for name, rows in frames(**changes).items()}
+
+
+def _example(name: str, times: float) -> Row:
+    entry = ours(Example(LEAD_INS.get(name, 0), name, BASELINE), gauge="first_launch")
+    before = older_tandem2d(BASELINE)
+    return Row(
+        f"examples/{name}.py", Mode.REAL, entry, [Versus(replace(entry, library=before, label=before.name), times)]
+    )
+
+
+def _start_up() -> list[Row]:
+    warm, arcade = ours(Launch(64), gauge="warm_launch"), peer(ARCADE, Launch(64), gauge="warm_launch")
+    cold = ours(Launch(64, first_ever=True), gauge="first_launch")
+    return [
+        Row("process start to first frame", Mode.REAL, warm, [Versus(arcade, at_most=1.2)]),
+        Row("process start to first frame", Mode.HEADLESS, warm, [Versus(arcade, at_most=1.2)]),
+        Row(
+            "the first start ever, which compiles",
+            Mode.REAL,
+            cold,
+            [Versus(replace(warm, label="ours, warm"), at_most=20)],
+        ),
+    ]
+
+
+PROGRAMS = {**{name: [_example(name, times)] for name, times in EXAMPLES.items()}, "start_up": _start_up()}
