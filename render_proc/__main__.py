@@ -7,7 +7,9 @@ import threading
 import time
 from typing import Any, NoReturn
 
-from render_proc.display.base import Display, open_display
+from render_proc.compose.decoded_files import DecodedFiles
+from render_proc.display.base import Display
+from render_proc.display.opening import open_display
 from render_proc.serving.session import serve
 from shm.transport import link, ring
 
@@ -28,6 +30,10 @@ def _wait_for_end_of_stdin() -> None:
 
 
 def main(arguments: list[str]) -> NoReturn:
+    if arguments == ["--compile"]:
+        from render_proc.kernels.workers import work
+
+        work()
     handle, headless = int(arguments[0]), "--headless" in arguments
     opened: list[tuple[Display, str]] = []
 
@@ -47,12 +53,12 @@ def main(arguments: list[str]) -> NoReturn:
         os._exit(0)
 
     threading.Thread(target=outlive_nobody, daemon=True).start()
-    serve(link.inherited(handle), get_display)
+    serve(link.inherited(handle), get_display, DecodedFiles())
     for display, _ in opened:
         display.close()
     if sys.stdout is not None:
         sys.stdout.flush()
-    os._exit(0)  # tearing down numba and the driver would only delay `close`
+    os._exit(0)  # tearing down the driver would only delay `close`
 
 
 if __name__ == "__main__":

@@ -2,19 +2,18 @@
 
 import sys
 
-from render_proc.display.base import open_display
+from render_proc.display.opening import open_display
 from shm.protocol.errors import RendererError
 
 
 def main(headless: bool) -> int:
     try:
         display = open_display(headless, (64, 64), "tandem2d info")
+        driver = display.open_gl()
     except RendererError as error:
         print(error)
         return 1
-    from OpenGL import GL
-
-    print(", ".join(GL.glGetString(name).decode() for name in (GL.GL_RENDERER, GL.GL_VERSION, GL.GL_VENDOR)))
+    print(driver)
     display.close()
     return 0
 

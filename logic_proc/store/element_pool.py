@@ -17,9 +17,9 @@ _TOUCHES = {
     rows.POSITIONS: rows.PLACES,
     rows.ROTATIONS: rows.SIZES,
     rows.SCALES: rows.SIZES,
-    rows.COLORS: rows.LOOKS,
+    rows.COLORS: rows.APPEARANCE,
     rows.FRAMES: rows.SIZES,
-    rows.JUMPS: rows.LOOKS,
+    rows.JUMPS: rows.APPEARANCE,
 }
 
 
@@ -65,7 +65,7 @@ class ElementPool:
         for name, values in columns.items():
             if self.tables[name].absorb(first, values, may_borrow and self.sends_at_once and name != rows.FRAMES):
                 turns = name == rows.ROTATIONS and self._nodes.fields["form"][slot] == rows.PICTURE
-                self._nodes.fields["touched"][slot] |= rows.LOOKS if turns else _TOUCHES[name]
+                self._nodes.fields["touched"][slot] |= rows.APPEARANCE if turns else _TOUCHES[name]
                 self._nodes.dirty[slot] = True
 
     def resize_to_rewrite(self, slots: NDArray[np.intp], counts: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -73,7 +73,7 @@ class ElementPool:
         resized = self._nodes.rows["count"][slots] != counts
         for slot, count in zip(slots[resized].tolist(), counts[resized].tolist(), strict=True):
             self.resize(slot, count)
-        self._nodes.rows["touched"][slots] |= rows.PLACES | rows.SIZES | rows.LOOKS
+        self._nodes.rows["touched"][slots] |= rows.PLACES | rows.SIZES | rows.APPEARANCE
         self._nodes.dirty_slots[slots] = True
         return self._nodes.rows["first"][slots].astype(np.intp)
 

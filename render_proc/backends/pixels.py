@@ -1,60 +1,67 @@
-"""The edges of the renderer. Outside, rows run top down and alpha is straight; inside, neither."""
+"""Pixels at the renderer's edges.
 
-from typing import Annotated, Any, TypeAlias
+Outside they are RGBA with straight alpha, top row first. Inside they are premultiplied words with blue in the low
+byte, bottom row first. That is the byte order of nearly every display, so showing them is a plain copy.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import WordRows, array_of, kernel
+from render_proc.kernels.declare import Bytes, Words, helper, kernel
 
-_GivenPixels: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32, 2, readonly=True)]
+
+@helper
+def swap_red_and_blue(pixel: np.uint32) -> np.uint32:
+    return np.uint32(pixel & 0xFF00FF00 | (pixel & 255) << 16 | pixel >> 16 & 255)
 
 
 @kernel
-def _premultiply(source: _GivenPixels, result: WordRows) -> None:
-    height, width = source.shape
+def _premultiply(source: Words, width: int, height: int, result: Words) -> None:
     pair_mask, half = np.uint32(0x00FF00FF), np.uint32(0x00800080)
     for y in range(height):
-        line, out = source[y], result[height - 1 - y]
+        line, out = y * width, (height - 1 - y) * width
         for x in range(width):
             # Two channels at once, each rounded exactly: t / 255 is (t + t / 256) / 256.
-            pixel = line[x]
+            pixel = swap_red_and_blue(source[np.uint64(line + x)])
             alpha = np.uint32(pixel >> 24)
-            red_blue = np.uint32(np.uint32(pixel & pair_mask) * alpha + half)
+            pair = np.uint32(np.uint32(pixel & pair_mask) * alpha + half)
             green = np.uint32(np.uint32(pixel >> 8 & 255) * alpha + 128)
-            red_blue = np.uint32(red_blue + np.uint32(red_blue >> 8 & pair_mask)) >> 8 & pair_mask
-            out[x] = red_blue | np.uint32(green + np.uint32(green >> 8)) & 0xFF00 | alpha << 24
+            pair = np.uint32(pair + np.uint32(pair >> 8 & pair_mask)) >> 8 & pair_mask
+            result[np.uint64(out + x)] = pair | np.uint32(green + np.uint32(green >> 8)) & 0xFF00 | alpha << 24
+
+
+@helper
+def _straight(pixel: int) -> int:
+    alpha = pixel >> 24
+    if not 0 < alpha < 255:
+        return pixel
+    straight = alpha << 24
+    for shift in range(0, 24, 8):
+        straight |= min(((pixel >> shift & 255) * 255 + alpha // 2) // alpha, 255) << shift
+    return straight
 
 
 @kernel
-def _unpremultiply(source: _GivenPixels, result: WordRows) -> None:
-    height, width = source.shape
+def _unpremultiply(source: Words, top_row: int, stride: int, width: int, height: int, result: Words) -> None:
     for y in range(height):
-        line, out = source[y], result[height - 1 - y]
+        line, out = top_row + y * stride, y * width
         common = np.uint32(0xFFFFFFFF)
         for x in range(width):  # this loop has no branch, and for an opaque line it is all
-            out[x] = line[x]
-            common = np.uint32(common & line[x])
+            pixel = source[np.uint64(line + x)]
+            result[np.uint64(out + x)] = swap_red_and_blue(pixel)
+            common = np.uint32(common & pixel)
         for x in range(width if common >> 24 != 255 else 0):
-            pixel = np.int64(line[x])
-            alpha = pixel >> 24
-            if 0 < alpha < 255:
-                straight = alpha << 24
-                for shift in range(0, 24, 8):
-                    straight |= min(((pixel >> shift & 255) * 255 + alpha // 2) // alpha, 255) << shift
-                pixel = straight
-            out[x] = pixel
+            result[np.uint64(out + x)] = _straight(np.int64(result[np.uint64(out + x)]))
 
 
-def _converted(convert: Any, pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    result = np.empty_like(pixels)
-    convert(*(array.view(np.uint32).reshape(pixels.shape[:2]) for array in (pixels, result)))
+def inward(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    """(height, width, 4) bytes as (height, width) words."""
+    height, width, _ = pixels.shape
+    result = np.empty((height, width), np.uint32)
+    _premultiply(pixels.reshape(-1).view(np.uint32), width, height, result.reshape(-1))
     return result
 
 
-def inward(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    return _converted(_premultiply, pixels)
-
-
-def outward(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    return _converted(_unpremultiply, pixels)
+def outward(words: Words, top_row: int, stride: int, size: tuple[int, int], result: Bytes) -> None:
+    """Fill `result` from the picture whose top row starts at `top_row`, and each lower one `stride` words on."""
+    _unpremultiply(words, top_row, stride, *size, result.view(np.uint32))

@@ -15,12 +15,12 @@ _SETTLED_NANOSECONDS = 2 * 10**9
 
 
 class DecodedFiles:
-    def __init__(self) -> None:
-        self.budget = self._bytes = 0
-        self._kept: OrderedDict[str, tuple[Stamp, NDArray[np.uint8]]] = OrderedDict()  # oldest first
+    def __init__(self, budget: int = 0) -> None:
+        self.budget, self._bytes = budget, 0
+        self._kept: OrderedDict[str, tuple[Stamp, NDArray[np.uint32]]] = OrderedDict()  # oldest first
         self._lock = threading.Lock()  # the last client's decoder may still be at work
 
-    def get(self, path: str, decode: Callable[[str], NDArray[np.uint8]]) -> NDArray[np.uint8]:
+    def get(self, path: str, decode: Callable[[str], NDArray[np.uint32]]) -> NDArray[np.uint32]:
         stamp, now = stamp_of(path), time.time_ns()
         with self._lock:
             kept = self._kept.get(path)
@@ -29,7 +29,7 @@ class DecodedFiles:
             self._keep(path, stamp, content)
         return content
 
-    def _keep(self, path: str, stamp: Stamp, content: NDArray[np.uint8]) -> None:
+    def _keep(self, path: str, stamp: Stamp, content: NDArray[np.uint32]) -> None:
         with self._lock:
             if replaced := self._kept.pop(path, None):
                 self._bytes -= replaced[1].nbytes
@@ -37,6 +37,3 @@ class DecodedFiles:
             self._bytes += content.nbytes
             while self._bytes > self.budget:
                 self._bytes -= self._kept.popitem(last=False)[1][1].nbytes
-
-
-decoded_files = DecodedFiles()

@@ -8,19 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.backends import pixels
-from render_proc.compose.decoded_files import decoded_files
+from render_proc.compose.decoded_files import DecodedFiles
 from shm.assets import image_files
 from shm.protocol.errors import AssetError
 
-Decoded: TypeAlias = tuple[Any, NDArray[np.uint8] | AssetError]
+Decoded: TypeAlias = tuple[Any, NDArray[np.uint32] | AssetError]
 
 
-def _decode(path: str) -> NDArray[np.uint8]:
+def _decode(path: str) -> NDArray[np.uint32]:
     return pixels.inward(image_files.decode(path))
 
 
 class Decoder:
-    def __init__(self) -> None:
+    def __init__(self, files: DecodedFiles) -> None:
+        self._files = files
         self._requests: queue.SimpleQueue[tuple[Any, str, tuple[int, int]] | None] = queue.SimpleQueue()
         self._results: queue.Queue[Decoded] = queue.Queue(16)  # bounds the pixels that wait for upload
         self._closed = False
@@ -43,7 +44,7 @@ class Decoder:
         while (request := self._requests.get()) and not self._closed:
             token, path, size = request
             try:
-                decoded = decoded_files.get(path, _decode)
+                decoded = self._files.get(path, _decode)
                 if decoded.shape[1::-1] != size:
                     raise AssetError(f"{path}: its size has changed since it was loaded")
                 self._results.put((token, decoded))

@@ -1,6 +1,5 @@
-"""Images on the GPU. Small ones share the layers of a page, so that they batch; the rest get a page each."""
+"""Images and their regions: checking them, and getting their pixels to the back end between frames."""
 
-import itertools
 import os
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -10,18 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.backends import pixels
-from render_proc.backends.gl.api import limit
-from render_proc.backends.gl.surface import Surface
-from render_proc.compose.atlas_packing import Shelves, Spot
+from render_proc.backends.interface import Backend, Failures
+from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.compose.decoder import Decoder
 from render_proc.pipeline import catalog as layout
 from render_proc.pipeline.catalog import Catalog
 from shm.assets import image_files
-from shm.protocol.errors import AssetError, ProtocolError, Tandem2dError
-
-PAGE_SIDE = 2048
-PAGE_LAYERS = 16
-LARGEST_SHARED = 1024
+from shm.protocol.errors import AssetError, ProtocolError
 
 # Files are uploaded in strips, for about this long between two frames.
 _STRIP_BYTES = 1 << 20
@@ -33,30 +27,21 @@ class Image:
     index: int
     size: tuple[int, int]
     target: int
-    page: int = 0
-    spot: Spot | None = None
+    mipmaps: bool
+    page: int = 0  # 0 while the back end does not hold it
     loaded: bool = False
     awaits_file: bool = False
     regions: set[int] = field(default_factory=set)
 
-    @property
-    def corner(self) -> tuple[int, int, int]:
-        """Its layer, and its bottom left there."""
-        return (0, 0, 0) if self.spot is None else self.spot[:3]
-
 
 class Images:
-    def __init__(self, catalog: Catalog, failures: dict[int, Tandem2dError]) -> None:
-        self._catalog, self._failures = catalog, failures
+    def __init__(self, catalog: Catalog, backend: Backend, failures: Failures, files: DecodedFiles) -> None:
+        self._catalog, self._backend, self._failures = catalog, backend, failures
         self.by_index: dict[int, Image] = {}
         self.targets: dict[int, Image] = {}
-        self.pages: dict[int, Surface] = {}
-        self._shelves: dict[int, Shelves] = {}
-        self._page_numbers = itertools.count(1)
-        self.blank = Surface((1, 1))  # for a sampler with nothing to read: Apple's driver complains of an empty unit
-        self._decoder = Decoder()
-        self._arrays: dict[Image, NDArray[np.uint8]] = {}  # only the last of several updates is uploaded
-        self._uploading: tuple[Image, NDArray[np.uint8], int] | None = None
+        self._decoder = Decoder(files)
+        self._arrays: dict[Image, NDArray[np.uint32]] = {}  # only the last of several updates is uploaded
+        self._uploading: tuple[Image, NDArray[np.uint32], int] | None = None
         self.files_loading = 0
 
     def define(self, index: int, fields: dict[str, Any], blob: NDArray[np.uint8] | None) -> None:
@@ -70,12 +55,8 @@ class Images:
         ):
             raise ProtocolError(f"malformed frame: an image's size does not fit its pixels: {fields}")
         if image is None:
-            image = self.by_index[index] = Image(index, size, fields["target"])
-            if max(size) > (largest := limit("TEXTURE_SIZE")):
-                name = "an image" if path is None else os.fsdecode(path)
-                self._failures[index] = AssetError(f"{name}: too large for this GPU, which takes {largest} a side")
-            else:
-                self._place(image, fields["mipmaps"])
+            image = self.by_index[index] = Image(index, size, fields["target"], fields["mipmaps"])
+            self._add_to_backend(image)
         image.awaits_file = bool(image.page) and path is not None
         if image.awaits_file:
             self.files_loading += 1
@@ -86,17 +67,22 @@ class Images:
         elif image.page:
             self.targets[index], image.loaded = image, True
 
+    def _add_to_backend(self, image: Image) -> None:
+        try:
+            image.page = self._backend.add_image(image.index, image.size, image.mipmaps, bool(image.target))
+        except AssetError as error:
+            name = os.fsdecode(self._catalog.fields[image.index]["path"] or "an image")
+            image.page, self._failures[image.index] = 0, AssetError(f"{name}: {error}")
+
     def define_region(self, index: int, fields: dict[str, Any]) -> None:
         image, (x, y, width, height) = self.by_index[fields["needs"][0]], fields["rect"]
         if not (0 <= x <= x + width <= image.size[0] and 0 <= y <= y + height <= image.size[1]):
             raise ProtocolError(f"malformed frame: a region lies outside its image: {fields}")
         image.regions.add(index)
-        layer, left, bottom = image.corner
-        page_width, page_height = self.pages[image.page].size if image.page else image.size
         flags = layout.NEAREST * fields["nearest"] | layout.TURNED * fields["turned"] | layout.LOADED * image.loaded
         self._catalog.regions[index] = (
-            *(left + x, bottom + image.size[1] - y - height, width, height),
-            *(layer, flags, 1 / page_width, 1 / page_height),
+            *(x, image.size[1] - y - height, width, height),
+            *(image.index, flags, 0, 0),
             *fields["offset"],
             *fields["size"],
         )
@@ -112,37 +98,13 @@ class Images:
         image.awaits_file = False
         self.targets.pop(index, None)
         self._arrays.pop(image, None)
-        if image.spot is not None:
-            self._shelves[image.page].give_back(image.spot)
-            if not self._shelves[image.page].is_empty or len(self._shelves) == 1:
-                return
-            del self._shelves[image.page]
         if image.page:
-            self.pages.pop(image.page).close()
-
-    def _place(self, image: Image, mipmaps: bool) -> None:
-        if mipmaps or image.target or max(image.size) > LARGEST_SHARED:
-            image.page = next(self._page_numbers)
-            self.pages[image.page] = Surface(image.size, mipmaps=mipmaps)
-            return
-        for image.page, shelves in self._shelves.items():
-            if spot := shelves.take(*image.size):
-                break
-        else:
-            image.page = next(self._page_numbers)
-            self.pages[image.page] = Surface((PAGE_SIDE, PAGE_SIDE))
-            self._shelves[image.page] = Shelves(PAGE_SIDE, PAGE_LAYERS)
-            spot = self._shelves[image.page].take(*image.size)
-        image.spot, page = spot, self.pages[image.page]
-        if image.corner[0] >= page.layers:
-            self.pages[image.page] = Surface(page.size, 2 * page.layers)
-            self.pages[image.page].copy_from(page, (0, 0, *page.size))
-            page.close()
+            self._backend.release_image(index)
 
     def upload_arrays(self) -> None:
         while self._arrays:
             image, content = self._arrays.popitem()
-            self.pages[image.page].write(*image.corner, content)
+            self._backend.write_image(image.index, 0, content)
             self._finish(image)
 
     def upload_files(self, wait: bool) -> bool:
@@ -161,12 +123,11 @@ class Images:
                 self._uploading = result[0], result[1], 0
         return self.files_loading < before
 
-    def _upload_strip(self, image: Image, content: NDArray[np.uint8], start: int) -> None:
+    def _upload_strip(self, image: Image, content: NDArray[np.uint32], start: int) -> None:
         end = start + max(1, _STRIP_BYTES // content[0].nbytes)
         self._uploading = image, content, end
         if image.awaits_file:  # else it has been released or replaced meanwhile
-            layer, x, y = image.corner
-            self.pages[image.page].write(layer, x, y + start, content[start:end])
+            self._backend.write_image(image.index, start, content[start:end])
             if end < len(content):
                 return
             self._finish(image)
@@ -174,7 +135,7 @@ class Images:
         self.files_loading -= 1
 
     def _finish(self, image: Image) -> None:
-        self.pages[image.page].refresh_mipmaps()
+        self._backend.finish_image(image.index)
         self._catalog.changed.add(image.index)
         if not image.loaded:
             image.loaded = self._catalog.regions_changed = True
@@ -182,5 +143,3 @@ class Images:
 
     def close(self) -> None:
         self._decoder.close()
-        for page in (self.blank, *self.pages.values()):
-            page.close()

@@ -1,23 +1,18 @@
-"""Renderer: applies frames and draws the result. It holds all that the GPU knows of one client."""
+"""Renderer: applies frames and draws the result. It holds all that is known of one client's scene."""
 
-import contextlib
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from render_proc.backends import pixels
-from render_proc.backends.gl.api import live_objects
-from render_proc.backends.gl.custom import Customs
-from render_proc.backends.gl.materials import Materials
-from render_proc.backends.gl.surface import Surface
+from render_proc.backends.interface import Backend, Failures, Surface
+from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.compose.explain import Explainer
 from render_proc.compose.images import Images
 from render_proc.compose.painter import Painter
 from render_proc.compose.targets import Targets
 from render_proc.pipeline import catalog as kinds
 from render_proc.pipeline.catalog import Catalog
-from render_proc.pipeline.interpolate import Blender
+from render_proc.pipeline.interpolate import Interpolator
+from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
 from render_proc.pipeline.stopwatch import Stopwatch
@@ -27,18 +22,23 @@ from shm.protocol.wire import SETTINGS_COMMANDS, Command, Frame
 
 
 class Renderer:
-    def __init__(self, stopwatch: Stopwatch, culling: bool, batching: bool, reorder: bool, interpolate: bool) -> None:
+    def __init__(
+        self,
+        options: dict[str, Any],
+        open_backend: Callable[[Mirror, Failures, MemoryLimit], Backend],
+        stopwatch: Stopwatch,
+        memory: MemoryLimit,
+        files: DecodedFiles,
+    ) -> None:
         self._stopwatch = stopwatch
-        # By resource index, or 0. A fault is reported once a node uses its resource, and not before.
-        self._failures: dict[int, Tandem2dError] = {}
+        self._failures: Failures = {}
         self._catalog = Catalog()
         self._mirror = Mirror(self._catalog)
-        self.planner = Planner(self._mirror, stopwatch, culling, batching, reorder)
-        self.blender, self._interpolates = Blender(self._mirror), interpolate
-        self.images = Images(self._catalog, self._failures)
-        self._materials = Materials(self._catalog, self.images, self._failures)
-        self._customs = Customs(self._catalog, self._failures)
-        self._painter = Painter(self._mirror, self.images, self._materials, self._customs)
+        self.planner = Planner(self._mirror, stopwatch, memory, options)
+        self.interpolator, self._interpolates = Interpolator(self._mirror), options["interpolate"]
+        self.backend = open_backend(self._mirror, self._failures, memory)
+        self.images = Images(self._catalog, self.backend, self._failures, files)
+        self._painter = Painter(self._mirror, self.backend)
         self._targets = Targets(self._mirror, self.planner, self.images, self._painter, self._failures)
         self._screen_plan: Plan | None = None
         self._was_too_deep = False
@@ -50,8 +50,8 @@ class Renderer:
             elif command.name not in SETTINGS_COMMANDS:
                 self._define(command)
         if self._interpolates:
-            canvases = [top for top in self._targets.plans if top.settings["keep"]]
-            self.blender.apply(frame, [plan.slot for top in canvases for plan in top.with_nested()])
+            uncleared = [top for top in self._targets.plans if top.settings["keep"]]
+            self.interpolator.apply(frame, [plan.slot for top in uncleared for plan in top.with_nested()])
         else:
             self._mirror.apply(frame)
         self._stopwatch.lap("apply")
@@ -63,10 +63,8 @@ class Renderer:
                 self.images.define(index, command.fields, command.blob)
             case "region":
                 self.images.define_region(index, command.fields)
-            case "material":
-                self._materials.define(index, command.fields)
-            case "custom":
-                self._customs.define(index, command.fields)
+            case "material" | "custom":
+                self.backend.define_program(index)
 
     def _release(self, index: int) -> None:
         match self._catalog.kinds[index]:
@@ -74,11 +72,8 @@ class Renderer:
                 self.images.release(index)
             case kinds.REGION:
                 self.images.release_region(index, self._catalog.fields[index])
-            case kinds.MATERIAL:
-                self._materials.release(index)
-            case kinds.CUSTOM_CALL:
-                self._customs.release(index)
-                self._painter.rebind()
+            case kinds.MATERIAL | kinds.CUSTOM_CALL:
+                self.backend.release_program(index)
         self._failures.pop(index, None)
         self._catalog.release(index)
 
@@ -97,12 +92,13 @@ class Renderer:
                 plan.resources = None
         self._catalog.changed.clear()
         self._stopwatch.lap("order")
-        self._painter.tables.upload()
+        self.backend.begin_drawing()
         self._stopwatch.lap("upload")
         self._targets.paint()
         if screen is not None and self._screen_plan is not None:
-            screen.clear(self._screen_plan.settings["background"])
+            self.backend.clear(screen, (0, 0, *screen.size), self._screen_plan.settings["background"])
             self._painter.paint(self._screen_plan, screen)
+        self.backend.end_drawing()
         self._stopwatch.lap("draw")
 
     def end_frame(self) -> dict[str, Any]:
@@ -116,8 +112,9 @@ class Renderer:
             "reorders": counts.pop("reorders", 0),
             "textures": len(self.images.by_index),
         }
-        painter.end_frame({plan for top in self._top_plans() for plan in top.with_nested()})
-        return {**stats, "gl_objects": live_objects.total()}
+        painter.reset_counts()
+        self.backend.end_frame({plan for top in self._top_plans() for plan in top.with_nested()})
+        return {**stats, "gl_objects": self.backend.gl_objects}
 
     def take_errors(self) -> list[tuple[Tandem2dError, int]]:
         """The faults that spoil the picture, each once, with the id of its resource."""
@@ -131,19 +128,12 @@ class Renderer:
             (self._failures.pop(index), int(self._catalog.ids[index])) for index in sorted(used & self._failures.keys())
         ]
 
-    def screenshot(self, shown: Surface | None, size: tuple[int, int], snap: bool) -> NDArray[np.uint8]:
-        if shown is not None and shown.size == size:
-            return pixels.outward(shown.read())
-        with contextlib.closing(Surface(size)) as surface:
-            self.draw(surface, size, snap)
-            self.end_frame()
-            return pixels.outward(surface.read())
-
-    def read_target(self, image_id: int) -> NDArray[np.uint8]:
+    def target_surface(self, image_id: int) -> Surface:
         image = self.images.targets.get(self._catalog.index_of(image_id, kinds.IMAGE))
         if image is None:
             raise ProtocolError(f"malformed capture: image {image_id} is not a target")
-        return pixels.outward(self.images.pages[image.page].read())
+        surface: Surface = self.backend.target_surface(image.index)
+        return surface
 
     def explain(self, batching: bool) -> list[str]:
         return Explainer(self._mirror, batching).lines(self._targets.plans, self._screen_plan)
@@ -152,5 +142,5 @@ class Renderer:
         return self._targets.plans + ([self._screen_plan] if self._screen_plan else [])
 
     def close(self) -> None:
-        for part in (self._customs, self._painter, self._materials, self.images):
-            part.close()
+        self.images.close()
+        self.backend.close()

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from render_proc.backends.interface import Failures
 from render_proc.compose.images import Image, Images
 from render_proc.compose.painter import Painter
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan, Planner
 from render_proc.pipeline.viewport import IDENTITY, WHITE, Viewport
-from shm.protocol.errors import DrawError, Tandem2dError
+from shm.protocol.errors import DrawError
 from shm.protocol.rows import HIDDEN
 
 
@@ -27,7 +28,7 @@ class Targets:
         planner: Planner,
         images: Images,
         painter: Painter,
-        failures: dict[int, Tandem2dError],
+        failures: Failures,
     ) -> None:
         self._mirror, self._planner, self._images, self._painter = mirror, planner, images, painter
         self._failures = failures
@@ -56,17 +57,17 @@ class Targets:
             target.is_stale |= target.plan.changed if target.plan else before is not None
 
     def paint(self) -> None:
-        painted: set[Image] = set()
+        backend, painted = self._painter.backend, set[Image]()
         for image in self._in_order():
             target = self._targets[image]
             if not target.is_stale and painted.isdisjoint(target.samples):
                 continue
-            surface, settings = self._images.pages[image.page], self._mirror.settings_of(image.target)
+            surface, settings = backend.target_surface(image.index), self._mirror.settings_of(image.target)
             if not settings["keep"] or settings["wipes"] != target.wipes:
-                surface.clear(settings["background"])
+                backend.clear(surface, (0, 0, *image.size), settings["background"])
             if target.plan is not None and image not in self._in_cycles:
                 self._painter.paint(target.plan, surface)
-            surface.refresh_mipmaps()
+            backend.finish_image(image.index)
             target.is_stale, target.wipes = False, settings["wipes"]
             painted.add(image)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import glfw
 
+from render_proc.backends.interface import Backend
 from render_proc.display.base import Display, Place
 from render_proc.display.devices import Devices
 from render_proc.display.fit import Fit, fit
@@ -52,9 +53,9 @@ class Window(Display):
     poll_interval = 0.004
 
     def __init__(self, window: Any) -> None:
-        super().__init__(window)
+        super().__init__()
         self._window = window
-        self._asked_size = self._framebuffer = self._presented_at = (1, 1)
+        self._asked_size = self.framebuffer = self._presented_at = (1, 1)
         self._fit = Fit((1, 1), (0, 0), (1, 1))
         self._vsync = self._is_minimised = self._is_damaged = False
         self._unit = 1.0, 1.0  # framebuffer pixels to one of the window's own units
@@ -65,6 +66,12 @@ class Window(Display):
         glfw.set_window_content_scale_callback(window, lambda *_: self._refit())
         glfw.set_window_pos_callback(window, lambda *_: self._note_place())
         glfw.set_window_iconify_callback(window, lambda *_: self._refit())
+
+    def _make_gl_current(self) -> None:
+        """It is, for as long as the window lives."""
+
+    def stay_responsive(self) -> None:
+        glfw.poll_events()
 
     def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any], place: Place | None = None) -> None:
         self._asked_size, self._vsync = size, vsync
@@ -145,7 +152,7 @@ class Window(Display):
         self._is_minimised = not all(framebuffer) or bool(glfw.get_window_attrib(self._window, glfw.ICONIFIED))
         self.needs_drawing = True
         if not self._is_minimised and self.settings:
-            before, self._framebuffer = self._fit, framebuffer
+            before, self.framebuffer = self._fit, framebuffer
             self._fit = fit(self.settings["fit"], self._asked_size, framebuffer, self._content_scale())
             if self._fit != before:
                 self._announce_size()
@@ -159,7 +166,7 @@ class Window(Display):
     def _to_logical(self, x: float, y: float) -> tuple[float, float]:
         # A whole-number position means a pixel, so aim at its centre.
         half = 0.5 * (x.is_integer() and y.is_integer())
-        return self._fit.to_logical((x + half) * self._unit[0], self._framebuffer[1] - (y + half) * self._unit[1])
+        return self._fit.to_logical((x + half) * self._unit[0], self.framebuffer[1] - (y + half) * self._unit[1])
 
     def poll(self) -> list[list[Any]]:
         glfw.poll_events()
@@ -170,18 +177,20 @@ class Window(Display):
     def _screen_size(self) -> tuple[int, int] | None:
         return None if self._is_minimised else self._fit.pixels
 
-    def present(self) -> None:
+    def present(self, backend: Backend) -> None:
+        self._swap()
+
+    def _swap(self) -> None:
         self._is_damaged = False
         if self.shown is not None and not self._is_minimised:
-            (wide, high), (width, height) = self._framebuffer, self.shown.size
-            self.shown.show_in_window(((wide - width) // 2, (high - height) // 2), self._framebuffer)
+            self.shown.present(self)
             glfw.swap_buffers(self._window)
             # Some drivers resize the back buffer only at a swap, so the first after a resize is done again.
-            self._is_damaged, self._presented_at = self._presented_at != self._framebuffer, self._framebuffer
+            self._is_damaged, self._presented_at = self._presented_at != self.framebuffer, self.framebuffer
 
     def refresh(self) -> None:
         if self._is_damaged:
-            self.present()
+            self._swap()
 
     def close(self) -> None:
         glfw.terminate()

@@ -1,80 +1,123 @@
-"""`@kernel`: declares a per-node loop, which numba compiles for the types in its annotations.
+"""Declaring kernels: loops that numba compiles once, for the types in their annotations.
 
-Kernels check no bounds and allocate nothing: callers pass checked indices and all scratch space.
+This imports no numba. Kernels check no bounds and allocate nothing, so callers pass checked indices and all
+scratch space. They run without the GIL.
 """
 
-import hashlib
-import sys
+import ctypes
+import os
 import typing
 from collections.abc import Callable
-from pathlib import Path
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.protocol import rows
-
 Function = TypeVar("Function", bound=Callable[..., Any])
+StructType = TypeVar("StructType", bound=type[ctypes.Structure])
 
-POSE = np.dtype([("x", "f8"), ("y", "f8"), ("rotation", "f8")], align=True)  # the wire's, less its guard
-
-
-def array_of(dtype: Any, dimensions: int = 1, readonly: bool = False) -> Any:
-    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C", readonly=readonly)
+# The tests set this. Every index is then checked, and so is the type of every array.
+IS_CHECKED = os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"
 
 
-Bytes: TypeAlias = Annotated[NDArray[np.uint8], array_of(np.uint8)]
-Ints: TypeAlias = Annotated[NDArray[np.int32], array_of(np.int32)]
-IntRows: TypeAlias = Annotated[NDArray[np.int32], array_of(np.int32, 2)]
-Ids: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32)]
-WordRows: TypeAlias = Annotated[NDArray[np.uint32], array_of(np.uint32, 2)]
-Longs: TypeAlias = Annotated[NDArray[np.int64], array_of(np.int64)]
-LongRows: TypeAlias = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
-Floats: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32)]
-FloatRows: TypeAlias = Annotated[NDArray[np.float32], array_of(np.float32, 2)]
-Nodes: TypeAlias = Annotated[NDArray[Any], array_of(rows.NODE)]
-Poses: TypeAlias = Annotated[NDArray[Any], array_of(POSE)]
-Sides: TypeAlias = Annotated[tuple[float, float, float, float], numba.types.UniTuple(numba.float64, 4)]
+class ArrayOf(NamedTuple):
+    """Annotates a C-contiguous array."""
 
-_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
-# Without reference counts (`_nrt`), passing arrays to a helper is free, and compiling is much quicker.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    dtype: Any
+    dimensions: int = 1
 
 
-def _fingerprint() -> str:
-    """numba's cache notices edits only to a kernel's own file, so kernels are named after all that they use."""
-    sources = [*sorted(Path(__file__).parents[1].rglob("*.py")), Path(rows.__file__)]
-    content = b"".join(source.read_bytes() for source in sources) + numba.__version__.encode()
-    return hashlib.sha256(content + b"%d" % bool(numba.config.BOUNDSCHECK)).hexdigest()[:8]
+Bytes: TypeAlias = Annotated[NDArray[np.uint8], ArrayOf(np.uint8)]
+Ints: TypeAlias = Annotated[NDArray[np.int32], ArrayOf(np.int32)]
+IntRows: TypeAlias = Annotated[NDArray[np.int32], ArrayOf(np.int32, 2)]
+Words: TypeAlias = Annotated[NDArray[np.uint32], ArrayOf(np.uint32)]
+Longs: TypeAlias = Annotated[NDArray[np.int64], ArrayOf(np.int64)]
+LongRows: TypeAlias = Annotated[NDArray[np.int64], ArrayOf(np.int64, 2)]
+Floats: TypeAlias = Annotated[NDArray[np.float32], ArrayOf(np.float32)]
+FloatRows: TypeAlias = Annotated[NDArray[np.float32], ArrayOf(np.float32, 2)]
+
+# Every scalar takes eight bytes, so that a struct has no padding and results are a plain array.
+_C_SCALARS: dict[Any, Any] = {int: ctypes.c_int64, bool: ctypes.c_int64, float: ctypes.c_double}
 
 
-# A frozen game has no sources. There, numba notices any change to the executable.
-IS_FROZEN = getattr(sys, "frozen", False)
-_FINGERPRINT = "frozen" if IS_FROZEN else _fingerprint()
+def hints_of(owner: object) -> dict[str, Any]:
+    """Annotations by name, with each array's reduced to its ArrayOf."""
+    hints = typing.get_type_hints(owner, include_extras=True)
+    return {name: getattr(hint, "__metadata__", [hint])[0] for name, hint in hints.items()}
 
 
-# Each with its signature. `render_proc.kernels.load` compiles them, or reads them from numba's cache.
-declared: list[tuple[Any, tuple[Any, ...]]] = []
+def _c_type(hint: Any) -> Any:
+    # An array goes as the object itself, which is several times quicker than asking numpy for its address.
+    return ctypes.py_object if isinstance(hint, ArrayOf) else _C_SCALARS.get(hint) or ctypes.POINTER(hint)
+
+
+def struct(cls: StructType) -> StructType:
+    """Lets a kernel take an instance as one argument, and read its annotated arrays and numbers as attributes."""
+    cls._fields_ = [(name, _c_type(hint)) for name, hint in hints_of(cls).items()]
+    return cls
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self.symbol = f"{function.__module__}.{function.__name__}"
+        self.parameters = hints_of(function)
+        result = self.parameters.pop("return")
+        # None, one number, or a tuple of integers.
+        self.result_count = len(typing.get_args(result))
+        self.result_type: type = result if result in (float, type(None)) else int
+        self._results = _C_SCALARS.get(self.result_type, ctypes.c_int64) * max(1, self.result_count)
+        self._exception = (ctypes.c_void_p * 1)()
+        self._entry: Any = None
+
+    def bind(self, address: int) -> None:
+        """numba's calling convention: pointers for the result and for an exception come first, and 0 is success."""
+        arguments = ctypes.c_void_p, ctypes.c_void_p, *map(_c_type, self.parameters.values())
+        self._entry = ctypes.CFUNCTYPE(ctypes.c_int32, *arguments)(address)
+
+    def __call__(self, *arguments: Any) -> Any:
+        if IS_CHECKED:
+            for (name, hint), value in zip(self.parameters.items(), arguments, strict=True):
+                _check(name, hint, value)
+        results = self._results()
+        # numba reports an implicit `return None` as -2.
+        if self._entry(results, self._exception, *arguments) not in (0, -2):
+            raise IndexError(f"the kernel {self.symbol} went out of bounds")
+        return results[:] if self.result_count else results[0]
+
+
+_struct_hints: dict[type, dict[str, Any]] = {}
+
+
+def _check(name: str, hint: Any, value: Any) -> None:
+    if isinstance(hint, ArrayOf):
+        if value.dtype != hint.dtype or value.ndim != hint.dimensions or not value.flags.c_contiguous:
+            raise TypeError(f"{name} must be a contiguous {hint}, not {value.dtype} {value.shape}")
+    elif hint not in _C_SCALARS:
+        for field, field_hint in (_struct_hints.get(hint) or _struct_hints.setdefault(hint, hints_of(hint))).items():
+            _check(field, field_hint, getattr(value, field))
+
+
+# By module. A module's kernels are compiled together, into one object file.
+kernels: dict[str, list[Kernel]] = {}
+# Each with whether it is inlined.
+helpers: dict[Callable[..., Any], bool] = {}
 
 
 def kernel(function: Function) -> Function:
-    hints = typing.get_type_hints(function, include_extras=True)
-    del hints["return"]
-    signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints.values())
-    function.__qualname__ += f"_{_FINGERPRINT}"
-    if IS_FROZEN:  # the cache goes by the source's folder, which would otherwise differ from run to run
-        source = Path(sys.executable, f"{function.__module__}.py")
-        function.__code__ = function.__code__.replace(co_filename=str(source))
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no folder is writable
-        compiled = numba.njit(**_OPTIONS)(function)
-    declared.append((compiled, signature))
-    return typing.cast(Function, compiled)
+    """A loop that Python calls, once `load_kernels` has run."""
+    declared = Kernel(function)
+    kernels.setdefault(function.__module__, []).append(declared)
+    return typing.cast(Function, declared)
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call. It is compiled into them."""
-    return typing.cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    """A function that only kernels call. It is inlined into them."""
+    helpers[function] = True
+    return function
+
+
+def routine(function: Function) -> Function:
+    """A helper that is too large to inline: its loops keep the registers to themselves, and compile once."""
+    helpers[function] = False
+    return function

@@ -4,19 +4,21 @@ Neighbours always merge. Where keys alternate, an entry also moves back into an 
 if it overlaps nothing drawn in between. A coarse grid over the view remembers the last draw in each cell.
 """
 
+import ctypes
 import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import FloatRows, Ids, IntRows, Ints, LongRows, Nodes, helper, kernel
+from render_proc.kernels.declare import FloatRows, IntRows, Ints, LongRows, helper, kernel, struct
+from render_proc.pipeline.checks import Nodes
 from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, Listing, element_box, quads_of
 from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.transform import STYLE_KEY_MASK, STYLE_SHAPED, Worlds
-from render_proc.pipeline.viewport import View
+from render_proc.pipeline.transform import STYLE_KEY_MASK, STYLE_SHAPED
+from render_proc.pipeline.viewport import KernelView, View
 from shm.protocol import rows
 from shm.protocol.rows import INDEX_MASK, LINE, PATH
 
@@ -47,13 +49,14 @@ class Draw(NamedTuple):
 
 @kernel
 def _find_runs(
-    entries: IntRows, stretches: Ints, merge: bool, looks: IntRows, frames: Ids, region_pages: Ints, runs: LongRows
+    mirror: Mirror, region_pages: Ints, entries: IntRows, stretches: Ints, merge: bool, runs: LongRows
 ) -> int:
+    styles, frames = mirror.styles, mirror.frames
     run, last_slot, page, key, shaped, start, alone = -1, -1, 0, 0, 0, 0, True
     at = stretch = 0
     while at < len(entries):
         slot, element = np.uint32(entries[at, 0]), entries[at, 1]
-        own_page, style = looks[slot, 0], looks[slot, 1]
+        own_page, style = styles[slot, 0], styles[slot, 1]
         if own_page == MIXED_PAGES and element >= 0:
             own_page = region_pages[frames[element] & INDEX_MASK]
         if own_page > 0 and element != COMMAND:  # a shape has no page, and goes with whichever is bound
@@ -74,7 +77,7 @@ def _find_runs(
         last_slot, alone = slot, is_marker
         # The rest of a stretch has this key too, unless it is a batch on several pages.
         stretch += at == stretches[stretch]
-        at = np.int64(stretches[stretch]) if merge and looks[slot, 0] != MIXED_PAGES else at + 1
+        at = np.int64(stretches[stretch]) if merge and styles[slot, 0] != MIXED_PAGES else at + 1
     if run >= 0:
         runs[run, _COUNT], runs[run, _SHAPED] = len(entries) - start, shaped
     return run + 1
@@ -86,23 +89,22 @@ def _cell(position: float, cells: int) -> int:
 
 
 @kernel
-def _box_entries(
-    entries: IntRows, left: float, bottom: float, origin_x: float, origin_y: float, pixel_x: float, pixel_y: float,
-    slack: float, bounds: FloatRows, looks: IntRows, nodes: Nodes, world: Worlds, extents: FloatRows,
-    positions: FloatRows, ends: FloatRows, largest_area: float, boxes: FloatRows,
-) -> float:  # fmt: skip
+def _box_entries(mirror: Mirror, view: KernelView, entries: IntRows, boxes: FloatRows) -> float:
     """Boxes from the view's bottom left. Returns the sum of their areas."""
+    nodes, bounds, styles, positions, ends = mirror.nodes, mirror.bounds, mirror.styles, mirror.positions, mirror.scales
+    left, bottom, pixel_x, pixel_y = view.left, view.bottom, view.pixel_x, view.pixel_y
+    largest_area = (view.right - left) * (view.top - bottom)
     area = 0.0
     for at in range(len(entries)):
         slot, element = entries[at, 0], entries[at, 1]
         x0, y0 = np.float64(bounds[slot, 0]), np.float64(bounds[slot, 1])
         x1, y1 = np.float64(bounds[slot, 2]), np.float64(bounds[slot, 3])
-        margin = slack + (EDGE_PIXELS if looks[slot, 1] & STYLE_SHAPED else 0.0)
+        margin = view.slack + (EDGE_PIXELS if styles[slot, 1] & STYLE_SHAPED else 0.0)
         if element >= 0 and nodes[slot].form < PATH:
             margin += 0.5 * (nodes[slot].flags & rows.ON_GRID != 0)
-            place, is_line = world[slot], nodes[slot].form == LINE
-            x, y = place.tx - origin_x, place.ty - origin_y
-            x0, y0, x1, y1 = element_box(place, x, y, extents[slot, REACH], is_line, positions, ends, element)
+            place, is_line = mirror.world[slot], nodes[slot].form == LINE
+            x, y = place.tx - view.origin_x, place.ty - view.origin_y
+            x0, y0, x1, y1 = element_box(place, x, y, mirror.extents[slot, REACH], is_line, positions, ends, element)
         boxes[at, 0], boxes[at, 1] = x0 - left - margin * pixel_x, y0 - bottom - margin * pixel_y
         boxes[at, 2], boxes[at, 3] = x1 - left + margin * pixel_x, y1 - bottom + margin * pixel_y
         own_area = (boxes[at, 2] - boxes[at, 0]) * (boxes[at, 3] - boxes[at, 1])
@@ -110,12 +112,30 @@ def _box_entries(
     return area
 
 
+@struct
+class _Reordering(ctypes.Structure):
+    key_numbers: Ints  # by run
+    boxes: FloatRows  # by entry
+    draw_of: Ints  # by entry
+    latest: Ints  # by key number: its last draw
+    previous: Ints  # by draw: the one before it with its key
+    grid: IntRows  # by cell of the view: the last draw that touched it
+    cells_per_x: float
+    cells_per_y: float
+
+
 @kernel
 def _reorder(
-    entries: IntRows, runs: LongRows, key_numbers: Ints, boxes: FloatRows, cells_per_x: float, cells_per_y: float,
-    grid: IntRows, looks: IntRows, latest: Ints, previous: Ints, draw_of: Ints, draws: LongRows, ordered: IntRows,
-) -> int:  # fmt: skip
-    """`latest` is the last draw of each key, and `previous` the draw of that key before each draw."""
+    work: _Reordering, styles: IntRows, entries: IntRows, runs: LongRows, draws: LongRows, ordered: IntRows
+) -> int:
+    key_numbers, boxes, draw_of, latest, previous = (
+        work.key_numbers,
+        work.boxes,
+        work.draw_of,
+        work.latest,
+        work.previous,
+    )
+    grid, cells_per_x, cells_per_y = work.grid, work.cells_per_x, work.cells_per_y
     draw_count = floor = 0
     for run in range(len(runs)):
         key, is_marker = key_numbers[run], runs[run, _MARKER] != 0
@@ -147,7 +167,7 @@ def _reorder(
                 previous[draw], latest[key] = latest[key], draw
             draw_of[at] = draw
             draws[draw, _COUNT] += 1
-            draws[draw, _SHAPED] |= looks[entries[at, 0], 1] & STYLE_SHAPED
+            draws[draw, _SHAPED] |= styles[entries[at, 0], 1] & STYLE_SHAPED
             for y in range(y0, y1 + 1):
                 for x in range(x0, x1 + 1):
                     grid[y, x] = draw
@@ -181,9 +201,7 @@ class Batcher:
         """The entries in their final order, as a new array, and the draws that cover them."""
         mirror, entries = self._mirror, listing.entries
         runs = self._runs(len(entries))
-        frames = mirror.elements[rows.FRAMES]
-        looks, pages = mirror.looks, mirror.catalog.region_pages
-        runs = runs[: _find_runs(entries, listing.stretches, self._merge, looks, frames, pages, runs)]
+        runs = runs[: _find_runs(mirror, mirror.catalog.region_pages, entries, listing.stretches, self._merge, runs)]
         ordered = entries.copy()
         if self._reorder and len(runs) > 2:
             keys = np.sort(runs[runs[:, _MARKER] == 0, _KEY])
@@ -207,18 +225,19 @@ class Batcher:
         mirror, count = self._mirror, len(entries)
         left, bottom, right, top = view.box
         width, height, boxes = right - left, top - bottom, self._boxes(count)
-        area = _box_entries(
-            entries, left, bottom, *view.origin, *view.pixel, view.slack, mirror.bounds, mirror.looks, mirror.nodes,
-            mirror.world, mirror.extents, mirror.elements[rows.POSITIONS], mirror.elements[rows.SCALES],
-            width * height, boxes,
-        )  # fmt: skip
+        area = _box_entries(mirror, KernelView.of(view), entries, boxes)
         # Cells of half the usual entry's side keep the work for each entry constant.
         side = math.sqrt(area / count) / 2 or math.inf
         columns, lines = (int(min(span / side, _MOST_CELLS - 1)) + 1 for span in (width, height))
+        work = _Reordering(
+            key_numbers=np.searchsorted(keys, runs[:, _KEY]).astype(np.int32),
+            boxes=boxes,
+            draw_of=self._draw_of(count),
+            latest=np.full(len(keys) + 1, -1, np.int32),
+            previous=self._previous(count),
+            grid=np.zeros((lines, columns), np.int32),
+            cells_per_x=columns / width,
+            cells_per_y=lines / height,
+        )
         draws = self._draws(count)
-        draw_count = _reorder(
-            entries, runs, np.searchsorted(keys, runs[:, _KEY]).astype(np.int32), boxes, columns / width,
-            lines / height, np.zeros((lines, columns), np.int32), mirror.looks, np.full(len(keys) + 1, -1, np.int32),
-            self._previous(count), self._draw_of(count), draws, ordered,
-        )  # fmt: skip
-        return draws[:draw_count]
+        return draws[: _reorder(work, mirror.styles, entries, runs, draws, ordered)]

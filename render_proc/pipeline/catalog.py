@@ -1,9 +1,11 @@
 """The resources that logic has defined, by the index part of their ids."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
 
+from render_proc.kernels.declare import Bytes, FloatRows, Ints, Words, struct
 from shm.protocol.errors import ProtocolError
 from shm.protocol.rows import INDEX_MASK
 from shm.protocol.tables import grown
@@ -18,13 +20,20 @@ _KINDS = {
     "custom": CUSTOM_CALL,
 }
 
-# A row of `regions`, as the shaders read it: the rectangle on its page, y up; the page's layer, the flags,
-# and the size of a texel; the picture's offset in its untrimmed size, and that size.
-WIDTH, HEIGHT, FLAGS, OFFSET_X, OFFSET_Y, SIZE_X, SIZE_Y = 2, 3, 5, 8, 9, 10, 11
+# A row of `regions`: the rectangle in its image, y up; that image's index, the flags, and two spare columns;
+# the picture's offset in its untrimmed size, and that size.
+LEFT, BOTTOM, WIDTH, HEIGHT, IMAGE_INDEX, FLAGS = range(6)
+OFFSET_X, OFFSET_Y, SIZE_X, SIZE_Y = range(8, 12)
 NEAREST, TURNED, LOADED = 1, 2, 4
 
 
-class Catalog:
+@struct
+class Catalog(ctypes.Structure):
+    ids: Words
+    kinds: Bytes
+    regions: FloatRows
+    region_pages: Ints
+
     def __init__(self) -> None:
         self.ids = np.zeros(1, np.uint32)
         self.kinds = np.zeros(1, np.uint8)

@@ -1,24 +1,26 @@
 """Check: refuses rows that name what does not exist, so that every later kernel can trust its indices."""
 
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import Bytes, Ids, Nodes, helper, kernel
+from render_proc.kernels.declare import ArrayOf, Bytes, Words, helper, kernel
 from render_proc.pipeline.catalog import CUSTOM_CALL, GROUP_SETTINGS, MATERIAL, REGION, Catalog
 from shm.protocol.errors import ProtocolError
-from shm.protocol.rows import CUSTOM, FILL, GROUP, INDEX_MASK, LINE, QUAD
+from shm.protocol.rows import CUSTOM, FILL, GROUP, INDEX_MASK, LINE, NODE, QUAD
+
+Nodes: TypeAlias = Annotated[NDArray[Any], ArrayOf(NODE)]
 
 
 @helper
-def _names(resource_id: int, kind: int, ids: Ids, kinds: Bytes) -> bool:
+def _names(resource_id: int, kind: int, ids: Words, kinds: Bytes) -> bool:
     index = resource_id & INDEX_MASK
     return resource_id == 0 or (index < len(ids) and ids[index] == resource_id and kinds[index] == kind)
 
 
 @kernel
-def _first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Ids, kinds: Bytes) -> int:
+def _first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Words, kinds: Bytes) -> int:
     for at in range(len(incoming)):
         row = incoming[at]
         content = GROUP_SETTINGS if row.kind == GROUP else CUSTOM_CALL if row.kind == CUSTOM else REGION
@@ -33,7 +35,7 @@ def _first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Ids, kinds:
 
 
 @kernel
-def _first_bad_region(frames: Ids, ids: Ids, kinds: Bytes) -> int:
+def _first_bad_region(frames: Words, ids: Words, kinds: Bytes) -> int:
     for at in range(len(frames)):
         if not _names(frames[at], REGION, ids, kinds):
             return at

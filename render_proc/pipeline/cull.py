@@ -3,20 +3,20 @@
 An entry is a slot and an element, and draws as one quad. In place of an element it may hold a marker.
 """
 
+import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import FloatRows, IntRows, Ints, Longs, Nodes, Sides, helper, kernel
+from render_proc.kernels.declare import FloatRows, IntRows, Ints, Longs, helper, kernel, struct
 from render_proc.pipeline.measure import MIXED_PAGES, REACH
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.order import run_end, top_down
 from render_proc.pipeline.scratch import Scratch
-from render_proc.pipeline.transform import STYLE_KIND_MASK, STYLE_KIND_SHIFT, Worlds
+from render_proc.pipeline.transform import STYLE_KIND_MASK, STYLE_KIND_SHIFT
 from render_proc.pipeline.viewport import View
-from render_proc.pipeline.visibility import FAR, FINDINGS, SEEN, UNSEEN, Sight
-from shm.protocol import rows
+from render_proc.pipeline.visibility import CULL_RESULTS, FAR, NEAR, VISIBLE, VisibilityCache
 from shm.protocol.errors import ProtocolError
 from shm.protocol.rows import BATCH, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT
 
@@ -27,7 +27,7 @@ NO_ELEMENT, WHOLE_BATCH, COMMAND = -1, -2, -3
 LARGE_BATCH = 2048
 # A large batch is drawn whole if this much of its box is in view: testing each sprite would cost more.
 MOSTLY = 0.75
-# Pixels that a shape's smooth edge may reach past its bounds. The vertex shader keeps to this.
+# Pixels that a shape's smooth edge may reach past its bounds. The back ends keep to this.
 EDGE_PIXELS = 3.0
 # Quads that are taken one by one before looking for a run again.
 _BETWEEN_RUNS = 64
@@ -37,9 +37,26 @@ class Listing(NamedTuple):
     """The arrays are valid until the next cull or ordering."""
 
     entries: NDArray[np.int32]
-    stretches: NDArray[np.int32]  # where each batch, or each stretch of quads with one look, starts; then the end
+    stretches: NDArray[np.int32]  # where each batch, or each stretch of quads with one style, starts; then the end
     drawn: int
     culled: int
+
+
+@struct
+class _Query(ctypes.Structure):
+    """The two boxes of a VisibilityCache, which of its results are `valid`, and the group's floating origin."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+    near_left: float
+    near_bottom: float
+    near_right: float
+    near_top: float
+    valid: int
+    origin_x: float
+    origin_y: float
 
 
 @helper
@@ -83,54 +100,55 @@ def _single(box: Any) -> Any:
 
 
 @helper
-def _kind(look: int) -> int:
-    return (look >> (32 + STYLE_KIND_SHIFT)) & STYLE_KIND_MASK
+def _kind(style: int) -> int:
+    return (style >> (32 + STYLE_KIND_SHIFT)) & STYLE_KIND_MASK
 
 
 @helper
 def _list_quads(
-    queue: Ints, start: int, box: Any, near: Any, trusted: int, bounds: FloatRows, whole_looks: Longs,
+    queue: Ints, start: int, box: Any, near: Any, valid: int, bounds: FloatRows, packed_styles: Longs,
     entries: IntRows, count: int, stretches: Ints, stretch_count: int,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Nearly every node is a quad, so they have a tight loop. Returns where it met another, and the new counts."""
     last_listed = -1
     while start < len(queue):
-        # Quads that are known to be seen come in long runs, which are listed whole.
-        end = run_end(queue, start, len(queue), whole_looks, last_listed) if trusted & SEEN else start
+        # Quads that are known to be visible come in long runs, which are listed whole.
+        end = run_end(queue, start, len(queue), packed_styles, last_listed) if valid & VISIBLE else start
         for offset in range(end - start):
             to = np.uint64(count + offset)
             entries[to, 0], entries[to, 1] = queue[np.uint64(start + offset)], NO_ELEMENT
         count, start = count + end - start, min(end + _BETWEEN_RUNS, len(queue))
         for at in range(end, start):
             slot = np.uint32(queue[np.uint64(at)])
-            look = whole_looks[slot]
-            if not look & trusted:
-                if _kind(look) != QUAD:
+            style = packed_styles[slot]
+            if not style & valid:
+                if _kind(style) != QUAD:
                     return at, count, stretch_count
-                found = SEEN if _overlaps(bounds, slot, box) else UNSEEN if _overlaps(bounds, slot, near) else FAR
-                look = whole_looks[slot] = look & ~FINDINGS | found
-            is_seen = look & SEEN != 0
-            if is_seen & (look != last_listed):
-                stretches[stretch_count], last_listed = count, look
+                found = VISIBLE if _overlaps(bounds, slot, box) else NEAR if _overlaps(bounds, slot, near) else FAR
+                style = packed_styles[slot] = style & ~CULL_RESULTS | found
+            is_visible = style & VISIBLE != 0
+            if is_visible & (style != last_listed):
+                stretches[stretch_count], last_listed = count, style
                 stretch_count += 1
             entries[np.uint64(count), 0], entries[np.uint64(count), 1] = slot, NO_ELEMENT
-            count += is_seen
+            count += is_visible
     return len(queue), count, stretch_count
 
 
 @kernel
 def _cull(
-    queue: Ints, exact_box: Sides, near_box: Sides, trusted: int, origin_x: float, origin_y: float, bounds: FloatRows,
-    looks: IntRows, whole_looks: Longs, nodes: Nodes, world: Worlds, extents: FloatRows, positions: FloatRows,
-    ends: FloatRows, entries: IntRows, stretches: Ints, to_sort: IntRows,
-) -> tuple[int, int, int, int, int]:  # fmt: skip
+    mirror: Mirror, query: _Query, queue: Ints, entries: IntRows, stretches: Ints, to_sort: IntRows
+) -> tuple[int, int, int, int, int]:
     """Returns the counts of entries (-1 if they do not fit), stretches, batches to sort, and quads drawn and culled."""
     count = stretch_count = sort_count = drawn = culled = at = 0
-    (left, bottom, right, top), box, near = exact_box, _single(exact_box), _single(near_box)
+    bounds, packed_styles, positions, ends = mirror.bounds, mirror.packed_styles, mirror.positions, mirror.scales
+    left, bottom, right, top, valid = query.left, query.bottom, query.right, query.top, query.valid
+    box = _single((left, bottom, right, top))
+    near = _single((query.near_left, query.near_bottom, query.near_right, query.near_top))
     while True:
         before, first = count, at
         at, count, stretch_count = _list_quads(
-            queue, at, box, near, trusted, bounds, whole_looks, entries, count, stretches, stretch_count
+            queue, at, box, near, valid, bounds, packed_styles, entries, count, stretches, stretch_count
         )
         drawn += count - before
         culled += at - first - (count - before)
@@ -140,14 +158,14 @@ def _cull(
         slot = np.uint32(queue[at])
         at += 1
         x0, y0, x1, y1 = bounds[slot, 0], bounds[slot, 1], bounds[slot, 2], bounds[slot, 3]
-        kind = _kind(whole_looks[slot])
+        kind = _kind(packed_styles[slot])
         if kind == PLAIN:
             continue
         if kind != BATCH:
             entries[count, 0], entries[count, 1] = slot, COMMAND
             count, stretch_count = count + 1, stretch_count + 1
             continue
-        node = nodes[slot]
+        node = mirror.nodes[slot]
         quads, step = quads_of(node)
         if not _overlaps(bounds, slot, box):
             culled += quads
@@ -156,15 +174,15 @@ def _cull(
         sorts = node.flags & Y_SORT != 0 and not is_mesh
         shown = (min(x1, right) - max(x0, left)) * (min(y1, top) - max(y0, bottom))
         mostly_shown = is_mesh or shown >= MOSTLY * (x1 - x0) * (y1 - y0)
-        if quads >= LARGE_BATCH and mostly_shown and not sorts and looks[slot, 0] != MIXED_PAGES:
+        if quads >= LARGE_BATCH and mostly_shown and not sorts and mirror.styles[slot, 0] != MIXED_PAGES:
             entries[count, 0], entries[count, 1] = slot, WHOLE_BATCH
             count, stretch_count = count + 1, stretch_count + 1
             drawn += quads
             continue
         if count + quads + len(queue) >= len(entries):
             return -1, 0, 0, 0, 0
-        before, place, reach, is_line = count, world[slot], extents[slot, REACH], node.form == LINE
-        x, y = place.tx - origin_x, place.ty - origin_y
+        before, place, reach, is_line = count, mirror.world[slot], mirror.extents[slot, REACH], node.form == LINE
+        x, y = place.tx - query.origin_x, place.ty - query.origin_y
         for quad in range(quads):
             element = np.uint32(node.first + quad * step)
             low_x, low_y, high_x, high_y = element_box(place, x, y, reach, is_line, positions, ends, element)
@@ -184,26 +202,22 @@ class Culler:
         self._mirror, self._enabled = mirror, enabled
         self._entries, self._stretches, self._to_sort = pairs, Scratch(np.int32), Scratch(np.int32, 3)
 
-    def __call__(self, whole_queue: NDArray[np.int32], view: View, sight: Sight) -> Listing:
+    def __call__(self, whole_queue: NDArray[np.int32], view: View, visibility: VisibilityCache) -> Listing:
         mirror = self._mirror
         wide, high = (span * (EDGE_PIXELS + view.slack) if self._enabled else np.inf for span in view.pixel)
         left, bottom, right, top = view.box
-        whole_looks = mirror.whole_looks
-        queue = sight.move_to((left - wide, bottom - high, right + wide, top + high), whole_queue, whole_looks)
-        positions = mirror.elements[rows.POSITIONS]
+        packed_styles = mirror.packed_styles
+        queue = visibility.move_to((left - wide, bottom - high, right + wide, top + high), whole_queue, packed_styles)
         entries, to_sort = self._entries(2 * len(queue) + mirror.element_count + 1), self._to_sort(len(queue))
         stretches = self._stretches(len(queue) + 1)
-        count, stretch_count, sort_count, drawn, culled = _cull(
-            queue, sight.box, sight.near, sight.trusted, *view.origin, mirror.bounds, mirror.looks, whole_looks,
-            mirror.nodes, mirror.world, mirror.extents, positions, mirror.elements[rows.SCALES], entries, stretches,
-            to_sort,
-        )  # fmt: skip
+        query = _Query(*visibility.box, *visibility.near, visibility.valid, *view.origin)
+        count, stretch_count, sort_count, drawn, culled = _cull(mirror, query, queue, entries, stretches, to_sort)
         if count < 0:
             raise ProtocolError("malformed frame: batches share elements")
         for slot, start, end in to_sort[:sort_count].tolist():
             a, b, c, d, *_ = mirror.world[slot].item()
             elements = entries[start:end, 1]
-            x, y = positions.take(elements, axis=0).T
+            x, y = mirror.positions.take(elements, axis=0).T
             heights = (view.up[0] * a + view.up[1] * b) * x + (view.up[0] * c + view.up[1] * d) * y
             elements[:] = elements.take(top_down(heights))
         return Listing(entries[:count], stretches[: stretch_count + 1], drawn, culled + len(whole_queue) - len(queue))

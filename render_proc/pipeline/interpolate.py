@@ -34,7 +34,7 @@ class _Before(NamedTuple):
     batches: list[tuple[int, dict[int, NDArray[Any]]]]  # slot and columns
 
 
-class Blender:
+class Interpolator:
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
         self._motions: list[_Motion] = []

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from render_proc.kernels.declare import Bytes, FloatRows, Floats, Ids, IntRows, Ints, Nodes, helper, kernel
-from render_proc.pipeline.catalog import FLAGS, HEIGHT, OFFSET_X, OFFSET_Y, SIZE_X, SIZE_Y, TURNED, WIDTH
+from render_proc.kernels.declare import FloatRows, IntRows, Ints, helper, kernel
+from render_proc.pipeline.catalog import FLAGS, HEIGHT, OFFSET_X, OFFSET_Y, SIZE_X, SIZE_Y, TURNED, WIDTH, Catalog
 from render_proc.pipeline.mirror import MOVED, Mirror
-from shm.protocol import rows
 from shm.protocol.rows import BATCH, BOX, INDEX_MASK, LINE, MESH, PATH, PICTURE, PLACES, SIZES
 
 # The page of a batch whose sprites lie on several.
@@ -50,20 +49,10 @@ def _widen(box: Ints, points: Ints) -> None:
 
 @kernel
 def _measure_batches(
-    batches: Ints,
-    nodes: Nodes,
-    dirty: Bytes,
-    position_bits: Ints,
-    scale_bits: Ints,
-    scalars: Floats,
-    scales: FloatRows,
-    frames: Ids,
-    regions: FloatRows,
-    region_pages: Ints,
-    extents: FloatRows,
-    extent_bits: IntRows,
-    looks: IntRows,
+    mirror: Mirror, catalog: Catalog, batches: Ints, position_bits: Ints, scale_bits: Ints, extent_bits: IntRows
 ) -> None:
+    nodes, dirty, scalars, scales, frames = mirror.nodes, mirror.dirty, mirror.rotations, mirror.scales, mirror.frames
+    regions, region_pages = catalog.regions, catalog.region_pages
     for slot in batches:
         node, changes = nodes[slot], dirty[slot]
         dirty[slot] = MOVED
@@ -102,7 +91,7 @@ def _measure_batches(
             reach = reach + node.stroke / 2 if node.form == BOX else reach / 2
         elif node.form == PATH:
             reach = node.stroke / 2
-        extents[slot, REACH], looks[slot, 0] = reach, page
+        mirror.extents[slot, REACH], mirror.styles[slot, 0] = reach, page
 
 
 def measure_batches(mirror: Mirror) -> None:
@@ -110,9 +99,5 @@ def measure_batches(mirror: Mirror) -> None:
         return
     mirror.any_batch_changed = False
     batches = (mirror.dirty[: mirror.slots] & (PLACES | SIZES)).astype(bool).nonzero()[0].astype(np.int32)
-    positions, scales, catalog = mirror.elements[rows.POSITIONS], mirror.elements[rows.SCALES], mirror.catalog
-    _measure_batches(
-        batches, mirror.nodes, mirror.dirty, positions.view(np.int32).ravel(), scales.view(np.int32).ravel(),
-        mirror.elements[rows.ROTATIONS], scales, mirror.elements[rows.FRAMES], catalog.regions, catalog.region_pages,
-        mirror.extents, mirror.extents.view(np.int32), mirror.looks,
-    )  # fmt: skip
+    bits = mirror.positions.view(np.int32).ravel(), mirror.scales.view(np.int32).ravel(), mirror.extents.view(np.int32)
+    _measure_batches(mirror, mirror.catalog, batches, *bits)

@@ -6,7 +6,7 @@ from typing import Any
 from shm.protocol.errors import ProtocolError
 
 
-class Allowance:
+class MemoryLimit:
     def __init__(self) -> None:
         self.start(None)
 
@@ -28,6 +28,3 @@ class Allowance:
     def _forget(self, key: "weakref.ref[Any]") -> None:
         size = self._held.pop(key, 0)
         self._total -= size
-
-
-allowance = Allowance()

@@ -1,13 +1,26 @@
 """Apply: the renderer's copy of the tables, and the marks that tell later stages what has changed."""
 
-from typing import Any
+import ctypes
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import POSE, Bytes, Ids, Ints, LongRows, Nodes, kernel
+from render_proc.kernels.declare import (
+    ArrayOf,
+    Bytes,
+    FloatRows,
+    Floats,
+    IntRows,
+    Ints,
+    LongRows,
+    Longs,
+    Words,
+    kernel,
+    struct,
+)
 from render_proc.pipeline.catalog import GROUP_SETTINGS, Catalog
-from render_proc.pipeline.checks import check_nodes, check_regions
+from render_proc.pipeline.checks import Nodes, check_nodes, check_regions
 from shm.protocol import rows
 from shm.protocol.errors import ProtocolError
 from shm.protocol.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT
@@ -21,6 +34,7 @@ DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS, HAS_CHILDREN, IS_HIDDEN = 1, 2, 4,
 # `stale`, at a group's slot: a member changed; the members or their order changed.
 TOUCHED, RESHAPED = 1, 2
 
+POSE = np.dtype([("x", "f8"), ("y", "f8"), ("rotation", "f8")], align=True)  # the wire's, less its guard
 WORLD = np.dtype(
     [(name, "f8") for name in ("a", "b", "c", "d", "tx", "ty")]
     + [(name, "f4") for name in ("red", "green", "blue", "alpha")],
@@ -32,6 +46,10 @@ RECORD = np.dtype(
     [(name, "f4") for name in "abcdxyuv"] + [("color", "u4"), ("detail", "u4"), ("flags", "u4"), ("stroke", "f4")],
     align=True,
 )
+Poses: TypeAlias = Annotated[NDArray[Any], ArrayOf(POSE)]
+Worlds: TypeAlias = Annotated[NDArray[Any], ArrayOf(WORLD)]
+Records: TypeAlias = Annotated[NDArray[Any], ArrayOf(RECORD)]
+
 # Changed rows go to the GPU in blocks of 2**BLOCK_BITS.
 BLOCK_BITS = 8
 
@@ -49,28 +67,138 @@ _BY_SLOT: dict[str, Any] = {
     "world": WORLD,
     "bounds": ("f4", 4),
     "extents": ("f4", 5),
-    "looks": ("i4", 2),
+    "styles": ("i4", 2),
     "records": RECORD,
 }
 _SPARSE = ("child_counts", "world", "extents")  # a sprite without children never writes these
 
 
+def _words(table: NDArray[Any]) -> NDArray[np.int64]:
+    return table.view(np.int64).reshape(len(table), -1)
+
+
+@struct
+class Mirror(ctypes.Structure):
+    # By slot, as _BY_SLOT lists them.
+    nodes: Nodes
+    poses: Poses
+    parents: Ints
+    child_counts: Ints
+    traits: Bytes
+    dirty: Bytes
+    relinked: Bytes
+    owners: Ints
+    stale: Bytes
+    # By slot too, and filled by the transform stage.
+    world: Worlds
+    bounds: FloatRows
+    extents: FloatRows
+    styles: IntRows
+    records: Records
+    # The same memory as whole words, which are quicker to compare and copy.
+    node_words: LongRows
+    pose_words: LongRows
+    packed_styles: Longs
+    # The element tables, which `elements` also holds by number.
+    positions: FloatRows
+    rotations: Floats
+    scales: FloatRows
+    colors: Words
+    frames: Words
+    # What a back end's own copy lacks: a flag for each block of `records`.
+    changed_records: Bytes
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.slots = self.element_count = self.root = 0
+        self.any_relinked = self.any_batch_changed = False
+        for name, row in _BY_SLOT.items():
+            setattr(self, name, np.zeros(1, row))
+        self.elements = {name: np.zeros(1, rows.ROW_TYPES[name]) for name in rows.ELEMENT_TABLES}
+        self.changed_records = np.zeros(1, np.uint8)
+        self.changed_elements: dict[int, NDArray[np.uint8]] = {}  # such flags for each element table that changed
+        self._renew_views()
+
+    def _renew_views(self) -> None:
+        self.node_words, self.pose_words = _words(self.nodes), _words(self.poses)
+        self.packed_styles = _words(self.styles).ravel()
+        self.positions, self.rotations = self.elements[rows.POSITIONS], self.elements[rows.ROTATIONS]
+        self.scales, self.frames = self.elements[rows.SCALES], self.elements[rows.FRAMES]
+        self.colors = opaque(self.elements[rows.COLORS])
+
+    def apply(self, frame: Frame) -> None:
+        self.reserve(frame)
+        self.root = frame.root
+        for record in frame.rows:
+            if record.table == rows.NODES:
+                self._apply_nodes(slots_of(record), record.values)
+            elif record.table == rows.POSES:
+                _store_poses(self, slots_of(record), _words(record.values))
+            else:
+                self._apply_elements(record)
+        if not self.is_group(self.root):
+            raise ProtocolError(f"malformed frame: its root, node {self.root}, is not a group")
+
+    def is_group(self, slot: int) -> bool:
+        return 0 < slot < self.slots and bool(self.traits[slot] & IS_GROUP)
+
+    def content_index(self, slot: int) -> int:
+        return int(self.nodes["content"][slot]) & INDEX_MASK
+
+    def settings_of(self, group: int) -> dict[str, Any]:
+        return self.catalog.get(self.content_index(group), GROUP_SETTINGS) or GROUP_DEFAULTS
+
+    def resources_used(self, queue: NDArray[np.int32]) -> set[int]:
+        used = np.zeros(len(self.catalog.ids), np.uint8)
+        _mark_used(queue, self.nodes, self.frames, used)
+        return self.catalog.with_all_they_need(used.nonzero()[0].tolist())
+
+    def reserve(self, frame: Frame) -> None:
+        slots, elements = frame.node_slots, frame.elements
+        if slots > self.slots:
+            self.slots = slots
+            for name in _BY_SLOT:
+                setattr(self, name, grown(getattr(self, name), slots, sparse=name in _SPARSE))
+            self.changed_records = grown(self.changed_records, (slots >> BLOCK_BITS) + 1)
+            self._renew_views()
+        if elements > self.element_count:
+            self.element_count = elements
+            self.elements = {name: grown(table, elements) for name, table in self.elements.items()}
+            self._renew_views()
+
+    def _apply_nodes(self, slots: NDArray[np.uint32], incoming: NDArray[Any]) -> None:
+        check_nodes(slots, incoming, self.slots, self.element_count, self.catalog)
+        relinked, batch_changed = _store_nodes(self, slots, incoming, _words(incoming))
+        self.any_relinked |= bool(relinked)
+        self.any_batch_changed |= bool(batch_changed)
+
+    def _apply_elements(self, record: Rows) -> None:
+        name, _, _, values = record
+        if name == rows.FRAMES:
+            check_regions(values, self.catalog)
+        opaque(self.elements[name])[record.where] = opaque(values)
+        self.mark_elements(name, record.where)
+
+    def mark_elements(self, name: int, where: slice | NDArray[np.uint32]) -> None:
+        blocks = self.changed_elements.get(name, np.zeros(0, np.uint8))
+        blocks = self.changed_elements[name] = grown(blocks, (self.element_count >> BLOCK_BITS) + 1)
+        if isinstance(where, slice):
+            blocks[where.start >> BLOCK_BITS : (where.stop - 1 >> BLOCK_BITS) + 1] = 1
+        else:
+            blocks[where >> BLOCK_BITS] = 1
+
+
+def slots_of(record: Rows) -> NDArray[np.uint32]:
+    if record.indices is not None:
+        return record.indices
+    return np.arange(record.first, record.first + len(record.values), dtype=np.uint32)
+
+
 @kernel
-def _store_nodes(
-    slots: Ids,
-    incoming: Nodes,
-    incoming_words: LongRows,
-    nodes: Nodes,
-    words: LongRows,
-    parents: Ints,
-    child_counts: Ints,
-    traits: Bytes,
-    dirty: Bytes,
-    relinked: Bytes,
-    owners: Ints,
-    stale: Bytes,
-) -> tuple[bool, bool]:
+def _store_nodes(mirror: Mirror, slots: Words, incoming: Nodes, incoming_words: LongRows) -> tuple[bool, bool]:
     """Returns whether any node changed its place among siblings, and whether any batch changed."""
+    nodes, words, child_counts, traits = mirror.nodes, mirror.node_words, mirror.child_counts, mirror.traits
+    dirty, owners, stale = mirror.dirty, mirror.owners, mirror.stale
     any_relinked = any_batch = False
     for at in range(len(slots)):
         slot, new = slots[at], incoming[at]
@@ -101,14 +229,14 @@ def _store_nodes(
             if not traits[new.parent] & HAS_CHILDREN:
                 traits[new.parent] |= HAS_CHILDREN
                 dirty[new.parent] |= MOVED * (not traits[new.parent] & IS_GROUP)  # a leaf's `world` is not kept
-            parents[slot] = new.parent
+            mirror.parents[slot] = new.parent
             draws = (new.kind != PLAIN) & ((new.kind != GROUP) | (new.form != rows.TARGET))
             traits[slot] = (
                 DRAWS * draws | IS_GROUP * (new.kind == GROUP) | BEHIND * (new.z < 0)
                 | HAS_GLOBAL_Z * (new.global_z != 0) | SORTS * (new.flags & Y_SORT != 0)
                 | traits[slot] & HAS_CHILDREN
             )  # fmt: skip
-            relinked[slot] |= relinks
+            mirror.relinked[slot] |= relinks
             any_relinked |= relinks
         traits[slot] = traits[slot] & ~IS_HIDDEN | IS_HIDDEN * (new.flags & rows.HIDDEN != 0)
         for word in range(_NODE_WORDS):
@@ -117,7 +245,8 @@ def _store_nodes(
 
 
 @kernel
-def _store_poses(slots: Ids, incoming: LongRows, poses: LongRows, dirty: Bytes, owners: Ints, stale: Bytes) -> None:
+def _store_poses(mirror: Mirror, slots: Words, incoming: LongRows) -> None:
+    poses, dirty, owners, stale = mirror.pose_words, mirror.dirty, mirror.owners, mirror.stale
     for at in range(len(slots)):
         slot = slots[at]
         x, y, rotation = incoming[at, 1], incoming[at, 2], incoming[at, 3]
@@ -129,124 +258,10 @@ def _store_poses(slots: Ids, incoming: LongRows, poses: LongRows, dirty: Bytes, 
 
 
 @kernel
-def _mark_used(queue: Ints, nodes: Nodes, frames: Ids, used: Bytes) -> None:
+def _mark_used(queue: Ints, nodes: Nodes, frames: Words, used: Bytes) -> None:
     for slot in queue:
         node = nodes[slot]
         used[node.content & INDEX_MASK] = used[node.material & INDEX_MASK] = 1
         if node.kind == BATCH and (node.form == rows.PICTURE or node.form == rows.MESH):
             for element in range(node.first, np.int64(node.first) + node.count):
                 used[frames[element] & INDEX_MASK] = 1
-
-
-def _words(table: NDArray[Any]) -> NDArray[np.int64]:
-    return table.view(np.int64).reshape(len(table), -1)
-
-
-class Mirror:
-    """Each name in _BY_SLOT is an array. Those from `world` on are filled by the transform stage."""
-
-    nodes: NDArray[Any]
-    poses: NDArray[Any]
-    parents: NDArray[np.int32]
-    child_counts: NDArray[np.int32]
-    traits: NDArray[np.uint8]
-    dirty: NDArray[np.uint8]
-    relinked: NDArray[np.uint8]
-    owners: NDArray[np.int32]
-    stale: NDArray[np.uint8]
-    world: NDArray[Any]
-    bounds: NDArray[np.float32]
-    extents: NDArray[np.float32]
-    looks: NDArray[np.int32]
-    records: NDArray[Any]
-
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        self.slots = self.element_count = self.root = 0
-        self.any_relinked = self.any_batch_changed = False
-        for name, row in _BY_SLOT.items():
-            setattr(self, name, np.zeros(1, row))
-        self.elements = {name: np.zeros(1, rows.ROW_TYPES[name]) for name in rows.ELEMENT_TABLES}
-        # What the GPU lacks: a flag for each block of `records`, and of each element table that changed.
-        self.changed_records = np.zeros(1, np.uint8)
-        self.changed_elements: dict[int, NDArray[np.uint8]] = {}
-
-    def apply(self, frame: Frame) -> None:
-        self.reserve(frame)
-        self.root = frame.root
-        for record in frame.rows:
-            if record.table == rows.NODES:
-                self._apply_nodes(slots_of(record), record.values)
-            elif record.table == rows.POSES:
-                _store_poses(
-                    slots_of(record),
-                    _words(record.values),
-                    _words(self.poses),
-                    self.dirty,
-                    self.owners,
-                    self.stale,
-                )
-            else:
-                self._apply_elements(record)
-        if not self.is_group(self.root):
-            raise ProtocolError(f"malformed frame: its root, node {self.root}, is not a group")
-
-    def is_group(self, slot: int) -> bool:
-        return 0 < slot < self.slots and bool(self.traits[slot] & IS_GROUP)
-
-    @property
-    def whole_looks(self) -> NDArray[np.int64]:
-        """Each row of `looks` as one number."""
-        return self.looks.view(np.int64).ravel()
-
-    def content_index(self, slot: int) -> int:
-        return int(self.nodes["content"][slot]) & INDEX_MASK
-
-    def settings_of(self, group: int) -> dict[str, Any]:
-        return self.catalog.get(self.content_index(group), GROUP_SETTINGS) or GROUP_DEFAULTS
-
-    def resources_used(self, queue: NDArray[np.int32]) -> set[int]:
-        used = np.zeros(len(self.catalog.ids), np.uint8)
-        _mark_used(queue, self.nodes, self.elements[rows.FRAMES], used)
-        return self.catalog.with_all_they_need(used.nonzero()[0].tolist())
-
-    def reserve(self, frame: Frame) -> None:
-        slots, elements = frame.node_slots, frame.elements
-        if slots > self.slots:
-            self.slots = slots
-            for name in _BY_SLOT:
-                setattr(self, name, grown(getattr(self, name), slots, sparse=name in _SPARSE))
-            self.changed_records = grown(self.changed_records, (slots >> BLOCK_BITS) + 1)
-        if elements > self.element_count:
-            self.element_count = elements
-            self.elements = {name: grown(table, elements) for name, table in self.elements.items()}
-
-    def _apply_nodes(self, slots: NDArray[np.uint32], incoming: NDArray[Any]) -> None:
-        check_nodes(slots, incoming, self.slots, self.element_count, self.catalog)
-        relinked, batch_changed = _store_nodes(
-            slots, incoming, _words(incoming), self.nodes, _words(self.nodes), self.parents, self.child_counts,
-            self.traits, self.dirty, self.relinked, self.owners, self.stale,
-        )  # fmt: skip
-        self.any_relinked |= relinked
-        self.any_batch_changed |= batch_changed
-
-    def _apply_elements(self, record: Rows) -> None:
-        name, _, _, values = record
-        if name == rows.FRAMES:
-            check_regions(values, self.catalog)
-        opaque(self.elements[name])[record.where] = opaque(values)
-        self.mark_elements(name, record.where)
-
-    def mark_elements(self, name: int, where: slice | NDArray[np.uint32]) -> None:
-        blocks = self.changed_elements.get(name, np.zeros(0, np.uint8))
-        blocks = self.changed_elements[name] = grown(blocks, (self.element_count >> BLOCK_BITS) + 1)
-        if isinstance(where, slice):
-            blocks[where.start >> BLOCK_BITS : (where.stop - 1 >> BLOCK_BITS) + 1] = 1
-        else:
-            blocks[where >> BLOCK_BITS] = 1
-
-
-def slots_of(record: Rows) -> NDArray[np.uint32]:
-    if record.indices is not None:
-        return record.indices
-    return np.arange(record.first, record.first + len(record.values), dtype=np.uint32)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import Bytes, IntRows, Ints, Longs, Nodes, helper, kernel
+from render_proc.kernels.declare import Bytes, IntRows, Ints, Longs, helper, kernel
+from render_proc.pipeline.checks import Nodes
 from render_proc.pipeline.mirror import BEHIND, DRAWS, HAS_CHILDREN, HAS_GLOBAL_Z, IS_GROUP, IS_HIDDEN, SORTS, Mirror
 from render_proc.pipeline.scratch import Scratch
 from shm.protocol.tables import grown
@@ -90,9 +91,10 @@ def _find_starts(siblings: Ints, parents: Ints, child_counts: Ints, starts: Ints
 
 @kernel
 def _flatten(
-    group: int, starts: Ints, counts: Ints, siblings: Ints, traits: Bytes, stack: IntRows, members: Ints, queue: Ints
+    mirror: Mirror, group: int, starts: Ints, siblings: Ints, stack: IntRows, members: Ints, queue: Ints
 ) -> tuple[int, int, int]:
     """Returns the lengths of `members` and `queue`, and the union of the members' traits."""
+    counts, traits = mirror.child_counts, mirror.traits
     member_count = queue_length = seen = depth = 0
     node, at, waiting = group, np.int64(starts[group]), 0
     while True:
@@ -164,10 +166,10 @@ class Tree:
     def content_of(self, group: int, siblings: NDArray[np.int32] | None = None) -> Content:
         mirror, room = self._mirror, self._mirror.slots + 1
         members, queue = self._pairs(room)[:room].reshape(2, room)
+        siblings = self._siblings if siblings is None else siblings
         member_count, queue_length, traits = _flatten(
-            group, self._starts, mirror.child_counts, self._siblings if siblings is None else siblings,
-            mirror.traits, self._stack(room), members, queue,
-        )  # fmt: skip
+            mirror, group, self._starts, siblings, self._stack(room), members, queue
+        )
         members, queue = members[:member_count].copy(), queue[:queue_length].copy()
         if traits & HAS_GLOBAL_Z:
             queue = queue.take(np.argsort(mirror.nodes["global_z"][queue], kind="stable"))

@@ -11,14 +11,24 @@ from numpy.typing import NDArray
 from render_proc.pipeline.batch import Batcher, Draw
 from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
-from render_proc.pipeline.memory_limit import allowance
+from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.pipeline.transform import Transformer
-from render_proc.pipeline.viewport import WHITE, Matrix, View, Viewport, box_through, compose, is_upright, pixels_within
-from render_proc.pipeline.visibility import Sight
+from render_proc.pipeline.viewport import (
+    WHITE,
+    Matrix,
+    Tint,
+    View,
+    Viewport,
+    box_through,
+    compose,
+    is_upright,
+    pixels_within,
+)
+from render_proc.pipeline.visibility import VisibilityCache
 from shm.protocol.wire import GROUP_DEFAULTS
 
 MAX_GROUP_DEPTH = 100
@@ -32,9 +42,9 @@ class Plan:
     viewport: Viewport
     settings: dict[str, Any]
     blend: int = 0
-    color: tuple[float, ...] = WHITE  # of the content as one picture, if the group draws it so
+    color: Tint = WHITE  # of the content as one picture, if the group draws it so
     view: View | None = None
-    sight: Sight = field(default_factory=Sight)
+    visibility: VisibilityCache = field(default_factory=VisibilityCache)
     content: Content = Content(_NOTHING, _NOTHING, _NOTHING)  # noqa: RUF009
     sorts: bool = False  # whether the group itself has y_sort
     queue: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
@@ -70,11 +80,12 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, mirror: Mirror, stopwatch: Stopwatch, culling: bool, batching: bool, reorder: bool) -> None:
-        self._mirror, self._stopwatch = mirror, stopwatch
+    def __init__(self, mirror: Mirror, stopwatch: Stopwatch, memory: MemoryLimit, options: dict[str, Any]) -> None:
+        self._mirror, self._stopwatch, self._memory = mirror, stopwatch, memory
         pairs = Scratch(np.int32, 2)  # the stages take turns, and so can share it
         self._tree, self._transform = Tree(mirror, pairs), Transformer(mirror)
-        self._cull, self._batch = Culler(mirror, culling, pairs), Batcher(mirror, batching, reorder)
+        self._cull = Culler(mirror, options["culling"], pairs)
+        self._batch = Batcher(mirror, options["batching"], options["reorder"])
         self.counts: Counter[str] = Counter()
         self.too_deep = False
         self.correction: tuple[int, Matrix] | None = None  # see render_proc.serving.steering
@@ -143,7 +154,7 @@ class Planner:
         if stale or everything:
             transformed, any_was_far = self._transform(slot, plan.content.members, view.origin, everything)
             if any_was_far:
-                plan.sight.forget_nearby()
+                plan.visibility.forget_nearby()
             self.counts["nodes_transformed"] += transformed
             self._stopwatch.lap("transform")
         if len(plan.content.y_sorted) and (stale or old is None or old.up != view.up):
@@ -157,11 +168,11 @@ class Planner:
         return changed
 
     def _update_draws(self, plan: Plan, view: View) -> None:
-        listing = self._cull(plan.queue, view, plan.sight)
+        listing = self._cull(plan.queue, view, plan.visibility)
         entries, _, plan.quads_drawn, plan.quads_culled = listing
         self._stopwatch.lap("cull")
         plan.entries, plan.draws = self._batch(listing, view)
-        allowance.hold(plan, 4096 + 12 * len(plan.content.members) + 16 * len(entries) + 256 * len(plan.draws))
+        self._memory.hold(plan, 4096 + 12 * len(plan.content.members) + 16 * len(entries) + 256 * len(plan.draws))
         plan.view = view
         plan.nested_slots = [draw.slot for draw in plan.draws if draw.slot and self._mirror.is_group(draw.slot)]
         self._stopwatch.lap("batch")

@@ -3,9 +3,9 @@
 The camera is no part of this, so panning transforms nothing. For each node that draws, it writes:
 
 - `bounds`: a box around it; NaN if it is hidden or not finite, and infinite for a group or custom command.
-- `looks`: its page, and its style (see STYLE_*). A node that is not drawn looks like a plain one. Writing it
-  also drops what culling had found (see `sight`).
-- `records`: what the vertex shader reads. A sprite is its four corners, so that sprites which share a
+- `styles`: its page, and its style word (see STYLE_*). A node that is not drawn has a plain node's. Writing the
+  word also drops the culling result that `visibility` caches in it.
+- `records`: what a back end draws from. A sprite is its four corners, so that sprites which share a
   corner agree on it to the bit and leave no seam. Anything else is its transform and two more numbers.
 
 All three are relative to the group's floating origin, since float32 is too coarse far from it. `world`, in
@@ -13,35 +13,33 @@ float64, is written only where something reads it later, which for most sprites 
 """
 
 import math
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import Bytes, FloatRows, IntRows, Ints, Nodes, Poses, array_of, helper, kernel
-from render_proc.pipeline.catalog import SIZE_X, SIZE_Y
+from render_proc.kernels.declare import Bytes, FloatRows, Ints, helper, kernel
+from render_proc.pipeline.catalog import SIZE_X, SIZE_Y, Catalog
 from render_proc.pipeline.measure import LARGEST, REACH, picture_box
-from render_proc.pipeline.mirror import BLOCK_BITS, HAS_CHILDREN, MOVED, RECORD, SORTS, WORLD, Mirror
+from render_proc.pipeline.mirror import BLOCK_BITS, HAS_CHILDREN, MOVED, SORTS, Mirror
 from render_proc.pipeline.order import run_end
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.visibility import FAR
 from shm.protocol import rows
 from shm.protocol.rows import BATCH, BOX, INDEX_MASK, PICTURE, PLAIN, QUAD
 
-Worlds: TypeAlias = Annotated[NDArray[Any], array_of(WORLD)]
-Records: TypeAlias = Annotated[NDArray[Any], array_of(RECORD)]
-
-# A style is a blend, then a material's index, then these. The bits above the kind belong to `sight`.
+# A style is a blend, then a material's index, then these. The bits above the kind belong to `visibility`.
 STYLE_KEY_MASK = (1 << 22) - 1
 STYLE_SHAPED = 1 << 22
 STYLE_KIND_SHIFT, STYLE_KIND_MASK = 23, 7
 
-_RECORD_BATCH, _RECORD_REPEAT, _RECORD_ON_GRID = 8, 16, 32
+# The flags of a record are its form, then these.
+RECORD_BATCH, RECORD_REPEAT, RECORD_ON_GRID = 8, 16, 32
 _WHITE = 0xFFFFFFFF
 
 
 @helper
-def _turn(degrees: float) -> tuple[float, float]:
+def cos_sin(degrees: float) -> tuple[float, float]:
     """Cosine and sine, exact at right angles."""
     if degrees == 0.0:
         return 1.0, 0.0
@@ -57,7 +55,7 @@ def _turn(degrees: float) -> tuple[float, float]:
 
 @helper
 def _local(node: Any, degrees: float) -> tuple[float, float, float, float]:
-    cosine, sine = _turn(degrees)
+    cosine, sine = cos_sin(degrees)
     a, b, c, d = cosine * node.scale_x, -sine * node.scale_x, sine * node.scale_y, cosine * node.scale_y
     if node.skew_x == 0 and node.skew_y == 0:
         return a, b, c, d
@@ -122,8 +120,8 @@ def _write_other(record: Any, node: Any, matrix: Any, extents: FloatRows, slot: 
     record.x, record.y = x + a * shift_x + c * shift_y, y + b * shift_x + d * shift_y
     record.detail, record.stroke = np.float32(node.corner).view(np.uint32), node.stroke
     record.flags = (
-        node.form | _RECORD_BATCH * (node.kind == BATCH) | _RECORD_REPEAT * (node.flags & rows.REPEAT != 0)
-        | _RECORD_ON_GRID * (node.flags & rows.ON_GRID != 0)
+        node.form | RECORD_BATCH * (node.kind == BATCH) | RECORD_REPEAT * (node.flags & rows.REPEAT != 0)
+        | RECORD_ON_GRID * (node.flags & rows.ON_GRID != 0)
     )  # fmt: skip
     return np.float64(left), np.float64(bottom), np.float64(right), np.float64(top), np.float64(margin)
 
@@ -140,11 +138,12 @@ def _next_dirty(members: Ints, start: int, group: int, parents: Ints, dirty: Byt
 
 @kernel
 def _transform(
-    group: int, members: Ints, everything: bool, origin_x: float, origin_y: float, parents: Ints, traits: Bytes,
-    nodes: Nodes, poses: Poses, extents: FloatRows, regions: FloatRows, region_pages: Ints, dirty: Bytes,
-    owners: Ints, world: Worlds, bounds: FloatRows, looks: IntRows, records: Records, changed_blocks: Bytes,
+    mirror: Mirror, catalog: Catalog, group: int, members: Ints, everything: bool, origin_x: float, origin_y: float,
     placed_parents: Ints,
 ) -> tuple[int, bool]:  # fmt: skip
+    nodes, poses, parents, traits, dirty = mirror.nodes, mirror.poses, mirror.parents, mirror.traits, mirror.dirty
+    owners, world, bounds, styles, records = mirror.owners, mirror.world, mirror.bounds, mirror.styles, mirror.records
+    regions, region_pages = catalog.regions, catalog.region_pages
     count = parent_count = old_styles = 0
     one = np.float32(1)
     last_parent, at, end = -1, -1, len(members)
@@ -175,7 +174,7 @@ def _transform(
         style = node.blend | (node.material & INDEX_MASK) << 2 | STYLE_SHAPED * (form != PICTURE)
 
         count += 1
-        old_styles |= looks[slot, 1]
+        old_styles |= styles[slot, 1]
         has_children = traits[slot] & HAS_CHILDREN != 0
         owners[slot], dirty[slot] = group, MOVED * has_children  # its children have yet to see this
         placed_parents[np.uint64(parent_count)] = slot
@@ -186,21 +185,21 @@ def _transform(
             out.red, out.green, out.blue, out.alpha = color[0], color[1], color[2], color[3]
         x, y = x - origin_x, y - origin_y
         if hidden | (kind == PLAIN) or not abs(a) + abs(b) + abs(c) + abs(d) + abs(x) + abs(y) < LARGEST:
-            bounds[slot, 0], looks[slot, 1] = np.nan, PLAIN << STYLE_KIND_SHIFT
+            bounds[slot, 0], styles[slot, 1] = np.nan, PLAIN << STYLE_KIND_SHIFT
             continue
 
         record, matrix = records[slot], (a, b, c, d, x, y)
         if (kind == QUAD) & (form == PICTURE):
             region = np.uint32(node.content & INDEX_MASK)
             left, bottom, right, top, margin = _write_sprite(record, node, matrix, regions, region)
-            looks[slot, 0] = region_pages[region]
+            styles[slot, 0] = region_pages[region]
         elif kind <= BATCH:
-            left, bottom, right, top, margin = _write_other(record, node, matrix, extents, slot)
-            looks[slot, 0] *= kind == BATCH
+            left, bottom, right, top, margin = _write_other(record, node, matrix, mirror.extents, slot)
+            styles[slot, 0] *= kind == BATCH
         else:
             left, bottom, right, top, margin = -np.inf, -np.inf, np.inf, np.inf, 0.0
         record.color = packed
-        changed_blocks[np.uint32(slot >> BLOCK_BITS)] = 1
+        mirror.changed_records[np.uint32(slot >> BLOCK_BITS)] = 1
 
         middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
         wide, high = abs(right - left) / 2 + margin, abs(top - bottom) / 2 + margin
@@ -209,7 +208,7 @@ def _transform(
         if not abs(x) + abs(y) + wide + high < LARGEST:  # one stray element must not hide its batch
             x, y, wide, high = np.nan if kind == QUAD else 0.0, 0.0, np.inf, np.inf
         bounds[slot, 0], bounds[slot, 1], bounds[slot, 2], bounds[slot, 3] = x - wide, y - high, x + wide, y + high
-        looks[slot, 1] = style | kind << STYLE_KIND_SHIFT
+        styles[slot, 1] = style | kind << STYLE_KIND_SHIFT
     for at in range(parent_count):
         dirty[placed_parents[at]] = 0
     return count, old_styles & (FAR >> 32) != 0
@@ -224,9 +223,5 @@ class Transformer:
         self, group: int, members: NDArray[np.int32], origin: tuple[float, float], everything: bool
     ) -> tuple[int, bool]:
         """Returns how many nodes it transformed, and whether culling had found any of them far."""
-        mirror, catalog = self._mirror, self._mirror.catalog
-        return _transform(
-            group, members, everything, *origin, mirror.parents, mirror.traits, mirror.nodes, mirror.poses,
-            mirror.extents, catalog.regions, catalog.region_pages, mirror.dirty, mirror.owners, mirror.world,
-            mirror.bounds, mirror.looks, mirror.records, mirror.changed_records, self._placed_parents(len(members)),
-        )  # fmt: skip
+        mirror, scratch = self._mirror, self._placed_parents(len(members))
+        return _transform(mirror, mirror.catalog, group, members, everything, *origin, scratch)

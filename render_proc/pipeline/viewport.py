@@ -1,7 +1,10 @@
 """Where a group lies on the surface that it draws into."""
 
+import ctypes
 import math
 from typing import NamedTuple, TypeAlias
+
+from render_proc.kernels.declare import struct
 
 Matrix: TypeAlias = tuple[float, float, float, float, float, float]  # a, b, c, d, tx, ty
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
@@ -70,6 +73,25 @@ class View(NamedTuple):
     up: tuple[float, float]  # how the screen's y grows with x and with y
     pixel: tuple[float, float]  # the most that one pixel spans along x and along y
     slack: float  # pixels that snapping may move a sprite by
+
+
+@struct
+class KernelView(ctypes.Structure):
+    """A View, as kernels take it."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+    origin_x: float
+    origin_y: float
+    pixel_x: float
+    pixel_y: float
+    slack: float
+
+    @classmethod
+    def of(cls, view: View) -> "KernelView":
+        return cls(*view.box, *view.origin, *view.pixel, view.slack)
 
 
 class Viewport(NamedTuple):

@@ -1,5 +1,6 @@
 """The renderer's loop: it applies every frame that has come, draws the newest, and answers logic."""
 
+import contextlib
 from collections import deque
 from collections.abc import Callable
 from time import perf_counter
@@ -8,11 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.backends import pixels
+from render_proc.backends.interface import Surface
+from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.compose.renderer import Renderer
 from render_proc.display.base import Display
-from render_proc.pipeline.memory_limit import allowance
+from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.stopwatch import Stopwatch
+from render_proc.serving.backend_choice import BackendChoice
 from render_proc.serving.outbox import Outbox
 from render_proc.serving.steering import Steering
 from shm.assets import image_files
@@ -28,11 +31,19 @@ _LONGEST_BLEND = 1.0
 
 class FrameLoop:
     def __init__(
-        self, link: Link, outbox: Outbox, memory: ring.Ring, display: Display, options: dict[str, Any]
+        self,
+        link: Link,
+        outbox: Outbox,
+        memory: ring.Ring,
+        display: Display,
+        options: dict[str, Any],
+        choice: BackendChoice,
+        files: DecodedFiles,
     ) -> None:
         self._link, self._outbox, self._ring, self._display = link, outbox, memory, display
         self._options, self._skip_frames = options, options["skip_frames"]
         self._stopwatch, self._steering = Stopwatch(), Steering()
+        self._choice, self._files, self._memory_limit = choice, files, MemoryLimit()
         self._renderer = self._new_renderer()
         self._inbox: deque[list[Any]] = deque()
         self._fragments = bytearray()
@@ -40,13 +51,13 @@ class FrameLoop:
         self._awaited = self._complete = 0
         self._must_paint = self._must_draw = False
         self._blend_start = self._blend_seconds = 0.0
-        self._captured: NDArray[np.uint8] = np.empty((0, 0, 4), np.uint8)
+        self._captured: NDArray[np.uint8] = np.empty(0, np.uint8)  # a picture that is larger than the ring
+        self._captured_size = 0, 0
         self._capture_asked: tuple[int, int] | None = None
         self._stats: dict[str, Any] = {}
 
     def _new_renderer(self) -> Renderer:
-        switches = (self._options[name] for name in ("culling", "batching", "reorder", "interpolate"))
-        return Renderer(self._stopwatch, *switches)
+        return Renderer(self._options, self._choice.open, self._stopwatch, self._memory_limit, self._files)
 
     def run(self, tick: Callable[[], None] | None) -> None:
         """Returns when logic says that the user has closed the window."""
@@ -68,7 +79,7 @@ class FrameLoop:
             else:
                 self._display.refresh()
             if self._complete < self._awaited <= self._drawn and not self._renderer.images.files_loading:
-                self._display.finish()
+                self._renderer.backend.wait(0)
                 self._complete = self._drawn
                 if not self._capture_asked:  # its own report follows, and each one wakes logic
                     self._report()
@@ -98,7 +109,7 @@ class FrameLoop:
                 image_files.check_size(width, height, "the screen")
                 self._display.start((width, height), self._options["vsync"], self._options["window"])
             case ["limit", size]:
-                allowance.start(size)
+                self._memory_limit.start(size)
             case ["explain"]:
                 self._outbox.post("explanation", self._renderer.explain(self._options["batching"]))
             case _:
@@ -107,7 +118,7 @@ class FrameLoop:
     def _patience(self, ticks: bool) -> float | None:
         if self._renderer.images.files_loading:
             return _LOADING_POLL
-        if self._renderer.blender.is_moving:
+        if self._renderer.interpolator.is_moving:
             return _LOADING_POLL if self._display.refresh_rate else _UNSYNCED_BLEND_POLL
         return self._display.poll_interval or (0.1 if ticks else None)
 
@@ -162,21 +173,21 @@ class FrameLoop:
         """Whether the picture would differ from the one that is shown."""
         renderer, correction = self._renderer, self._steering.correction()
         self._must_draw |= renderer.images.upload_files(wait=False) or self._display.needs_drawing
-        self._must_draw |= renderer.blender.is_moving or correction != renderer.planner.correction
+        self._must_draw |= renderer.interpolator.is_moving or correction != renderer.planner.correction
         renderer.planner.correction = correction
         return self._must_draw
 
     def _draw(self) -> None:
-        display, screen = self._display, self._display.screen()
+        display, screen = self._display, self._display.screen(self._renderer.backend)
         is_blending = screen is not None and self._blend_seconds and self._awaited < self._applied
-        self._renderer.blender.show(
+        self._renderer.interpolator.show(
             max(0.0, perf_counter() - self._blend_start) / self._blend_seconds if is_blending else 1.0
         )
         self._renderer.draw(screen, display.size, display.snap)
         self._must_paint = self._must_draw = False
         stats = self._renderer.end_frame()
         self._report_errors()
-        display.present()
+        display.present(self._renderer.backend)
         self._stopwatch.lap("present")
         if self._drawn == self._applied:  # the same frame again: further blended, or with more images
             for count in ("nodes_transformed", "reorders"):
@@ -194,25 +205,38 @@ class FrameLoop:
         for error, resource in self._renderer.take_errors():
             self._outbox.post_error(error, resource)
 
-    def _picture(self, image_id: int) -> NDArray[np.uint8]:
-        shown = self._display.shown
+    def _surface_to_capture(self, image_id: int, cleanup: contextlib.ExitStack) -> Surface:
+        display, renderer = self._display, self._renderer
         if image_id:
-            return self._renderer.read_target(image_id)
+            return renderer.target_surface(image_id)
+        # Before the first frame, it is what the last client left.
+        if display.shown is not None and (display.shown.size == display.size or not self._applied):
+            return display.shown
+        surface = renderer.backend.create_surface(display.size if self._applied else (1, 1))
+        cleanup.callback(surface.close)
         if self._applied:
-            return self._renderer.screenshot(shown, self._display.size, self._display.snap)
-        # What the last client left.
-        return np.zeros((1, 1, 4), np.uint8) if shown is None else pixels.outward(shown.read())
+            renderer.draw(surface, display.size, display.snap)
+            renderer.end_frame()
+            self._report_errors()  # while the window is minimised, a screenshot is the frame's only drawing
+        else:
+            renderer.backend.clear(surface, (0, 0, 1, 1))
+            renderer.backend.end_drawing()
+        return surface
 
     def _capture(self, image_id: int, first_byte: int) -> None:
+        ring_bytes = np.frombuffer(self._ring.span(0, self._ring.size), np.uint8)
         if not first_byte:
-            self._captured = self._picture(image_id)
-            self._report_errors()  # while the window is minimised, a screenshot is the frame's only drawing
-        part = self._captured.reshape(-1)[first_byte:][: self._ring.size]
-        self._ring.span(0, len(part))[:] = part.data
+            with contextlib.ExitStack() as cleanup:
+                surface = self._surface_to_capture(image_id, cleanup)
+                width, height = self._captured_size = surface.size
+                fits = 4 * width * height <= len(ring_bytes)
+                self._captured = np.empty(0 if fits else 4 * width * height, np.uint8)
+                surface.read(ring_bytes[: 4 * width * height] if fits else self._captured)
+        part = self._captured[first_byte:][: len(ring_bytes)]
+        ring_bytes[: len(part)] = part
         self._spans_read += 1
-        self._outbox.post_pixels(self._captured.shape[1], self._captured.shape[0])
+        self._outbox.post_pixels(*self._captured_size)
         self._report()
 
     def close(self) -> None:
-        allowance.start(None)
         self._renderer.close()

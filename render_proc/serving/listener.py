@@ -9,8 +9,9 @@ from collections.abc import Callable
 from multiprocessing.connection import Client, Connection, Listener
 from typing import Any
 
-from render_proc.compose.decoded_files import decoded_files
-from render_proc.display.base import Display, open_display
+from render_proc.compose.decoded_files import DecodedFiles
+from render_proc.display.base import Display
+from render_proc.display.opening import open_display
 from render_proc.serving.session import serve
 from shm.protocol.errors import RendererError
 from shm.transport import link, ring
@@ -53,7 +54,7 @@ def listen(name: str, headless: bool, on_idle: Callable[[Display], None] | None 
     client: Connection
     ticks_overdue = 0
     exit_cleanly_on_signals()  # so that the name is given up
-    decoded_files.budget = _KEPT_IMAGE_BYTES
+    files = DecodedFiles(_KEPT_IMAGE_BYTES)
 
     def accept(listener: Listener) -> None:
         with contextlib.suppress(OSError):
@@ -92,5 +93,5 @@ def listen(name: str, headless: bool, on_idle: Callable[[Display], None] | None 
                 has_arrivals.clear()
                 continue
             client, ticks_overdue = arrivals.popleft()[0], 0
-            if serve(client, get_display, turn_away):
+            if serve(client, get_display, files, turn_away):
                 return

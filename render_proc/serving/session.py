@@ -1,14 +1,15 @@
 """Serves one logic process: the handshake, and whatever ends the frame loop."""
 
 import contextlib
-import gc
 import os
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
+from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.display.base import Display
+from render_proc.serving.backend_choice import BackendChoice
+from render_proc.serving.frame_loop import FrameLoop
 from render_proc.serving.outbox import Outbox
 from shm.assets import image_files
 from shm.protocol import wire
@@ -22,6 +23,7 @@ _HELLO_PATIENCE = 10.0
 def serve(
     connection: Connection,
     get_display: Callable[[dict[str, Any]], Display],
+    files: DecodedFiles,
     tick: Callable[[], None] | None = None,
 ) -> bool:
     """Returns when the client is gone: True if that is because the user closed the window.
@@ -40,12 +42,8 @@ def serve(
             memory = ring.Ring.create(settings["ring_name"], settings["ring_size"])
             cleanup.callback(memory.close)
             cleanup.callback(ring.discard, settings["ring_name"])
-            with _never_collected():
-                from render_proc.kernels.load import load_kernels
-                from render_proc.serving.frame_loop import FrameLoop
-
-                load_kernels()
-            loop = FrameLoop(link, outbox, memory, display, settings)
+            choice = BackendChoice(display)
+            loop = FrameLoop(link, outbox, memory, display, settings, choice, files)
             cleanup.callback(loop.close)
             # Only now, or a game would run unseen for as long as the kernels take to load or compile.
             outbox.post("welcome", wire.VERSION, os.getpid())
@@ -66,19 +64,6 @@ def serve(
                 RendererError("the render process failed:\n" + "".join(traceback.format_exception(error)))
             )
     return False
-
-
-@contextlib.contextmanager
-def _never_collected() -> Iterator[None]:
-    """numba's objects live for good. Searching them would slow the start, and make a long frame now and then."""
-    is_first = "numba" not in sys.modules
-    gc.disable()
-    try:
-        yield
-    finally:
-        if is_first:
-            gc.freeze()
-        gc.enable()
 
 
 def _await_hello(link: Link) -> dict[str, Any]:

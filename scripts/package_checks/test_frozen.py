@@ -26,8 +26,8 @@ def test_a_frozen_game_draws(workshop, tmp_path, form):
 
     assert call(game, cwd=tmp_path, env=environment) == "the script began\nall was drawn\n"
     if sys.platform == "linux":
-        compiled = {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
+        compiled = {path: path.stat().st_mtime_ns for path in cache.rglob("*.kernels")}
         # Again from another folder, in a window this time.
         assert call("xvfb-run", "-a", game, "window", cwd=cache, env=environment).endswith("all was drawn\n")
         assert compiled
-        assert compiled == {path: path.stat().st_mtime_ns for path in cache.rglob("*.nbc")}
+        assert compiled == {path: path.stat().st_mtime_ns for path in cache.rglob("*.kernels")}

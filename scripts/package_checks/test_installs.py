@@ -44,5 +44,5 @@ def test_the_demo_runs_from_a_read_only_wheel_and_caches_in_the_users_folder(out
         check_demo(venv, home, **user)
     finally:
         call("chmod", "-R", "u+w", venv.folder)
-    assert list(home.rglob("*.nbi"))
-    assert not list(venv.folder.rglob("*.nbi"))
+    assert list(home.rglob("*.kernels"))
+    assert not list(venv.folder.rglob("*.kernels"))

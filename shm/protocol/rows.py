@@ -39,7 +39,7 @@ TARGET = 1
 HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED, SMOOTH, ON_GRID = (1 << bit for bit in range(8))
 # NODE.touched: which of a batch's elements changed along with this row; and that the node did not
 # move to where it is, but appeared there.
-PLACES, SIZES, LOOKS, JUMPED = 1, 2, 4, 8
+PLACES, SIZES, APPEARANCE, JUMPED = 1, 2, 4, 8
 # NODE.blend indexes this.
 BLENDS = ("normal", "add", "multiply", "screen")
 

@@ -8,7 +8,11 @@ import numpy as np
 from PIL import Image
 
 CLI = ("-m", "tandem2d")
-LOAD_KERNELS = "from render_proc.kernels.load import load_kernels; load_kernels()"
+LOAD_KERNELS = """
+import render_proc.serving.session
+from render_proc.kernels.load import load_kernels
+load_kernels()
+"""
 
 
 def start(*arguments, cwd=None, **environment):

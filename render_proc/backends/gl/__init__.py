@@ -1,1 +1,1 @@
-"""The end of the pipeline: all that calls OpenGL. Import it only once a context is current."""
+"""The back end that draws through OpenGL 3.3. Import it only once a context is current."""

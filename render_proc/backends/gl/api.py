@@ -37,6 +37,11 @@ def limit(name: str) -> int:
     return integer(GL.glGetIntegerv, getattr(GL, f"GL_MAX_{name}"))
 
 
+def driver() -> str:
+    names = (GL.glGetString(name) for name in (GL.GL_RENDERER, GL.GL_VERSION, GL.GL_VENDOR))
+    return ", ".join(ctypes.string_at(name).decode() for name in names)
+
+
 def create(kind: str) -> int:
     """`kind` is as in glGen...: Buffers, Textures, Framebuffers or VertexArrays."""
     live_objects[kind] += 1

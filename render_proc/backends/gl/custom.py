@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from render_proc.backends.gl.api import GL
 from render_proc.backends.gl.user_modules import UserModules
+from render_proc.backends.interface import Failures
 from render_proc.pipeline.catalog import CUSTOM_CALL, Catalog
 from render_proc.pipeline.viewport import Matrix
 from shm.protocol import packing
-from shm.protocol.errors import CustomDrawError, Tandem2dError
+from shm.protocol.errors import CustomDrawError
 
 _SWITCHED_OFF = [
     getattr(GL, f"GL_{name}")
@@ -63,7 +64,7 @@ class DrawFrame:
 
 
 class Customs:
-    def __init__(self, catalog: Catalog, failures: dict[int, Tandem2dError]) -> None:
+    def __init__(self, catalog: Catalog, failures: Failures) -> None:
         self._catalog, self._failures = catalog, failures
         self._instances: dict[int, Any] = {}
         self._broken: set[int] = set()  # until their params change

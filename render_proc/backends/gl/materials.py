@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render_proc.backends.gl.api import GL
+from render_proc.backends.gl.pages import Pages
 from render_proc.backends.gl.programs import FIRST_MATERIAL_UNIT, MOST_TEXTURES, Program, Variant
 from render_proc.backends.gl.surface import ARRAY
-from render_proc.compose.images import Images
+from render_proc.backends.interface import Failures
 from render_proc.pipeline.catalog import MATERIAL, Catalog
-from shm.protocol.errors import ProtocolError, ShaderError, Tandem2dError
+from shm.protocol.errors import ProtocolError, ShaderError
 
 
 class _UniformType(NamedTuple):
@@ -93,8 +94,8 @@ class _Shader:
 
 
 class Materials:
-    def __init__(self, catalog: Catalog, images: Images, failures: dict[int, Tandem2dError]) -> None:
-        self._catalog, self._images, self._failures = catalog, images, failures
+    def __init__(self, catalog: Catalog, pages: Pages, failures: Failures) -> None:
+        self._catalog, self._pages, self._failures = catalog, pages, failures
         self._built_in: dict[Variant, Program] = {}
         self._shaders: dict[Any, _Shader] = {}
         self._users: Counter[Any] = Counter()
@@ -125,6 +126,7 @@ class Materials:
         if key not in self._shaders:
             self._shaders[key] = _Shader(fields["source"], key[1])
         if is_new or was_broken:
+            self._pages.place_regions()
             self.use(index, Variant(), 1.0)  # so that a fault shows at once, even if its nodes are out of view
 
     def release(self, index: int) -> None:
@@ -140,7 +142,7 @@ class Materials:
         fields = self._catalog.get(index, MATERIAL)
         if fields is None or index in self._broken:
             return None
-        pages = [self._images.pages.get(int(self._catalog.region_pages[region])) for region in fields["needs"]]
+        pages = [self._pages.by_number.get(int(self._catalog.region_pages[region])) for region in fields["needs"]]
         shader = self._shaders[self._keys[index]]
         try:
             program = shader.program(
@@ -157,10 +159,10 @@ class Materials:
             return None
         GL.glUniform1f(program.at["pixel_ratio"], pixel_ratio)
         if pages:
-            GL.glUniform4fv(program.at["t2d_named"], 3 * (len(pages) + 1), self._catalog.regions[[0, *fields["needs"]]])
+            GL.glUniform4fv(program.at["t2d_named"], 3 * (len(pages) + 1), self._pages.regions[[0, *fields["needs"]]])
             for unit, page in enumerate(pages, FIRST_MATERIAL_UNIT):
                 GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
-                GL.glBindTexture(ARRAY, (page or self._images.blank).texture)
+                GL.glBindTexture(ARRAY, (page or self._pages.blank).texture)
             GL.glActiveTexture(GL.GL_TEXTURE0)
         return program
 

@@ -4,28 +4,29 @@ import numpy as np
 
 from render_proc.backends.gl.api import GL, address, create, delete
 from render_proc.backends.gl.materials import Materials
+from render_proc.backends.gl.pages import Pages
 from render_proc.backends.gl.programs import Program, Variant
 from render_proc.backends.gl.surface import ARRAY, Surface
 from render_proc.backends.gl.tables import BufferTexture
-from render_proc.compose.images import Images
 from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.planner import Plan
 from render_proc.pipeline.viewport import shifted
 
-# In the order of shm.protocol.rows.BLENDS, for premultiplied colours.
+# In the order of `rows.BLENDS`, then REPLACE, for premultiplied colours.
 BLEND_FACTORS = (
     (GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA),
     (GL.GL_ONE, GL.GL_ONE),
     (GL.GL_DST_COLOR, GL.GL_ONE_MINUS_SRC_ALPHA),
     (GL.GL_ONE, GL.GL_ONE_MINUS_SRC_COLOR),
+    (GL.GL_ONE, GL.GL_ZERO),
 )
 # A draw is instances of up to this many quads: GPUs run tiny instances poorly, and indices stay 16-bit.
 _QUADS_PER_INSTANCE = 8192
 
 
 class Quads:
-    def __init__(self, images: Images, materials: Materials) -> None:
-        self._images, self._materials = images, materials
+    def __init__(self, pages: Pages, materials: Materials) -> None:
+        self._pages, self._materials = pages, materials
         self._vertex_array, self._indices = create("VertexArrays"), create("Buffers")
         self._entries: dict[Plan, tuple[BufferTexture, object]] = {}
         indices = (4 * np.arange(_QUADS_PER_INSTANCE)[:, None] + [0, 1, 2, 2, 1, 3]).astype(np.uint16)
@@ -47,9 +48,9 @@ class Quads:
         last_shader, last_page, last_blend = None, -1, -1
         for page_number, material, blend, shaped, first, count, slot in draws:
             if page_number != last_page:
-                last_page, page = page_number, self._images.pages.get(page_number)
+                last_page, page = page_number, self._pages.by_number.get(page_number)
                 # A shape takes any page, which might be the very target that it is drawn into.
-                GL.glBindTexture(ARRAY, (page if page and page is not surface else self._images.blank).texture)
+                GL.glBindTexture(ARRAY, (page if page and page is not surface else self._pages.blank).texture)
             shader = material, shaped, bool(page and page.mipmaps)
             if shader != last_shader:
                 last_shader, variant = shader, Variant(shapes=shaped, mipmaps=shader[2])

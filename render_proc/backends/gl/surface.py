@@ -9,19 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.backends.gl.api import GL, address, create, delete, limit
-from render_proc.pipeline.memory_limit import allowance
+from render_proc.backends.interface import Window
+from render_proc.backends.pixels import outward
+from render_proc.pipeline.memory_limit import MemoryLimit
 from shm.protocol.errors import RendererError
 
 ARRAY = GL.GL_TEXTURE_2D_ARRAY
 
 
 class Surface:
-    """Methods leave their own texture or framebuffer bound; only the painter keeps track of bindings."""
+    """Methods leave their own texture or framebuffer bound; callers keep track of bindings."""
 
-    def __init__(self, size: tuple[int, int], layers: int = 1, mipmaps: bool = False) -> None:
+    backend_name = "gl"
+
+    def __init__(self, size: tuple[int, int], memory: MemoryLimit, layers: int = 1, mipmaps: bool = False) -> None:
         if max(size) > (largest := limit("TEXTURE_SIZE")):
             raise RendererError(f"{size[0]}x{size[1]} pixels is too large for this GPU, which takes {largest} a side")
-        allowance.hold(self, size[0] * size[1] * layers * (6 if mipmaps else 4) + 4096)
+        memory.hold(self, size[0] * size[1] * layers * (6 if mipmaps else 4) + 4096)
         self.size, self.layers, self.mipmaps = size, layers, mipmaps
         self.texture = create("Textures")
         self._framebuffer = 0
@@ -35,10 +39,10 @@ class Surface:
         GL.glTexParameteri(ARRAY, GL.GL_TEXTURE_WRAP_T, GL.GL_CLAMP_TO_EDGE)
         self.refresh_mipmaps()
 
-    def write(self, layer: int, x: int, y: int, pixels: NDArray[np.uint8]) -> None:
-        height, width, _ = pixels.shape
+    def write(self, layer: int, x: int, y: int, pixels: NDArray[np.uint32]) -> None:
+        height, width = pixels.shape
         GL.glBindTexture(ARRAY, self.texture)
-        GL.glTexSubImage3D(ARRAY, 0, x, y, layer, width, height, 1, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, address(pixels))
+        GL.glTexSubImage3D(ARRAY, 0, x, y, layer, width, height, 1, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, address(pixels))
 
     def refresh_mipmaps(self) -> None:
         if self.mipmaps:
@@ -78,21 +82,22 @@ class Surface:
             source.bind(GL.GL_READ_FRAMEBUFFER, layer)
             GL.glCopyTexSubImage3D(ARRAY, 0, left, bottom, layer, left, bottom, right - left, top - bottom)
 
-    def read(self) -> NDArray[np.uint8]:
-        pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
+    def read(self, result: NDArray[np.uint8]) -> None:
+        width, height = self.size
+        words = np.empty(width * height, np.uint32)
         self.bind(GL.GL_READ_FRAMEBUFFER)
-        GL.glReadPixels(0, 0, *self.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, address(pixels))
-        return pixels
+        GL.glReadPixels(0, 0, width, height, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, address(words))
+        outward(words, (height - 1) * width, -width, self.size, result)
 
-    def show_in_window(self, corner: tuple[int, int], window: tuple[int, int]) -> None:
-        """Copy to the window's back buffer, with black around it."""
+    def present(self, window: Window) -> None:
+        (wide, high), (width, height) = window.framebuffer, self.size
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, 0)
-        GL.glScissor(0, 0, *window)
-        if window != self.size:
+        GL.glScissor(0, 0, wide, high)
+        if window.framebuffer != self.size:
             GL.glClearColor(0, 0, 0, 1)
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         self.bind(GL.GL_READ_FRAMEBUFFER)
-        (x, y), (width, height) = corner, self.size
+        x, y = (wide - width) // 2, (high - height) // 2
         GL.glBlitFramebuffer(0, 0, width, height, x, y, x + width, y + height, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def close(self) -> None:
@@ -104,14 +109,15 @@ class Surface:
 class SurfacePool:
     """Surfaces that groups borrow for the length of a draw."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory: MemoryLimit) -> None:
+        self._memory = memory
         self._spare: dict[tuple[int, int], list[Surface]] = {}
         self._idle_frames: dict[tuple[int, int], int] = {}
 
     def borrow(self, size: tuple[int, int]) -> Surface:
         self._idle_frames[size] = 0
         spare = self._spare.setdefault(size, [])
-        return spare.pop() if spare else Surface(size)
+        return spare.pop() if spare else Surface(size, self._memory)
 
     def give_back(self, surface: Surface) -> None:
         self._spare[surface.size].append(surface)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.backends.gl.api import GL, address, create, delete, limit
+from render_proc.backends.gl.pages import Pages
 from render_proc.pipeline.mirror import BLOCK_BITS, Mirror
 from shm.protocol import rows
 from shm.protocol.errors import RendererError
@@ -102,8 +103,8 @@ def _stretches(flags: NDArray[np.uint8]) -> list[tuple[int, int]]:
 
 
 class Tables:
-    def __init__(self, mirror: Mirror) -> None:
-        self._mirror = mirror
+    def __init__(self, mirror: Mirror, pages: Pages) -> None:
+        self._mirror, self._pages = mirror, pages
         self._records = BufferTexture("t2d_records", GL.GL_RGBA32UI)
         self._regions = BufferTexture("t2d_regions", GL.GL_RGBA32F)
         self._elements = {name: BufferTexture(*form) for name, form in _ELEMENT_FORMATS.items()}
@@ -116,7 +117,8 @@ class Tables:
             self._records.update(mirror.records, mirror.slots, mirror.changed_records, self._staging)
             mirror.changed_records[:] = 0
         if mirror.catalog.regions_changed:
-            self._regions.replace(mirror.catalog.regions)
+            self._pages.place_regions()
+            self._regions.replace(self._pages.regions)
             mirror.catalog.regions_changed = False
         in_use = max(1, mirror.element_count)
         for name, buffer in self._elements.items():

@@ -15,7 +15,7 @@ from PIL import ImageGrab
 from shm.protocol import wire
 from tandem2d import Director, ProtocolError, Rectangle, RendererError, freezing
 from tests.support.processes import eventually, is_alive, stopped
-from tests.support.programs import LOAD_KERNELS, finish, output_of, run, start
+from tests.support.programs import finish, output_of, run, start
 
 OPEN = """
 import os, sys, time
@@ -33,24 +33,6 @@ def test_an_unguarded_script_runs_once_and_need_not_close(tmp_path):
     (folder / "numba.py").write_text("raise SystemExit('the renderer imported a file beside the script')")
     (folder / "game one.py").write_text(OPEN + DRAW)
     assert output_of(run("-X", "dev", "game one.py", cwd=folder)) == DRAWN
-
-
-def test_only_a_start_that_compiles_says_so_and_in_one_line(tmp_path):
-    first, second = (run("-c", OPEN + DRAW, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
-    assert first.stderr.startswith("tandem2d: compiling") and first.stderr.count("\n") == 1
-    assert first.stdout == output_of(second) == DRAWN
-
-
-@pytest.mark.linux
-def test_a_renderer_that_is_killed_while_it_compiles_leaves_no_compiler(tmp_path):
-    renderer = start("-c", LOAD_KERNELS, NUMBA_CACHE_DIR=str(tmp_path))
-    children = Path(f"/proc/{renderer.pid}/task/{renderer.pid}/children")
-    assert eventually(children.read_text)
-    compiler = int(children.read_text())
-    renderer.kill()
-    finish(renderer)
-    assert eventually(lambda: not is_alive(compiler))
-    assert len(list(tmp_path.rglob("*.nbc"))) < 9  # it gave up, and did not just finish
 
 
 def test_a_repl_keeps_its_standard_input():

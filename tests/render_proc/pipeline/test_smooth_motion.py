@@ -8,33 +8,32 @@ import pytest
 from logic_proc.animation import scheduler
 from logic_proc.animation.running import RunningNodes
 from logic_proc.nodes.groups import Layer
-from logic_proc.store import changes
-from logic_proc.store.interfaces import DirectorState
+from render_proc.kernels.load import load_kernels
 from render_proc.pipeline.catalog import Catalog
-from render_proc.pipeline.interpolate import Blender
+from render_proc.pipeline.interpolate import Interpolator
 from render_proc.pipeline.mirror import Mirror
-from shm.protocol import rows, wire
+from shm.protocol import rows
 from tandem2d import CircleBatch, CustomDraw, Node, Particles, Rectangle, RenderTexture, SpriteBatch, Texture, actions
+from tests.support.frames import FrameSource
 from tests.support.processes import eventually
 
 
 class Pipeline:
     def __init__(self):
+        load_kernels()
         self.root, self.mirror = Layer(), Mirror(Catalog())
-        self.blender = Blender(self.mirror)
-        self.state = DirectorState(self.root.t2d_slot)
-        changes.resend_all()
+        self.interpolator = Interpolator(self.mirror)
+        self.source = FrameSource(self.root)
 
     def step(self, progress):
-        frame = wire.decode(wire.EncodedFrame(changes.collect(1, self.state)).to_bytes())
-        changes.mark_sent()
+        frame = self.source.next_frame()
         for command in frame.commands:
             if command.name == "release":
                 self.mirror.catalog.release(self.mirror.catalog.index_of(command.resource))
             else:
                 self.mirror.catalog.define(command)
-        self.blender.apply(frame, [])
-        self.blender.show(progress)
+        self.interpolator.apply(frame, [])
+        self.interpolator.show(progress)
 
     def pose(self, node):
         return (*self.mirror.poses[node.t2d_slot].item(), self.mirror.nodes["scale_x"][node.t2d_slot])
@@ -59,8 +58,8 @@ def test_a_node_is_blended_the_short_way_and_ends_exactly(pipeline):
     node.y = 16  # a frame that comes early starts from the last one, and not from the blend
     pipeline.step(0.5)
     assert pipeline.pose(node) == (20.1, 12, 30, 3)
-    pipeline.blender.show(1)
-    assert pipeline.pose(node) == (20.1, 16, 30, 3) and not pipeline.blender.is_moving
+    pipeline.interpolator.show(1)
+    assert pipeline.pose(node) == (20.1, 16, 30, 3) and not pipeline.interpolator.is_moving
 
 
 def test_new_readded_and_teleported_nodes_do_not_streak(pipeline):
@@ -93,7 +92,7 @@ def test_batch_rows_are_blended_unless_new_or_teleported(pipeline):
 
 @pytest.mark.parametrize("upset", ["nothing", "restart", "teleport the parent"])
 def test_particles_are_blended_each_along_its_own_way(pipeline, upset, monkeypatch):
-    monkeypatch.setattr(pipeline.state, "interpolates", True)
+    monkeypatch.setattr(pipeline.source.director, "interpolates", True)
     carrier = pipeline.root.add(Node())
     sparks = carrier.add(Particles(rate=300, lifespan=(0.2, 0.9), speed=100, spread=(5000, 5000), seed=1))
     for step in range(14):

@@ -10,7 +10,7 @@ from tandem2d import AssetError, CustomDraw, Group, RendererError, Sprite, Sprit
 
 class SmallGpu:
     def draw(self, frame):
-        for module in ("images", "surface", "tables"):
+        for module in ("pages", "surface", "tables"):
             importlib.import_module(f"render_proc.backends.gl.{module}").limit = frame.params.get
 
 

@@ -50,7 +50,7 @@ class Spot(NamedTuple):
     shelf: _Shelf
 
 
-class Shelves:
+class ShelfPacker:
     def __init__(self, side: int, most_layers: int) -> None:
         self._side = side
         self._layers = [_Line(side) for _ in range(most_layers)]

@@ -1,0 +1,29 @@
+"""The processor that kernels are compiled for: this one."""
+
+import contextlib
+import os
+import platform
+from typing import Any
+
+import llvmlite.binding as llvm
+
+
+def host_cpu() -> tuple[str, str]:
+    """Its name and its features, as LLVM spells them."""
+    features = ""
+    with contextlib.suppress(RuntimeError):  # LLVM cannot list them on every system
+        features = llvm.get_host_cpu_features().flatten()
+    return llvm.get_host_cpu_name(), features
+
+
+def host_machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    # LLVM's loader handles only static relocations on x86.
+    relocation = "static" if platform.machine().lower() in ("x86_64", "amd64") else "default"
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(*host_cpu(), opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
