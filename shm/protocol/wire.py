@@ -35,7 +35,7 @@ from shm.protocol import packing
 from shm.protocol.errors import ProtocolError
 from shm.protocol.rows import MAX_ELEMENTS, MAX_NODES, NODES, ROW_TYPES
 
-VERSION = 1
+VERSION = 2
 MAX_FRAME_BYTES = 1 << 32
 
 BEGIN, COMMAND, ROW_RANGE, ROW_LIST, END = range(1, 6)
@@ -193,8 +193,11 @@ class EncodedFrame:
         return space
 
 
-def decode(data: memoryview) -> Frame:
-    """Check a whole frame's layout, and return it as arrays that point into `data`."""
+def decode(data: memoryview, defaults: dict[str, dict[str, Any]] | None = None) -> Frame:
+    """Check a whole frame's layout, and return it as arrays that point into `data`.
+
+    `defaults` gives, by command, the fields that frames of an older version lack.
+    """
     rest = records(data)
     kind, _, node_slots, elements, payload = next(rest)
     if kind != BEGIN or len(payload) != BEGIN_PAYLOAD.size:
@@ -209,7 +212,7 @@ def decode(data: memoryview) -> Frame:
     )
     for kind, table, first, count, payload in rest:
         if kind == COMMAND:
-            frame.commands.append(_command(first, count, payload))
+            frame.commands.append(_command(first, count, payload, defaults or {}))
         elif kind in (ROW_RANGE, ROW_LIST) and table < len(ROW_TYPES):
             limit = node_slots if table <= NODES else elements
             frame.rows.append(_rows(kind == ROW_LIST, table, first, count, payload, limit))
@@ -232,7 +235,7 @@ def records(data: memoryview) -> Iterator[tuple[int, int, int, int, memoryview]]
     raise ProtocolError("malformed frame: it does not finish with END")
 
 
-def _command(packed_size: int, blob_size: int, payload: memoryview) -> Command:
+def _command(packed_size: int, blob_size: int, payload: memoryview, defaults: dict[str, dict[str, Any]]) -> Command:
     if _padded(packed_size) + _padded(blob_size) != len(payload):
         raise ProtocolError("malformed frame: a command's lengths disagree")
     command = packing.unpack(payload[:packed_size])
@@ -240,6 +243,7 @@ def _command(packed_size: int, blob_size: int, payload: memoryview) -> Command:
     name, resource, fields = command
     if name not in COMMAND_FIELDS:
         raise ProtocolError(f"malformed frame: unknown command {name!r}")
+    fields |= defaults.get(name, {})
     packing.require(fields, COMMAND_FIELDS[name], f"{name} command")
     blob = np.frombuffer(payload, np.uint8, blob_size, _padded(packed_size)) if blob_size else None
     return Command(name, resource, fields, blob)

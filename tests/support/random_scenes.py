@@ -20,7 +20,7 @@ class RandomScene:
         self.root, self.camera, self.blends, self.has_shapes = root, camera, blends, shapes
         self.random, self.arrays = random.Random(seed), np.random.default_rng(seed)
         self.arrivals, self.nodes, self.spare, self.targets = itertools.count(1), [], [], []
-        self.images = [self.t2d_image() for _ in range(3)]
+        self.images = [self._image() for _ in range(3)]
         self.images.append(texture_of(self._pixels(1030, 4)))  # too wide to share a page
         if shapes:
             self.images.append(texture_of(self._pixels(16, 16), mipmaps=True))
@@ -232,7 +232,7 @@ class RandomScene:
         number = self.random.randrange(3)
         image = self.images[number]
         if self.random.random() < 0.5:
-            self.images[number] = self.t2d_image()
+            self.images[number] = self._image()
         else:
             image.pixels[...] = self._pixels(*image.size)  # in place, as its regions hold views of these
             image.update(image.pixels)

@@ -26,7 +26,7 @@ def packed_record(kind, size, content, claimed=None):
     return header + struct.pack("<I", zlib.crc32(header)) + stored
 
 
-def save(path, records, version=1):
+def save(path, records, version=2):
     path.write_bytes(
         b"\x89tandem2d\r\n\x1a" + struct.pack("<I", version) + b"".join(packed_record(*r) for r in records)
     )

@@ -1,7 +1,7 @@
 """How a trace lies in its file. docs/traces.md describes the format in full.
 
 A trace holds frames in the wire format, so a change to that needs a new VERSION here, and an entry in
-`reader.DECODERS` that turns the frames of each older version into today's.
+`migrations.DECODERS` that turns the frames of each older version into today's.
 """
 
 import struct
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from shm.protocol import packing
 
-VERSION = 1
+VERSION = 2
 
 MAGIC = b"\x89tandem2d\r\n\x1a"
 SIGNATURE = struct.Struct("<12sI")  # MAGIC and the version, in every version

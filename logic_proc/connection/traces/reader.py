@@ -3,7 +3,7 @@
 import contextlib
 import os
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,13 +14,11 @@ from logic_proc.base import files
 from logic_proc.connection.traces import layout
 from logic_proc.connection.traces.layout import Header
 from logic_proc.connection.traces.limits import DEFAULT_MEGABYTES, FRAME_COPIES, Limits
+from logic_proc.connection.traces.migrations import DECODERS, Decoder
 from shm.assets import image_files
-from shm.protocol import packing, wire
+from shm.protocol import packing
 from shm.protocol.errors import AssetError, ProtocolError
 from shm.protocol.wire import Frame
-
-# For each version that was ever released, what turns one of its frames into today's Frame.
-DECODERS: dict[int, Callable[[memoryview], Frame]] = {1: wire.decode}
 
 _MOST_SETTINGS_BYTES = 1 << 16
 
@@ -67,13 +65,13 @@ class Trace:
                 raise
             raise type(error)(f"{self.path}: {error}") from None
 
-    def _read_signature(self) -> Callable[[memoryview], Frame]:
+    def _read_signature(self) -> Decoder:
         magic, version = layout.SIGNATURE.unpack(self._file.read(layout.SIGNATURE.size).ljust(layout.SIGNATURE.size))
         if magic != layout.MAGIC:
             raise AssetError("not a tandem2d trace")
         if version not in DECODERS:
             raise AssetError(f"a trace of version {version}; this tandem2d reads up to {layout.VERSION}, so upgrade it")
-        return DECODERS[version]
+        return DECODERS[version]()
 
     def _index(self) -> None:
         at, end = layout.SIGNATURE.size, os.fstat(self._file.fileno()).st_size

@@ -26,8 +26,8 @@ from tests.support.trace_files import contents_of, records_of
 from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, SIZE, TILE, expected
 
 STORED = FOLDER / "version-1.trace"
-# Of the wire format that each version of the trace holds.
-FINGERPRINTS = {1: "bcf1c5659b905e90"}
+# Of the wire format that the present version of the trace holds.
+FINGERPRINTS = {2: "9bb1f649c87cb1b6"}
 
 needs_xdotool = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 
@@ -60,11 +60,15 @@ def canonical(value):
     return getattr(value, "format", getattr(value, "__name__", value)) if not isinstance(value, str) else value
 
 
-def test_the_wire_format_changes_only_with_the_version_of_traces():
-    """If this fails: raise layout.VERSION, teach reader.DECODERS the old format, and store a trace of the new."""
+def fingerprint():
     constants = {name: value for module in (rows, wire) for name, value in vars(module).items() if name.isupper()}
     formats = {name: value for name, value in constants.items() if not name.startswith("MAX_") and name != "VERSION"}
-    assert hashlib.sha256(repr(canonical(formats)).encode()).hexdigest()[:16] == FINGERPRINTS[layout.VERSION]
+    return hashlib.sha256(repr(canonical(formats)).encode()).hexdigest()[:16]
+
+
+def test_the_wire_format_changes_only_with_the_version_of_traces():
+    """If this fails: raise layout.VERSION, teach migrations.DECODERS the old format, and store a trace of the new."""
+    assert fingerprint() == FINGERPRINTS[layout.VERSION]
 
 
 @pytest.mark.parametrize("version", range(1, layout.VERSION + 1))

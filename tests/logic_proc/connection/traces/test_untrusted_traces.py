@@ -19,7 +19,7 @@ from tests.support.programs import output_of, picture, run
 from tests.support.trace_files import packed_record, records_of, save
 from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, expected
 
-STORED = FOLDER / "version-1.trace"
+STORED = FOLDER / "version-2.trace"
 
 
 @pytest.fixture(autouse=True)
