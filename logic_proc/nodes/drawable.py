@@ -56,7 +56,7 @@ class Drawable(Node):
     def material(self, value: Material | None) -> None:
         if not isinstance(value, Material | None):
             raise TypeError(f"material takes a Material or None, not {value!r}")
-        if value is not None and value.t2d_passes > 1:
+        if value is not None and (value.t2d_passes > 1 or value.t2d_effect == "blur"):
             raise ValueError("a material of several passes, such as Blur, goes on a Group around this node")
         self._t2d_material = value
         store(self, "material", 0 if value is None else value.t2d_id)

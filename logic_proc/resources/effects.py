@@ -1,6 +1,5 @@
-"""Ready-made materials. They use nothing that a user's own material cannot."""
+"""Ready-made materials. They go to the renderer by name, so that it can draw them without GL."""
 
-from importlib import resources
 from typing import Self
 
 import numpy as np
@@ -13,15 +12,13 @@ from logic_proc.resources.material import Material
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # Rec. 709
 
 
-def _source(name: str) -> str:
-    return resources.files(__package__).joinpath("glsl", name).read_text("utf-8")
-
-
 class Blur(Material):
     """A Gaussian blur for a group or a scene. `radius` is its standard deviation, in logical pixels."""
 
+    t2d_effect = "blur"
+
     def __init__(self, radius: float = 4) -> None:
-        super().__init__(_source("blur.glsl"), passes=2)
+        super().__init__("")
         self.radius = radius
 
     @property
@@ -36,8 +33,10 @@ class Blur(Material):
 class ColorMatrix(Material):
     """Maps straight RGBA, 0-1, through a 3x3, 4x4 or 4x5 matrix. A fifth column is added to the result."""
 
+    t2d_effect = "color_matrix"
+
     def __init__(self, matrix: ArrayLike) -> None:
-        super().__init__(_source("color_matrix.glsl"))
+        super().__init__("")
         self.matrix = matrix
 
     @classmethod

@@ -67,6 +67,7 @@ class Material(Resource):
     """
 
     t2d_command = "material"
+    t2d_effect = ""  # the name of one that the renderer has built in
 
     def __init__(
         self,
@@ -107,6 +108,7 @@ class Material(Resource):
 
     def t2d_fields(self) -> dict[str, Any]:
         return {
+            "effect": self.t2d_effect,
             "source": self._t2d_fragment,
             "passes": self.t2d_passes,
             "textures": [(name, texture.t2d_id) for name, texture in self._t2d_textures.items()],

@@ -80,7 +80,8 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
         "offset": PAIR,
         "size": PAIR,
     },
-    "material": {"source": str, "passes": int, "textures": [(str, int)], "uniforms": [(str, [float])]},
+    # `effect` is "blur" or "color_matrix", with one pass and no source; or else empty, and `source` is GLSL.
+    "material": {"effect": str, "source": str, "passes": int, "textures": [(str, int)], "uniforms": [(str, [float])]},
     # `shown` is off for a mask or a target. `whole` fades or shades the content as one picture, which
     # with `backdrop` includes what lies beneath. `keep` leaves a target uncleared until `wipes` changes.
     "group": {

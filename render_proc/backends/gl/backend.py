@@ -13,13 +13,13 @@ from render_proc.backends.gl.pages import Pages
 from render_proc.backends.gl.quads import BLEND_FACTORS, Quads
 from render_proc.backends.gl.surface import Surface, SurfacePool
 from render_proc.backends.gl.tables import Tables
-from render_proc.backends.interface import CLEAR, Cut, Failures, Shading
+from render_proc.backends.interface import CLEAR, REPLACE, Cut, Failures, Shading
 from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.catalog import MATERIAL
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan
-from render_proc.pipeline.viewport import Matrix, Pixels, Tint
+from render_proc.pipeline.viewport import WHITE, Matrix, Pixels, Tint
 
 _FOREVER = 1 << 62  # nanoseconds
 
@@ -103,7 +103,13 @@ class GlBackend:
     def cover(
         self, surface: Surface, box: Pixels, picture: Surface, tint: Tint, blend: int, shading: Shading | None
     ) -> None:
-        self._covers.cover(surface, box, picture, tint, blend, shading)
+        if shading and self._catalog.fields[shading.material]["effect"] == "blur":
+            across, everything = self._surfaces.borrow(picture.size), (0, 0, *picture.size)
+            self._covers.cover(across, everything, picture, WHITE, REPLACE, shading)
+            self._covers.cover(surface, box, across, tint, blend, shading._replace(pass_index=1))
+            self._surfaces.give_back(across)
+        else:
+            self._covers.cover(surface, box, picture, tint, blend, shading)
 
     def end_drawing(self) -> None:
         pass

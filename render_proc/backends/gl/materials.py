@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from render_proc.backends.effects import effect_of
 from render_proc.backends.gl.api import GL
 from render_proc.backends.gl.pages import Pages
-from render_proc.backends.gl.programs import FIRST_MATERIAL_UNIT, MOST_TEXTURES, Program, Variant
+from render_proc.backends.gl.programs import FIRST_MATERIAL_UNIT, MOST_TEXTURES, Program, Variant, glsl_file
 from render_proc.backends.gl.surface import ARRAY
 from render_proc.backends.interface import Failures
 from render_proc.pipeline.catalog import MATERIAL, Catalog
@@ -110,9 +111,16 @@ class Materials:
     def define(self, index: int, fields: dict[str, Any]) -> None:
         if len(fields["textures"]) > MOST_TEXTURES or not 0 < fields["passes"] <= 64:
             raise ProtocolError("malformed frame: a material has too many textures or passes")
+        try:
+            source = glsl_file(f"{fields['effect']}.glsl") if effect_of(fields) else fields["source"]
+        except ShaderError as error:
+            self.release(index)
+            self._broken.add(index)
+            self._failures[index] = error
+            return
         # With the uniforms' names in the key, one material never inherits a value from another.
-        key = (
-            fields["source"],
+        key: tuple[Any, ...] = (
+            source,
             *(tuple(name for name, _ in fields[part]) for part in ("textures", "uniforms")),
         )
         is_new, was_broken = self._keys.get(index) != key, index in self._broken
@@ -120,18 +128,18 @@ class Materials:
             return  # no new value mends the source
         self._failures.pop(index, None)
         self._users[key] += 1
-        if index in self._keys:
-            self.release(index)
+        self.release(index)
         self._keys[index] = key
         if key not in self._shaders:
-            self._shaders[key] = _Shader(fields["source"], key[1])
+            self._shaders[key] = _Shader(source, key[1])
         if is_new or was_broken:
             self._pages.place_regions()
             self.use(index, Variant(), 1.0)  # so that a fault shows at once, even if its nodes are out of view
 
     def release(self, index: int) -> None:
-        key = self._keys.pop(index)
         self._broken.discard(index)
+        if (key := self._keys.pop(index, None)) is None:
+            return
         self._users[key] -= 1
         if not self._users[key]:
             del self._users[key]

@@ -33,7 +33,7 @@ class Variant(NamedTuple):
 
 
 @functools.cache
-def _file(name: str) -> str:
+def glsl_file(name: str) -> str:
     return resources.files(__package__).joinpath("glsl", name).read_text("utf-8")
 
 
@@ -49,13 +49,15 @@ class Program:
     def __init__(self, variant: Variant, material: str | None = None, texture_names: Sequence[str] = ()) -> None:
         switches = {"SHAPES": variant.shapes, "MIPMAPS": variant.mipmaps, "MATERIAL": material is not None}
         head = "#version 330 core\n" + "".join(f"#define T2D_{name}\n" for name, on in switches.items() if on)
-        vertex = f"{head}#define T2D_VARYING out\n{_file('common.glsl')}{_file(variant.vertex)}"
+        vertex = f"{head}#define T2D_VARYING out\n{glsl_file('common.glsl')}{glsl_file(variant.vertex)}"
         extensions = "".join(f"{line}\n" for line in _EXTENSION.findall(material or ""))  # they must precede all code
-        fragment = f"{head}{extensions}#define T2D_VARYING in\n{_file('common.glsl')}{_file(variant.fragment)}"
+        fragment = (
+            f"{head}{extensions}#define T2D_VARYING in\n" + glsl_file("common.glsl") + glsl_file(variant.fragment)
+        )
         if material is not None:
             numbered = list(enumerate(texture_names, 1))
             fragment += f"#define T2D_EACH_TEXTURE(DO) {' '.join(f'DO({n}, t2d_page{n})' for n, _ in numbered)}\n"
-            fragment += _file("material.frag") + "".join(f"const int {name} = {n};\n" for n, name in numbered)
+            fragment += glsl_file("material.frag") + "".join(f"const int {name} = {n};\n" for n, name in numbered)
         self.name = int(GL.glCreateProgram())
         live_objects["Programs"] += 1
         log = self._link(vertex, fragment + _EXTENSION.sub("", _VERSION.sub("", material or "")) + "\n")
