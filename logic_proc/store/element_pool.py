@@ -20,6 +20,7 @@ _TOUCHES = {
     rows.COLORS: rows.APPEARANCE,
     rows.FRAMES: rows.SIZES,
     rows.JUMPS: rows.APPEARANCE,
+    rows.RESIDUES: rows.PLACES,
 }
 
 

@@ -105,6 +105,7 @@ class Mirror(ctypes.Structure):
     scales: FloatRows
     colors: Words
     frames: Words
+    residues: FloatRows
     # What a back end's own copy lacks: a flag for each block of `records`.
     changed_records: Bytes
 
@@ -124,7 +125,7 @@ class Mirror(ctypes.Structure):
         self.packed_styles = _words(self.styles).ravel()
         self.positions, self.rotations = self.elements[rows.POSITIONS], self.elements[rows.ROTATIONS]
         self.scales, self.frames = self.elements[rows.SCALES], self.elements[rows.FRAMES]
-        self.colors = opaque(self.elements[rows.COLORS])
+        self.colors, self.residues = opaque(self.elements[rows.COLORS]), self.elements[rows.RESIDUES]
 
     def apply(self, frame: Frame) -> None:
         self.reserve(frame)

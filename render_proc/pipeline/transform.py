@@ -6,9 +6,13 @@ The camera is no part of this, so panning transforms nothing. For each node that
 - `styles`: its page, and its style word (see STYLE_*). A node that is not drawn has a plain node's. Writing the
   word also drops the culling result that `visibility` caches in it.
 - `records`: what a back end draws from. A sprite is its four corners, so that sprites which share a
-  corner agree on it to the bit and leave no seam. Anything else is its transform and two more numbers.
+  corner agree on it to the bit and leave no seam. So is a BOX quad with neither corner radius nor stroke,
+  which has RECORD_CORNERS. Anything else is its transform and two more numbers. A MESH's includes its origin.
 
-All three are relative to the group's floating origin, since float32 is too coarse far from it. `world`, in
+A PATH or a FILL is one entry, (slot, first element), however long it is. Its record gives its colour and stroke,
+but its points reach the screen in float64, through `world` and the viewport's own matrix.
+
+All three arrays are relative to the group's floating origin, since float32 is too coarse far from it. `world`, in
 float64, is written only where something reads it later, which for most sprites is never.
 """
 
@@ -34,7 +38,7 @@ STYLE_SHAPED = 1 << 22
 STYLE_KIND_SHIFT, STYLE_KIND_MASK = 23, 7
 
 # The flags of a record are its form, then these.
-RECORD_BATCH, RECORD_REPEAT, RECORD_ON_GRID = 8, 16, 32
+RECORD_BATCH, RECORD_REPEAT, RECORD_ON_GRID, RECORD_CORNERS = 8, 16, 32, 64
 _WHITE = 0xFFFFFFFF
 
 

@@ -10,11 +10,22 @@ A batch node owns rows `first` to `first + count` of the element tables, read by
 | LINE    | a line              | start     | width          | end                  |           |
 | PATH    | a point of a stroke | point     |                |                      |           |
 | MESH    | a triangle's corner | point     |                | uv                   | region id |
-| FILL    | a triangle's corner | point     | -1 in, +1 out  | angles of both edges |           |
+| FILL    | a directed edge     | start     |                | end                  |           |
 
 `colors` is straight RGBA. `jumps` changes whenever an element appears somewhere rather than moves there.
-A PATH starts and ends with an extra point: the neighbour of its first and of its last segment.
-A FILL's corners move half a pixel in or out on the screen, which is what smooths its outline.
+A MESH's points are measured from its node's `extent`, which keeps them small far from the origin.
+
+A PATH or a FILL is one shape in its node's colour, and reads no `colors`. Its points are `positions + residues[:2]`
+and its ends `scales + residues[2:]`, summed in float64. `residues` is zero wherever float32 is fine enough.
+
+- A PATH has a segment from each element to the next, unless either is not finite. It covers a pixel by the maximum
+  over its segments of a round-capped line's coverage, `stroke` wide, so a translucent stroke is even.
+- A FILL's edges form closed loops, in any order, that do not cross; holes wind the other way. It covers a pixel
+  by the absolute signed area inside that pixel, up to 1.
+- A BOX quad with neither `corner` nor `stroke` that is upright on the screen covers by pixel centres, as a sprite
+  with the "nearest" filter does, snapping included. On an axis where it is thinner than 255/256 of a pixel, it
+  covers by its overlap with the pixel instead.
+- A MESH with REPEAT wraps its uv, and its linear filter wraps too on each axis where the region is not trimmed.
 """
 
 from typing import Any
@@ -58,7 +69,7 @@ NODE = np.dtype(
         ("skew_y", "<f4"),
         ("anchor_x", "<f4"),  # a fraction of the picture or box; for a LINE quad, its start
         ("anchor_y", "<f4"),
-        ("extent_x", "<f4"),  # a BOX quad's size; a LINE quad's end
+        ("extent_x", "<f4"),  # a BOX quad's size; a LINE quad's end; a MESH's origin
         ("extent_y", "<f4"),
         ("corner", "<f4"),  # radius of a box's corners or a line's caps
         ("stroke", "<f4"),  # width of a line, path or outline; 0 fills a box
@@ -79,8 +90,8 @@ NODE = np.dtype(
     align=True,
 )
 
-POSES, NODES, POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES, JUMPS = range(8)
-ELEMENT_TABLES = (POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES, JUMPS)
+POSES, NODES, POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES, JUMPS, RESIDUES = range(9)
+ELEMENT_TABLES = (POSITIONS, ROTATIONS, SCALES, COLORS, FRAMES, JUMPS, RESIDUES)
 ROW_TYPES: tuple[np.dtype[Any], ...] = (
     POSE,
     NODE,
@@ -90,4 +101,5 @@ ROW_TYPES: tuple[np.dtype[Any], ...] = (
     np.dtype(("u1", 4)),
     np.dtype("<u4"),
     np.dtype("u1"),
+    np.dtype(("<f4", 4)),
 )

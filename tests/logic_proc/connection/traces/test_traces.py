@@ -27,7 +27,7 @@ from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, SIZE, TILE, e
 
 STORED = FOLDER / "version-1.trace"
 # Of the wire format that the present version of the trace holds.
-FINGERPRINTS = {2: "fac4c17b1629fc54"}
+FINGERPRINTS = {2: "0e12fe18b03ec0c3"}
 
 needs_xdotool = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 
