@@ -84,6 +84,8 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(f"cannot read {path}: {error}")
         if not isinstance(arguments.earlier, dict) or arguments.earlier.keys() != {"setting", "rows"}:
             parser.error(f"{path} was not written by --json")
+        if not all("table" in row for row in arguments.earlier["rows"]):
+            parser.error(f"{path} is from other benchmarks, whose rows were in no tables; run them again")
     return arguments
 
 

@@ -48,7 +48,7 @@ class Outcome:
 
 
 def launch(job: Job, extra_environment: dict[str, str]) -> list[Outcome]:
-    environment = _environment(job.mode) | extra_environment
+    environment = environment_for(job.mode) | extra_environment
     library = job.entries[0].library
     if library.revision:
         environment["PYTHONPATH"] = os.pathsep.join(map(str, (checkout_of(library.revision), ROOT)))
@@ -73,11 +73,11 @@ def launch(job: Job, extra_environment: dict[str, str]) -> list[Outcome]:
 def our_driver(mode: Mode) -> str:
     """The GL driver that a headless render process gets, or nothing if it gets none."""
     command = [sys.executable, "-m", "render_proc.probe", "headless"]
-    probe = subprocess.run(command, env=_environment(mode), capture_output=True, text=True, check=False)
+    probe = subprocess.run(command, env=environment_for(mode), capture_output=True, text=True, check=False)
     return "" if probe.returncode else ", ".join(probe.stdout.strip().split(", ")[:-1])
 
 
-def _environment(mode: Mode) -> dict[str, str]:
+def environment_for(mode: Mode) -> dict[str, str]:
     # Byte code is cached as on a user's machine, or a checkout would start slower than an installed peer.
     unwanted = ("TANDEM2D_CONNECT", "TANDEM2D_BACKEND", "PYTHONDONTWRITEBYTECODE")
     kept = {name: value for name, value in os.environ.items() if name not in unwanted}

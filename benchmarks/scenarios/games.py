@@ -26,6 +26,8 @@ class Layers(Drift):
 
     sprite_size: int = field(default=16, kw_only=True)
 
+    # The sprites leave only a few hundredths of the flat pixels to each layer.
+    least_agreement: ClassVar[float] = 0.99
     zoom: ClassVar[int] = 4
     #: Screen pixels a frame, from back to front.
     speeds: ClassVar[tuple[float, ...]] = (1.25, 2.25, 3.75, 5.25)

@@ -30,6 +30,8 @@ class Example(Scenario):
 
     name: str
     revision: str
+    #: For a scene whose cost changes as it goes: every version is timed on just this many frames.
+    frames: int = 0
 
     check_frames: ClassVar[int] = 1
     has_expected_picture: ClassVar[bool] = False

@@ -8,6 +8,7 @@
 """
 
 from dataclasses import fields, replace
+from pathlib import Path
 
 from benchmarks.libraries import ARCADE, MATPLOTLIB, PYGAME, older_tandem2d
 from benchmarks.plan import Mode, Row, Versus, usable_cores
@@ -23,8 +24,8 @@ from benchmarks.workloads.terms import ours, peer, race
 BASELINE = "dff0452"
 #: How many times as fast as at the baseline each must be.
 EXAMPLES = {"platformer": 20, "bullet_hell": 5, "tilemap": 8, "simulation": 15, "glow": 25}
-#: Steps until an example's scene is typical: the bullets take this long to fill the screen.
-LEAD_INS = {"bullet_hell": 300}
+#: Steps before the timing, and steps timed. By then bullets fill the screen, and the game is not yet lost.
+SPANS = {"bullet_hell": (345, 45)}
 
 
 def frames(**changes: object) -> dict[str, list[Row]]:
@@ -35,7 +36,8 @@ def frames(**changes: object) -> dict[str, list[Row]]:
         return replace(scenario, **{name: value for name, value in changes.items() if name in names})
 
     def sprites(scenario: Scenario) -> str:
-        return f"{scenario.count:,} {scenario.sprite_size}x{scenario.sprite_size} sprites"
+        picture = f" ({Path(scenario.picture).name})" if "picture" in changes else ""
+        return f"{scenario.count:,} {scenario.sprite_size}x{scenario.sprite_size} sprites{picture}"
 
     def usual(scenario: Scenario, side: str) -> Versus:
         return Versus(peer(PYGAME, scenario, "pygame-ce, no RLEACCEL", f"Usual{side}"))
@@ -79,7 +81,8 @@ def cores(**changes: object) -> dict[str, list[Row]]:
 
 
 def _example(name: str, times: float) -> Row:
-    entry = ours(Example(LEAD_INS.get(name, 0), name, BASELINE), gauge="first_launch")
+    lead_in, timed = SPANS.get(name, (0, 0))
+    entry = ours(Example(lead_in, name, BASELINE, timed), gauge="first_launch")
     before = older_tandem2d(BASELINE)
     return Row(
         f"examples/{name}.py", Mode.REAL, entry, [Versus(replace(entry, library=before, label=before.name), times)]

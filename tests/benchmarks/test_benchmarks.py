@@ -1,6 +1,7 @@
 """The benchmark harness tells right from wrong. Nothing here asserts a timing."""
 
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -11,20 +12,21 @@ import numpy as np
 import pytest
 
 # The suite is not an installed package.
-from benchmarks import gauges, measure
+from benchmarks import gauges, launch, measure, revisions
 from benchmarks.display import Display
 from benchmarks.docs import BEGIN, CHART, END, write_docs
 from benchmarks.libraries import PYGAME, Library
 from benchmarks.measure import Bench
-from benchmarks.picture import find_fault, paint
+from benchmarks.picture import find_fault, find_mismatch, paint
 from benchmarks.plan import Mode, Row, Versus
 from benchmarks.report import describe_row, describe_setting, merged
 from benchmarks.revisions import ROOT
 from benchmarks.scenarios.crowds import Crowd
+from benchmarks.scenarios.games import Blurred, Faded, Layers, Turning
 from benchmarks.scenarios.objects import Drift
 from benchmarks.sides.base import Side
 from benchmarks.verdicts import Result, judge, unsettled
-from benchmarks.workloads import workloads
+from benchmarks.workloads import against, matches, workloads
 from benchmarks.workloads.terms import ours, peer
 
 WORKLOADS = workloads()
@@ -48,6 +50,60 @@ def test_the_check_rejects_a_blank_or_displaced_picture(name):
 
 def test_the_check_rejects_an_unsorted_picture():
     assert "wrong picture" in find_fault(Drift(20_000, y_sort=True), paint(Drift(20_000).stamps()), {})
+
+
+@pytest.mark.parametrize("layer", range(4))
+def test_the_check_rejects_a_missing_layer(layer):
+    stamps = Layers(300).stamps()
+    stamps.images[layer][:] = 0
+    assert "wrong picture" in find_fault(Layers(300), paint(stamps), {})
+
+
+def test_the_check_rejects_an_effect_or_a_turn_that_was_left_out():
+    sharp, opaque, still = Blurred(5).stamps(), Faded(50).stamps(), Turning(2_000).stamps()
+    sharp.images[0] = Blurred(5).image()
+    opaque.images[0][..., 3] = 255
+    still.which = (still.which - 20) % len(still.images)
+    for scenario, stamps in (Blurred(5), sharp), (Faded(50), opaque), (Turning(2_000), still):
+        assert "wrong picture" in find_fault(scenario, paint(stamps), {})
+
+
+def test_an_example_must_show_something_like_the_other_version():
+    first = paint(Drift(2_000).stamps())
+    assert find_mismatch(first, first) is None
+    assert "blank" in find_mismatch(0 * first, 0 * first)
+    assert "wrong picture" in find_mismatch(first[::-1], first)
+
+
+def test_a_word_chooses_a_table_a_workload_or_one_of_each():
+    def chosen(word):
+        return [name for name in WORKLOADS if matches(word, name)]
+
+    assert chosen("real")[:2] == ["real.objects", "real.array"] and "gl.array" not in chosen("real")
+    assert chosen("layers") == ["real.layers", "cores.layers", "gl.layers"]
+    assert chosen("gl.layers") == ["gl.layers"]
+
+
+@pytest.mark.parametrize(("mode", "backend"), [(Mode.REAL, None), (Mode.CPU, "cpu"), (Mode.ENGINE, "gl")])
+def test_the_mode_alone_chooses_the_back_end(mode, backend, monkeypatch):
+    monkeypatch.setenv("TANDEM2D_BACKEND", "the user's")
+    assert launch.environment_for(mode).get("TANDEM2D_BACKEND") == backend
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_an_older_revision_runs_its_own_code_or_is_missing(tmp_path, monkeypatch):
+    (tmp_path / "tandem2d.py").write_text("raise SystemExit('the older code ran')")
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    for words in ["init"], ["add", "."], ["commit", "-m", "Old"], ["branch", "older"]:
+        subprocess.run(["git", *author, *words], cwd=tmp_path, capture_output=True, check=True)
+    monkeypatch.setattr(revisions, "ROOT", tmp_path)
+    monkeypatch.setattr(revisions, "UNPACKED", tmp_path / "unpacked")
+    row = WORKLOADS["more.screenshot"][0]
+    older, absent = (against(name, row).versus[0].peer for name in ("older", "no-such-commit"))
+    with closing(Bench(repeats=1, seconds=0.01)) as bench:
+        results = bench.measure(replace(row, ours=older, versus=[Versus(absent)]))
+    assert "the older code ran" in results[older].failure
+    assert "no commit no-such-commit" in results[absent].missing
 
 
 def test_a_missing_peer_and_a_crash_are_told_apart():
@@ -84,7 +140,7 @@ def test_the_command_prints_json_for_other_inputs():
     inputs = ["--count", "30", "--sprite-size", "21", "--picture", "soft"]
     command = [sys.executable, "-m", "benchmarks", "real.turning", *inputs, "--quick", "--json"]
     (row,) = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["rows"]
-    assert (row["title"], row["mode"]) == ("rotate 30 21x21 sprites", Mode.REAL)
+    assert (row["title"], row["mode"]) == ("rotate 30 21x21 sprites (soft)", Mode.REAL)
     assert [verdict["peer"] for verdict in row["verdicts"] if verdict["lead"]] == ["pygame-ce"]
 
 

@@ -28,7 +28,7 @@ class Example(Side):
     def __init__(self, scenario: programs.Example) -> None:
         # Without the history there is no peer either, and today's script is timed alone.
         script = (checkout_of(scenario.revision) or ROOT) / "examples" / f"{scenario.name}.py"
-        self.command = [sys.executable, PROGRAMS / "example.py", script, str(scenario.count)]
+        self.command = [sys.executable, PROGRAMS / "example.py", script, str(scenario.count), str(scenario.frames)]
 
     def frame(self, index: int) -> None:
         self.ms, self.drawn_by = json.loads(subprocess.check_output(self.command))

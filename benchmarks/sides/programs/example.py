@@ -1,4 +1,7 @@
-"""`example.py SCRIPT LEAD_IN`: runs an example uncapped, saves one frame, and prints what the next ones cost."""
+"""`example.py SCRIPT LEAD_IN FRAMES`: runs an example uncapped, saves one frame, and prints what the next ones cost.
+
+It times exactly FRAMES of them or, given 0, as many as fit in a moment.
+"""
 
 import gc
 import json
@@ -11,8 +14,8 @@ import numpy as np
 
 import tandem2d
 
-WARM_FRAMES, LEAST_FRAMES, SECONDS = 3, 6, 0.8
-script, lead_in = sys.argv[1], int(sys.argv[2])
+WARM_FRAMES, LEAST_FRAMES, SECONDS = 2, 4, 0.8
+script, lead_in, frames = sys.argv[1], *map(int, sys.argv[2:])
 
 
 def watch(director: tandem2d.Director) -> Iterator[None]:
@@ -26,7 +29,7 @@ def watch(director: tandem2d.Director) -> Iterator[None]:
     yield
     director.sync()
     before, start, steps = director.stats.frames_drawn, time.perf_counter(), 0
-    while steps < LEAST_FRAMES or time.perf_counter() < start + SECONDS:
+    while steps < (frames or LEAST_FRAMES) or (not frames and time.perf_counter() < start + SECONDS):
         steps += 1
         yield
     director.sync()
