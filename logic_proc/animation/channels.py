@@ -93,6 +93,11 @@ class RgbTo(To):
         table.rows["channels"][slots[_column("alpha")[slots] == 255]] = 3
 
 
+class OpacityTo(To):
+    def _between(self, cursors: Cursors, at: Selection, lane: int, progress: Floats) -> Floats:
+        return super()._between(cursors, at, lane, progress).clip(0, 255)  # an easing may overshoot
+
+
 class CurveTo(To):
     def _between(self, cursors: Cursors, at: Selection, lane: int, progress: Floats) -> Floats:
         return np.asarray((1 - progress) ** 3 * cursors.origin[lane][at] + _curve(cursors, at, lane, progress))
@@ -168,7 +173,8 @@ def _curve(cursors: Cursors, at: Selection, lane: int, t: Floats) -> Floats:
 TO = {
     "position": To("x", "y"),
     "scale": To("scale_x", "scale_y"),
-    **{field: To(field) for field in (*_POSE, "scale_x", "scale_y", "opacity")},
+    **{field: To(field) for field in (*_POSE, "scale_x", "scale_y")},
+    "opacity": OpacityTo("opacity"),
 }
 RGB_TO, RGBA_TO = RgbTo(*_COLOR[:3]), To(*_COLOR)
 NEAREST_TURN_TO, CURVE_TO = NearestTurnTo("rotation"), CurveTo("x", "y")

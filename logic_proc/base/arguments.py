@@ -4,6 +4,7 @@ import functools
 import inspect
 import math
 import operator
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from types import CodeType
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.base.geometry import Point, Rect, Vec2
 
-Color: TypeAlias = Sequence[float] | NDArray[Any]
+Color: TypeAlias = str | Sequence[float] | NDArray[Any]
 
 _BODY_RUNS_LATER = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -110,12 +111,41 @@ def color_bytes(color: Color) -> bytes:
         try:
             channels = bytes(tuple(color))  # type: ignore[arg-type]
         except TypeError:
-            channels = bytes(round(channel) for channel in color)
+            if isinstance(color, str):
+                channels = _named_color(color)
+            else:
+                channels = bytes(map(round, color))
+                if channels[0] <= 1 and len(channels) >= 3:
+                    warn_if_unit_range(max(color))
         if 3 <= len(channels) <= 4:
             return channels
-    except (TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError, IndexError):
         pass
-    raise ValueError(f"a colour is RGB or RGBA, each 0-255, not {color!r}")
+    if isinstance(color, str) and color.isalpha():
+        from PIL import ImageColor
+
+        known_name(color, ImageColor.colormap, "colour")
+    raise ValueError(f'a colour is RGB or RGBA, each 0-255, a CSS name or "#rrggbb[aa]", not {color!r}')
+
+
+@functools.lru_cache(1024)
+def _named_color(name: str) -> bytes:
+    from PIL import ImageColor  # on first use, to keep start-up short
+
+    return bytes(4 if name.lower() == "transparent" else ImageColor.getrgb(name))
+
+
+def warn_if_unit_range(brightest: float) -> None:
+    """For float channels. It is no error, as a fade from 255 down to black passes through the same values."""
+    if 0 < brightest <= 1:
+        level, frame = 1, inspect.currentframe()
+        while frame and frame.f_globals.get("__name__", "").startswith("logic_proc."):
+            level, frame = level + 1, frame.f_back
+        warnings.warn(
+            "these float colours all lie in 0..1, but channels run from 0 to 255, so they come out black or clear; "
+            "multiply them by 255, or round them to integers if they are meant to be that dark",
+            stacklevel=level,  # the caller's own line, which is told once
+        )
 
 
 def rgba_bytes(color: Color) -> bytes:
@@ -137,8 +167,24 @@ def channel_array(values: ArrayLike, name: str) -> NDArray[np.uint8]:
         clamped = np.empty(array.shape, np.float32)
         with np.errstate(over="ignore"):
             np.fmax(array, 0, out=clamped)  # which also makes NaN zero
+        if array.dtype.kind == "f" and clamped.reshape(-1)[::101].max(initial=0) <= 1:  # a sample settles most
+            warn_if_unit_range(clamped.max(initial=0))
         array = clamped.clip(0, 255, out=clamped).round(out=clamped).astype(np.uint8)
     return array
+
+
+def color_array(values: Any, name: str) -> NDArray[np.uint8]:
+    """As `channel_array`, for one colour or a list of them, any of which may be a string."""
+    if isinstance(values, str) and not values.isdigit():  # a number as text is of the wrong type
+        return np.frombuffer(color_bytes(values), np.uint8)
+    may_hold_names = isinstance(values, list | tuple) or (
+        np.ndim(values) == 1 and np.asarray(values).dtype.kind in "UO"
+    )
+    if not (may_hold_names and any(issubclass(kind, str) for kind in set(map(type, values)))):
+        return channel_array(values, name)
+    colors = [color_bytes(each) for each in values]
+    width = max(map(len, colors))
+    return np.frombuffer(b"".join(each.ljust(width, b"\xff") for each in colors), np.uint8).reshape(-1, width)
 
 
 def points(values: ArrayLike, name: str) -> NDArray[np.float64]:

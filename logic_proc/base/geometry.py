@@ -1,8 +1,10 @@
 """Points, rectangles and affine transforms."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+import numbers
+import operator
+from collections.abc import Callable, Mapping, Sequence, Set
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 from numpy import ndarray
@@ -10,42 +12,94 @@ from numpy.typing import ArrayLike, NDArray
 
 Point: TypeAlias = Sequence[float] | NDArray[Any]
 
+_NO_ARITHMETIC = "a Rect has no arithmetic; use its moved(), inflated() or union()"
+_PLAIN_NUMBERS = frozenset([float, int])
+_new = tuple.__new__  # skips the named tuple's own constructor, which takes longer than the arithmetic
+
+
+def _is_number(value: Any) -> bool:
+    if type(value) in _PLAIN_NUMBERS:
+        return True
+    return value.ndim == 0 if isinstance(value, ndarray | np.generic) else isinstance(value, numbers.Real)
+
+
+def _two_numbers(value: Any) -> tuple[Any, Any]:
+    try:
+        x, y = value
+        if type(value) is tuple and type(x) in _PLAIN_NUMBERS and type(y) in _PLAIN_NUMBERS:
+            return value
+        if _is_number(x) and _is_number(y) and not isinstance(value, Set | Mapping | bytes):
+            return x, y
+    except (TypeError, ValueError):
+        pass
+    # Raised, as NotImplemented would let Python fall back on joining or repeating the tuple.
+    raise TypeError(f"a pair of numbers is needed here, not {value!r}")
+
+
+def _number_or_pair(value: Any) -> tuple[Any, Any]:
+    return (value, value) if _is_number(value) else _two_numbers(value)
+
 
 class Vec2(NamedTuple):
-    """An immutable point or direction. Arithmetic works on it, also with plain pairs."""
+    """An immutable point or direction. Arithmetic works on it axis by axis, also with plain pairs."""
 
     x: float
     y: float
 
     def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
-        if type(other) is ndarray and other.ndim > 1:  # many points: numpy does it
+        if isinstance(other, ndarray) and other.ndim > 1:  # many points: numpy does it
             return NotImplemented
-        x, y = other
-        return Vec2(self.x + x, self.y + y)
+        x, y = other if type(other) is Vec2 else _two_numbers(other)
+        return _new(Vec2, (self.x + x, self.y + y))
 
     def __radd__(self, other: Point) -> "Vec2":
         return self + other
 
     def __sub__(self, other: Point) -> "Vec2":
-        if type(other) is ndarray and other.ndim > 1:
+        if isinstance(other, ndarray) and other.ndim > 1:
             return NotImplemented
-        x, y = other
-        return Vec2(self.x - x, self.y - y)
+        x, y = other if type(other) is Vec2 else _two_numbers(other)
+        return _new(Vec2, (self.x - x, self.y - y))
 
     def __rsub__(self, other: Point) -> "Vec2":
         return -(self - other)
 
-    def __mul__(self, factor: float) -> "Vec2":  # type: ignore[override]
-        return Vec2(self.x * factor, self.y * factor)
+    def __mul__(self, factor: float | Point) -> "Vec2":  # type: ignore[override]
+        if type(factor) is float or type(factor) is int:
+            return _new(Vec2, (self.x * factor, self.y * factor))
+        return self._each_axis(operator.mul, factor)
 
-    def __rmul__(self, factor: float) -> "Vec2":  # type: ignore[override]
+    def __rmul__(self, factor: float | Point) -> "Vec2":  # type: ignore[override]
         return self * factor
 
-    def __truediv__(self, divisor: float) -> "Vec2":
-        return Vec2(self.x / divisor, self.y / divisor)
+    def __truediv__(self, divisor: float | Point) -> "Vec2":
+        if type(divisor) is float or type(divisor) is int:
+            return _new(Vec2, (self.x / divisor, self.y / divisor))
+        return self._each_axis(operator.truediv, divisor)
+
+    def __rtruediv__(self, dividend: float | Point) -> "Vec2":
+        return self._each_axis(lambda own, other: other / own, dividend)
+
+    def __floordiv__(self, divisor: float | Point) -> "Vec2":
+        return self._each_axis(operator.floordiv, divisor)
+
+    def __rfloordiv__(self, dividend: float | Point) -> "Vec2":
+        return self._each_axis(lambda own, other: other // own, dividend)
+
+    def __mod__(self, divisor: float | Point) -> "Vec2":
+        return self._each_axis(operator.mod, divisor)
+
+    def __rmod__(self, dividend: float | Point) -> "Vec2":
+        return self._each_axis(lambda own, other: other % own, dividend)
 
     def __neg__(self) -> "Vec2":
         return Vec2(-self.x, -self.y)
+
+    def _each_axis(self, operation: Callable[[Any, Any], Any], other: Any) -> "Vec2":
+        if isinstance(other, ndarray) and other.ndim > 1:
+            return operation(np.array(self), other)  # type: ignore[no-any-return]
+        x, y = _number_or_pair(other)
+        return Vec2(operation(self.x, x), operation(self.y, y))
 
     @property
     def length(self) -> float:
@@ -65,6 +119,39 @@ class Vec2(NamedTuple):
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         return Vec2(self.x * cos + self.y * sin, self.y * cos - self.x * sin)
 
+    def distance_to(self, point: Point) -> float:
+        return math.dist(self, point)
+
+    def dot(self, other: Point) -> float:
+        x, y = other
+        return self.x * x + self.y * y
+
+    def cross(self, other: Point) -> float:
+        """Above zero if `other` points to the left of this direction."""
+        x, y = other
+        return self.x * y - self.y * x
+
+    def lerp(self, goal: Point, fraction: float) -> "Vec2":
+        """This point at 0 and `goal` at 1. Other fractions go on along the same line."""
+        end = Vec2(*_two_numbers(goal))
+        return end if fraction == 1 else self + (end - self) * fraction
+
+    def reflected(self, normal: Point) -> "Vec2":
+        """This direction after a bounce off a surface. The surface's `normal` may have any length."""
+        unit = Vec2(*_two_numbers(normal)).normalized()
+        return self - unit * (2 * self.dot(unit))
+
+    def limited(self, length: float) -> "Vec2":
+        """This direction, no longer than `length`."""
+        if not length >= 0:
+            raise ValueError(f"length must be zero or more, not {length!r}")
+        return self if self.length <= length else self.normalized() * length
+
+    def moved_toward(self, goal: Point, distance: float) -> "Vec2":
+        """`distance` nearer to `goal`, and never past it."""
+        end = Vec2(*_two_numbers(goal))
+        return end if self.distance_to(end) <= distance else self + (end - self).normalized() * distance
+
 
 class Rect(NamedTuple):
     """An upright rectangle, from its bottom left."""
@@ -73,6 +160,29 @@ class Rect(NamedTuple):
     y: float
     width: float
     height: float
+
+    @classmethod
+    def from_center(cls, center: Point, size: float | Point) -> "Rect":
+        (x, y), (width, height) = _two_numbers(center), _number_or_pair(size)
+        return cls(x - width / 2, y - height / 2, width, height)
+
+    # A tuple would be joined or repeated by these.
+
+    def __add__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
+
+    def __radd__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
+
+    def __mul__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
+
+    def __rmul__(self, other: object) -> NoReturn:
+        raise TypeError(_NO_ARITHMETIC)
+
+    @property
+    def size(self) -> Vec2:
+        return Vec2(self.width, self.height)
 
     @property
     def left(self) -> float:
@@ -101,8 +211,42 @@ class Rect(NamedTuple):
     def contains(self, point: Point) -> bool:
         return bool(self.x <= point[0] <= self.right and self.y <= point[1] <= self.top)
 
-    def overlaps(self, other: "Rect") -> bool:
-        return self.x < other.right and other.x < self.right and self.y < other.top and other.y < self.top
+    def overlaps(self, other: Sequence[float]) -> bool:
+        x, y, width, height = other
+        return self.x < x + width and x < self.right and self.y < y + height and y < self.top
+
+    def moved(self, offset: Point) -> "Rect":
+        x, y = _two_numbers(offset)
+        return Rect(self.x + x, self.y + y, self.width, self.height)
+
+    def inflated(self, amount: float | Point) -> "Rect":
+        """Wider and higher by `amount` in all, about the same centre. It shrinks no further than to nothing."""
+        wider, higher = _number_or_pair(amount)
+        wider, higher = max(wider, -self.width), max(higher, -self.height)
+        return Rect(self.x - wider / 2, self.y - higher / 2, self.width + wider, self.height + higher)
+
+    def union(self, other: Sequence[float]) -> "Rect":
+        """The smallest rectangle that holds both."""
+        other = Rect(*other)
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Rect(x, y, max(self.right, other.right) - x, max(self.top, other.top) - y)
+
+    def intersection(self, other: Sequence[float]) -> "Rect | None":
+        """What both cover, or None unless they overlap."""
+        other = Rect(*other)
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        shared = Rect(x, y, min(self.right, other.right) - x, min(self.top, other.top) - y)
+        return shared if self.overlaps(other) else None
+
+    def clamped(self, bounds: Sequence[float]) -> "Rect":
+        """Moved as little as puts it inside `bounds`; along an axis where it is too large, centred on them."""
+        corners = Rect(*bounds).moved(-self.size / 2).inflated(-self.size)  # where its bottom left may be
+        return Rect(*corners.nearest_point((self.x, self.y)), self.width, self.height)
+
+    def nearest_point(self, point: Point) -> Vec2:
+        """`point`, moved as little as puts it inside."""
+        x, y = _two_numbers(point)
+        return Vec2(min(max(x, self.x), self.right), min(max(y, self.y), self.top))
 
 
 def rect_around(points: ArrayLike, margin: float = 0.0) -> Rect | None:

@@ -150,7 +150,7 @@ class ColumnBatch(Drawable):
         target = self._t2d_arrays[name][: self._t2d_count]
         if any(value is view for view in self._t2d_views_held(name)) and len(value) == self._t2d_count:
             return  # `batch.positions += step` has already written in place
-        given = arguments.channel_array(value, name) if name == "colors" else np.asarray(value)
+        given = arguments.color_array(value, name) if name == "colors" else np.asarray(value)
         if given.dtype.kind not in "buif":  # numpy would make NaN of None, and parse strings
             raise TypeError(f"{name} takes real numbers, not {given.dtype}")
         if name == "colors" and given.shape[-1:] == (3,):

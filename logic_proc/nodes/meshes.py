@@ -36,7 +36,7 @@ def _checked_triangles(value: ArrayLike | None, name: str) -> NDArray[Any] | Non
 def _checked_colors(value: ArrayLike | None, name: str) -> NDArray[np.uint8] | None:
     if value is None:
         return None
-    given = arguments.channel_array(value, name)
+    given = arguments.color_array(value, name)
     if given.ndim != 2 or given.shape[1] not in (3, 4):
         raise ValueError(f"{name} must have shape (n, 3) or (n, 4), not {given.shape}")
     colors = np.pad(given, ((0, 0), (0, 4 - given.shape[1])), constant_values=255)

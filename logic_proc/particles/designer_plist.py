@@ -61,10 +61,10 @@ class _Values:
     def end_span(self, key: str) -> Span | None:
         return None if self.number(key) == _SAME_AS_START else self.span(key)
 
-    def color(self, key: str, alpha: float | None) -> list[float]:
+    def color(self, key: str, alpha: float | None) -> list[int]:
         channels = [self.number(key + channel) for channel in ("Red", "Green", "Blue")]
         channels.append(self.number(f"{key}Alpha") if alpha is None else alpha)
-        return [255 * min(abs(value) if "Variance" in key else max(value, 0), 1) for value in channels]
+        return [round(255 * min(abs(value) if "Variance" in key else max(value, 0), 1)) for value in channels]
 
 
 def read_settings(document: dict[str, Any]) -> dict[str, Any]:

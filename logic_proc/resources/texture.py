@@ -208,6 +208,8 @@ def rgba_pixels(array: ArrayLike) -> NDArray[np.uint8]:
     # As an array, a Pillow image would be its palette's indices, or its CMYK inks.
     if (pillow := sys.modules.get("PIL.Image")) and isinstance(array, pillow.Image):
         image_files.check_size(array.width, array.height, "the image")
+        if array.mode == "F":
+            return rgba_pixels(np.asarray(array))
         return image_files.pixels_of(array)
     shape = np.shape(array)
     if not (len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))):

@@ -1,7 +1,8 @@
 """Tween: a gradual change of any attribute, of any object."""
 
 import functools
-from collections.abc import MutableMapping
+import math
+from collections.abc import Callable, MutableMapping
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from logic_proc.animation.tracks import Segment, Track
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Vec2
 from logic_proc.store.interfaces import NodeInterface
+
+_COLOR_NAMES = ("color", "color_variance", "background")  # how the names of colour attributes end
+_BISECTIONS = 30
 
 
 class _Tween(To):
@@ -44,6 +48,7 @@ class Tween(Action):
             raise TypeError(f"Tween takes the name of an attribute first, not {attribute!r}; an object goes in target=")
         self._attribute, self._target, self._ease = attribute, target, easing.checked(ease)
         self._duration = float(arguments.length(duration, "duration"))
+        self._is_color = attribute.endswith(_COLOR_NAMES)
         self._goal = self._checked(to)
         self._origin = None if start is None else self._checked(start)
 
@@ -55,6 +60,8 @@ class Tween(Action):
 
     def _checked(self, value: Any) -> Any:
         """A plain number, or a tuple of them."""
+        if isinstance(value, str) and self._is_color and not isinstance(self._target, MutableMapping):
+            return tuple(arguments.color_bytes(value))
         numbers = np.asarray(value)
         if numbers.dtype.kind not in "uif" or numbers.ndim > 1:
             raise TypeError(f"a Tween of {self._attribute!r} takes a number or a tuple of numbers, not {value!r}")
@@ -92,28 +99,73 @@ class Tween(Action):
         if node is not None and self._is_on_table(node):
             return self._on_table.t2d_start(runner)
         origin = self._checked(self._read(node)) if self._origin is None else self._origin
-        if name.endswith("color") and isinstance(origin, tuple) and isinstance(self._goal, tuple):
+        if self._is_color and isinstance(origin, tuple) and isinstance(self._goal, tuple):
             origin = (*origin, 255)[: len(self._goal)]  # one may be RGB and the other RGBA
         try:
             origin, goal = (each.tolist() for each in np.broadcast_arrays(origin, self._goal))
         except ValueError:
             raise ValueError(f"a Tween cannot take {name!r} from {origin!r} to {self._goal!r}") from None
-        return runner.play(self._track, writer=functools.partial(self._write, origin, goal))
+        is_bytes = self._is_color and _is_built_in(node if self._target is None else self._target, name)
+        return runner.play(self._track, writer=functools.partial(self._write, origin, goal, is_bytes))
 
-    def _write(self, origin: Any, goal: Any, node: Any, progress: float) -> None:
+    def _write(self, origin: Any, goal: Any, is_bytes: bool, node: Any, progress: float) -> None:
         if not isinstance(goal, list):
             value: Any = _between(origin, goal, progress)
         else:
-            value = tuple(_between(*ends, progress) for ends in zip(origin, goal, strict=True))
-            if len(value) == 2:
-                value = Vec2(*value)
-            elif self._attribute.endswith("color"):
-                value = tuple(min(max(channel, 0), 255) for channel in value)  # an easing may overshoot
+            value = [_between(*ends, progress) for ends in zip(origin, goal, strict=True)]
+            if self._is_color and len(value) > 2:
+                value = [min(max(channel, 0), 255) for channel in value]  # an easing may overshoot
+                if is_bytes and progress != 1:
+                    value = list(map(round, value))  # or the last of a fade would look like a colour in 0..1
         target = node if self._target is None else self._target
+        try:
+            self._assign(target, value)
+        except ValueError:
+            if 0 <= progress <= 1:
+                raise
+            _stop_at_bounds(functools.partial(self._assign, target), goal if progress > 1 else origin, value)
+
+    def _assign(self, target: Any, value: Any) -> None:
+        if type(value) is list:
+            value = Vec2(*value) if len(value) == 2 else tuple(value)
         if isinstance(target, MutableMapping):
             target[self._attribute] = value
         else:
             setattr(target, self._attribute, value)
+
+
+def _is_built_in(target: object, name: str) -> bool:
+    """Whether the attribute is one of the library's own."""
+    return any(name in vars(cls) and cls.__module__.startswith("logic_proc.") for cls in type(target).__mro__)
+
+
+def _stop_at_bounds(assign: Callable[[Any], None], end: Any, overshot: Any) -> None:
+    """Takes each number from the tween's `end` as far toward `overshot` as the attribute's setter allows.
+
+    The setter alone knows its bounds, so this serves every attribute, a user's included.
+    """
+    is_several = isinstance(end, list)
+    reached = list(end) if is_several else [end]
+
+    def accepts(lane: int, number: float) -> bool:
+        trial = [*reached[:lane], number, *reached[lane + 1 :]]
+        try:
+            assign(trial if is_several else number)
+        except ValueError:
+            return False
+        reached[lane] = number
+        return True
+
+    assign(end)  # if even this is refused, the easing is not to blame
+    for lane, beyond in enumerate(overshot if is_several else [overshot]):
+        if accepts(lane, beyond):
+            continue
+        if beyond < 0 <= reached[lane] and accepts(lane, 0.0) and not accepts(lane, -math.ulp(1.0)):
+            continue  # the usual bound, met exactly
+        for _ in range(_BISECTIONS):
+            middle = (reached[lane] + beyond) / 2
+            if not accepts(lane, middle):
+                beyond = middle
 
 
 def _between(origin: float, goal: float, progress: float) -> float:

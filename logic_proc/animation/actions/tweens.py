@@ -6,6 +6,8 @@ A `To` action sets its attribute outright, from `start` or else from wherever it
 import math
 from typing import Any, Self
 
+import numpy as np
+
 from logic_proc.animation import channels, easing
 from logic_proc.animation.actions.action import Action
 from logic_proc.animation.channels import Channel
@@ -184,7 +186,10 @@ class TintBy(_By):
     """Adds three or four amounts, which may be negative, to the colour. Each channel stops at 0 and 255."""
 
     def __init__(self, amounts: Color, duration: float, *, ease: Ease = "linear") -> None:
-        goal = finite(amounts, "TintBy", 3, 4)
+        given = tuple(arguments.color_bytes(amounts)) if isinstance(amounts, str) else amounts
+        goal = finite(given, "TintBy", 3, 4)
+        if any(isinstance(amount, float | np.floating) for amount in given):
+            arguments.warn_if_unit_range(max(map(abs, goal)))
         self._define(channels.RGB_BY if len(goal) == 3 else channels.RGBA_BY, duration, ease, goal)
 
 
