@@ -30,11 +30,11 @@ def loading(path: Path) -> Iterator[None]:
         raise AssetError(f"{path}: {error}") from error
 
 
-def read(path: Path) -> bytes:
+def read(path: Path, most_bytes: int = MAX_FILE_BYTES) -> bytes:
     if not path.is_file() and path.exists():
         raise AssetError(f"{path}: not a file")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise AssetError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    if path.stat().st_size > most_bytes:
+        raise AssetError(f"{path}: larger than the limit of {most_bytes >> 20} MB")
     return path.read_bytes()
 
 

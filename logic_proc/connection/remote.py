@@ -3,7 +3,7 @@
 import contextlib
 import subprocess
 from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,11 @@ class RendererDiedError(RendererError):
     """A render process that we started has ended without saying why."""
 
 
+class Snapshot(NamedTuple):
+    frame: int
+    pictures: dict[int, bytearray]  # what uncleared targets held after it, compressed, by image id
+
+
 class RemoteRenderer:
     def __init__(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
         self.pid = self.events_posted = self.frame_drawn = self.frame_complete = 0
@@ -31,6 +36,9 @@ class RemoteRenderer:
         self.events: list[list[Any]] = []
         self.errors: deque[Tandem2dError] = deque()
         self.space = ring.RingSpace(settings["ring_size"])
+        self.snapshot: Snapshot | None = None
+        self.patience: float | None = None  # with it, a silence of that many seconds is an error
+        self._snapshot_parts: dict[int, bytearray] = {}
         self._captured_size = 0, 0
         self._is_capturing = False
         self._explanation: list[str] | None = None
@@ -72,7 +80,9 @@ class RemoteRenderer:
 
     def receive(self, timeout: float | None = 0) -> bool:
         """Take in all that has arrived, waiting `timeout` seconds for the first. Returns whether any did."""
-        if not self._link.poll(timeout):
+        if not self._link.poll(self.patience if timeout is None else timeout):
+            if timeout is None and self.patience is not None:
+                raise RendererError("the render process stopped answering")
             return False
         try:
             with Uninterrupted():
@@ -100,6 +110,10 @@ class RemoteRenderer:
                 self.errors.append(error)
             case ["pixels", width, height]:
                 self._captured_size = width, height
+            case ["snapshot_part", image_id, part]:
+                self._snapshot_parts.setdefault(image_id, bytearray()).extend(part)
+            case ["snapshot", number]:
+                self.snapshot, self._snapshot_parts = Snapshot(number, self._snapshot_parts), {}
             case ["explanation", lines]:
                 self._explanation = lines
             case ["welcome", _, pid]:
@@ -154,4 +168,5 @@ class RemoteRenderer:
             process.wait()
 
     def close(self) -> None:
-        self._closing.close()
+        with Uninterrupted():  # half closed, shared memory would close its descriptor again, whoever has it by then
+            self._closing.close()

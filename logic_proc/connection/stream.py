@@ -2,11 +2,13 @@
 
 import contextlib
 import logging
+import sys
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.connection import journal
 from logic_proc.connection.remote import RemoteRenderer, RendererDiedError
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
@@ -47,6 +49,7 @@ class Stream:
         self._director, self._events_seen = DirectorState(), 0
         self._settings: dict[str, dict[str, Any]] = {}
         self._is_dead = False
+        self._journal = journal.inherited()
         try:
             self._open()
         except BaseException:
@@ -63,7 +66,8 @@ class Stream:
         self.sender = Sender(self.remote, self._options["skip_frames"], queues=self._recorder is not None)
         self._settings_sent: dict[str, dict[str, Any]] = {}
         self._events_seen = 0
-        changes.resend_all()
+        if self._journal.is_empty:  # else `_restore_targets` does, once it has what changed since the last frame
+            changes.resend_all()
 
     def talk(self, action: Callable[[Sender], Result]) -> Result:
         """All use of the link goes through here. If the renderer dies, `action` starts over with the next."""
@@ -92,6 +96,7 @@ class Stream:
     def _restart(self) -> None:
         old, totals = self.remote, self._totals()
         changes.leave_ring()
+        self._update_journal()
         old.close()
         self.restarts += 1
         self._options = self._options | {"place": old.stats.get("place", self._options.get("place"))}
@@ -120,7 +125,15 @@ class Stream:
             self.sender.withdraw()
             # A restart may come in the middle of a capture, which then overwrites the fresh frame's bytes in the ring.
             is_fresh, settings = not self._settings_sent, self._settings
-            frame = changes.collect(number, self._director, self.sender.is_idle and not is_fresh)
+            if not self._journal.is_empty:
+                self._update_journal()
+                if is_fresh:
+                    self._restore_targets()
+            if self._journal.wants_keyframe:
+                frame, keyframe = changes.collect_with_keyframe(number, self._director)
+                frame.snapshot = not self._journal.is_empty
+            else:
+                frame, keyframe = changes.collect(number, self._director, self.sender.is_idle and not is_fresh), None
             frame.fresh, frame.dt, frame.interval, frame.events_seen = is_fresh, dt, interval, self._events_seen
             frame.commands += [
                 Command(name, 0, fields) for name, fields in settings.items() if fields != self._settings_sent.get(name)
@@ -128,12 +141,30 @@ class Stream:
 
             def on_sent(in_ring: memoryview | None) -> None:
                 self._settings_sent = settings
+                self._journal.add(frame, keyframe)
                 changes.mark_sent(in_ring)
                 if self._recorder is not None:
                     self._recorder.record(frame)
 
             self.frame_collected = number
             self.sender.offer(frame, on_sent)
+
+    def _update_journal(self) -> None:
+        self._journal.frame_drawn = self.remote.frame_drawn or self._journal.frame_drawn
+        if self.remote.snapshot is not None:
+            self._journal.advance_to(self.remote.snapshot)
+            self.remote.snapshot = None
+
+    def _restore_targets(self) -> None:
+        """Paint them as far as the fresh frame that follows, which then must not paint them again."""
+        from logic_proc.connection.repainting import repaint
+
+        self._journal.add(changes.collect(sys.maxsize, self._director))
+        changes.mark_sent()
+        if not self._journal.is_empty:
+            repaint(self._journal, self._options)
+        self._journal.clear()
+        changes.resend_all()
 
     def _totals(self) -> _Totals:
         sent, drawn, skipped = self._earlier
@@ -155,10 +186,16 @@ class Stream:
             **reported,
         )
 
+    def _leave_journal(self) -> None:
+        self._update_journal()
+        self._journal.leave_to_targets()
+        self._journal = journal.Journal()
+
     def close(self) -> None:
         with contextlib.ExitStack() as closing:
             if self._recorder is not None:
                 closing.callback(self._recorder.close)
+            closing.callback(self._leave_journal)
             closing.callback(self.remote.close)
             closing.callback(changes.leave_ring)
             if self._name is not None:

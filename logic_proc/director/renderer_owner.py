@@ -14,7 +14,7 @@ from logic_proc.connection.stats import Stats
 from logic_proc.connection.stream import Stream
 from logic_proc.director.run_options import imposed, save_picture
 from logic_proc.director.window import WindowSettings
-from logic_proc.resources.texture import Texture, recheck_files
+from logic_proc.resources.texture import Texture
 from logic_proc.store import changes
 from logic_proc.store.interfaces import ResourceInterface
 from logic_proc.store.process import process, registry
@@ -74,7 +74,7 @@ class RendererOwner(WindowSettings):
 
     def t2d_capture(self, target: ResourceInterface | None) -> NDArray[np.uint8]:
         self.t2d_talk(Sender.flush)
-        if not (registry.is_defined(target) if target else self._t2d_stream.frame_collected):
+        if not self._t2d_stream.frame_collected or (target and not registry.is_defined(target)):
             raise RuntimeError("nothing has been drawn there yet: call step() first")
         changes.leave_ring()
         return self.t2d_talk(lambda sender: sender.capture(target.t2d_id if target else 0))
@@ -112,5 +112,4 @@ class RendererOwner(WindowSettings):
             self._t2d_why_closed, self._t2d_running = why, False
             process.director = None
             atexit.unregister(self.close)
-            recheck_files()
             self._t2d_stream.close()

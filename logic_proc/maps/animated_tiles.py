@@ -43,7 +43,7 @@ def _on_one_image(frames: Sequence[Texture], size: tuple[int, int]) -> list[Text
     sheet = Image.new("RGBA", sheet_size)
     for frame, corner in corners.items():
         image, (x, y, across, down) = frame.t2d_image, frame.t2d_rect
-        pixels = image_files.decode(str(image.path)) if image.pixels is None else image.pixels
+        pixels = image.decoded()
         resample = Image.Resampling.NEAREST if frame.filter == "nearest" else Image.Resampling.BILINEAR
         sheet.paste(Image.fromarray(pixels[y : y + down, x : x + across]).resize(size, resample), corner)
     texture = Texture.from_array(np.asarray(sheet), filter=frames[0].filter)

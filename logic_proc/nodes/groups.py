@@ -13,8 +13,9 @@ from logic_proc.base.geometry import Point, Rect
 from logic_proc.nodes.drawable import Blend, blend_field
 from logic_proc.nodes.fields import store
 from logic_proc.nodes.node import Node, NodeKeywords
+from logic_proc.resources.image import Image
 from logic_proc.resources.material import Material
-from logic_proc.resources.texture import Filter, Image, Texture
+from logic_proc.resources.texture import Filter, Texture
 from logic_proc.store import changes
 from logic_proc.store.process import process
 from logic_proc.store.resource import Resource

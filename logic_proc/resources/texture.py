@@ -1,4 +1,4 @@
-"""Textures: rectangles of images. For a file, logic holds a path and a size and never the pixels."""
+"""Textures: rectangles of images. For a file, logic holds its bytes, and the renderer decodes them."""
 
 import operator
 import os
@@ -9,52 +9,19 @@ from typing import Any, ClassVar, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.base import arguments
+from logic_proc.base import arguments, file_versions
+from logic_proc.base.file_versions import FileVersion
 from logic_proc.base.geometry import Point, Vec2
+from logic_proc.resources.image import Image
 from logic_proc.store.interfaces import ResourceInterface
 from logic_proc.store.process import process
 from logic_proc.store.resource import Resource
 from logic_proc.store.texture_cache import FileCache
 from shm.assets import image_files
+from shm.protocol.errors import AssetError
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 TextureSource: TypeAlias = "Texture | str | os.PathLike[str]"
-
-
-class Image(Resource):
-    """Pixels in the renderer. They come from a file, an array, or a node that draws into them."""
-
-    t2d_command = "image"
-
-    def __init__(
-        self,
-        size: tuple[int, int],
-        mipmaps: bool,
-        *,
-        path: str | None = None,
-        pixels: NDArray[np.uint8] | None = None,
-        target: Any = None,
-    ) -> None:
-        self.size, self.mipmaps = size, bool(mipmaps)
-        self.path, self.pixels, self.target = path, pixels, target
-        super().__init__()
-
-    def t2d_fields(self) -> dict[str, Any]:
-        return {
-            "size": self.size,
-            "mipmaps": self.mipmaps,
-            "path": os.fsencode(self.path) if self.path and self.pixels is None else None,
-            "target": 0 if self.target is None else self.target.t2d_slot,
-        }
-
-    def t2d_blob(self) -> NDArray[np.uint8] | None:
-        return self.pixels
-
-    def reload(self, pixels: NDArray[np.uint8]) -> None:
-        """Its file has changed, and now holds these."""
-        if self.path is not None:  # else `Texture.update` has replaced it meanwhile
-            self.pixels = pixels
-            self.t2d_changed()
 
 
 class Texture(Resource):
@@ -85,7 +52,8 @@ class Texture(Resource):
         super().__init__()
 
     def __repr__(self) -> str:
-        return f"<Texture {self._t2d_size.x:g}x{self._t2d_size.y:g} of {self.t2d_image.path or 'no file'}>"
+        file = self.t2d_image.file
+        return f"<Texture {self._t2d_size.x:g}x{self._t2d_size.y:g} of {file.path if file else 'no file'}>"
 
     def t2d_fields(self) -> dict[str, Any]:
         return {
@@ -99,19 +67,8 @@ class Texture(Resource):
 
     @staticmethod
     def load(path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
-        """The image file at `path`, decoded in the background. The same arguments give the same texture."""
-        path, filter, mipmaps = key = os.path.abspath(path), resolved_filter(filter), bool(mipmaps)
-        if path in _cache.unchecked:
-            _forget_if_resized(path)
-        texture = _cache.textures.get(key)
-        if texture is None:
-            for notify in on_file_read:
-                notify(path)
-            image = _cache.images.get((path, mipmaps)) or Image(image_files.read_size(path), mipmaps, path=path)
-            _cache.images[path, mipmaps] = image
-            texture = _cache.textures[key] = Texture(image, filter)
-        _cache.keep(key, 4 * texture.size[0] * texture.size[1], Texture.memory_budget)
-        return texture
+        """The image file at `path`, decoded in the background. Until it is saved again, it gives the same texture."""
+        return texture_of(read_image_file(os.path.abspath(path)), resolved_filter(filter), bool(mipmaps))
 
     @staticmethod
     def from_array(array: ArrayLike, *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
@@ -176,14 +133,10 @@ class Texture(Resource):
         is_whole = (width, height) == image.size
         if image.target is not None or not (is_whole or image.pixels is not None):
             raise ValueError(f"{self!r} cannot be updated: it is a target, or only part of a file")
-        if not is_whole:
-            assert image.pixels is not None
-            part, pixels = pixels, image.pixels.copy()  # a waiting frame may still hold the old array
-            pixels[y : y + height, x : x + width] = part
-        if image.path is not None:
-            _cache.forget(image.path)
-        image.path, image.pixels = None, pixels
-        image.t2d_changed()
+        if image.file is not None:
+            _cache.forget(image.file)
+        image.file = None
+        image.write(x, y, pixels)
 
 
 def as_texture(source: TextureSource) -> Texture:
@@ -239,21 +192,40 @@ _cache: FileCache[Texture, Image] = process.texture_cache
 on_file_read: list[Callable[[str], None]] = []
 
 
+def read_image_file(path: str) -> FileVersion:
+    before = file_versions.last_read(path)
+    for notify in on_file_read if before is None else ():
+        notify(path)
+    file = file_versions.current(path, image_files.MAX_FILE_BYTES)
+    if on_file_read and before is not None and file is not before:
+        try:  # a watched file is saved while the game runs, and so may be half written
+            image_files.decode(file.content, path)
+        except AssetError:
+            file_versions.revert_to(before)
+            return before
+    return file
+
+
+def texture_of(file: FileVersion, filter: Filter, mipmaps: bool = False) -> Texture:
+    key = file, filter, mipmaps
+    texture = _cache.textures.get(key)
+    if texture is None:
+        image = _cache.images.get((file, mipmaps))
+        if image is None:
+            size = image_files.read_size(file.content, file.path)
+            image = _cache.images[file, mipmaps] = Image(size, mipmaps, file=file)
+        texture = _cache.textures[key] = Texture(image, filter)
+    _cache.keep(key, texture, 4 * texture.size[0] * texture.size[1], Texture.memory_budget)
+    return texture
+
+
 def images_of(path: str) -> list[Image]:
-    return [image for mipmaps in (False, True) if (image := _cache.images.get((path, mipmaps)))]
-
-
-def recheck_files() -> None:
-    """The next renderer reads every file afresh, and a notebook may have rewritten one by then."""
-    _cache.unchecked = {path: image.size for (path, _), image in _cache.images.items()}
-
-
-def _forget_if_resized(path: str) -> None:
-    if _cache.unchecked.pop(path) != image_files.read_size(path):
-        _cache.forget(path)
+    """Of every version of the file. A thread other than the game's may call this."""
+    images = (reference() for reference in _cache.images.valuerefs())
+    return [image for image in images if image and (file := image.file) and file.path == path]
 
 
 def forget_file(image: ResourceInterface | None) -> None:
-    """The renderer could not decode this image; a mended file should load afresh."""
-    if isinstance(image, Image) and image.path is not None:
-        _cache.forget(image.path)
+    """The renderer could not decode this image; loading its file again should say so again."""
+    if isinstance(image, Image) and image.file is not None:
+        _cache.forget(image.file)

@@ -3,7 +3,8 @@
 from logic_proc.store.interfaces import DirectorState, Flushable
 from logic_proc.store.process import pool, process, registry, table
 from shm.protocol import rows
-from shm.protocol.wire import Frame, decode
+from shm.protocol.tables import opaque
+from shm.protocol.wire import Frame, Rows, decode
 
 
 def flush_at_next_step(thing: Flushable) -> None:
@@ -35,6 +36,19 @@ def collect(number: int, director: DirectorState, sends_at_once: bool = False) -
     commands = registry.collect()
     changed = [each for each in table.collect() + pool.collect() if each is not None]
     return Frame(number, table.slots_sent, pool.top, director.root, bool(process.uncleared_targets), commands, changed)
+
+
+def collect_with_keyframe(number: int, director: DirectorState) -> tuple[Frame, Frame]:
+    """As `collect`, along with a copy of all that the renderer will hold once it has that frame."""
+    held = registry.living()  # one that died from here on would be in the renderer and not in the keyframe
+    frame = collect(number, director)
+    commands = [each.t2d_definition() for each in registry.living()]
+    del held
+    pool.copy_borrowed()
+    parts = [(rows.NODES, 1, table.rows[1 : table.top]), (rows.POSES, 0, table.poses[: table.top])]
+    parts += [(name, 0, shadow.values[: pool.top]) for name, shadow in pool.tables.items()]
+    copies = [Rows(name, first, None, opaque(values).copy()) for name, first, values in parts if len(values)]
+    return frame, Frame(number, frame.node_slots, frame.elements, frame.root, True, commands, copies, fresh=True)
 
 
 def mark_sent(in_ring: memoryview | None = None) -> None:

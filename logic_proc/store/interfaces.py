@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.base.geometry import Affine, Point, Rect
+from shm.protocol.wire import Command
 
 
 class NodeInterface(Protocol):
@@ -65,7 +66,13 @@ class ResourceInterface(Protocol):
 
     def t2d_fields(self) -> dict[str, Any]: ...
 
-    def t2d_blob(self) -> NDArray[np.uint8] | None: ...
+    def t2d_definition(self) -> Command:
+        """All of it, as it is now. Later changes do not reach the command."""
+
+    def t2d_commands(self, is_defined: bool) -> list[Command]:
+        """What the renderer lacks of it. They hold until `t2d_sent`, or until this is called again."""
+
+    def t2d_sent(self) -> None: ...
 
     def t2d_changed(self) -> None:
         """Have the next frame define it again."""

@@ -10,6 +10,10 @@ from shm.protocol.wire import COMMAND_FIELDS, Command
 _DEFINITION_ORDER = {name: rank for rank, name in enumerate(COMMAND_FIELDS)}
 
 
+def _definition_rank(resource: ResourceInterface) -> int:
+    return _DEFINITION_ORDER[resource.t2d_command]
+
+
 class Registry:
     def __init__(self) -> None:
         self.changed: set[int] = set()
@@ -37,6 +41,10 @@ class Registry:
     def get(self, resource_id: int) -> ResourceInterface | None:
         return self._live.get(resource_id)
 
+    def living(self) -> list[ResourceInterface]:
+        """Each after what it names."""
+        return sorted(self._live.values(), key=_definition_rank)
+
     def is_defined(self, resource: ResourceInterface) -> bool:
         return resource.t2d_id in self._defined
 
@@ -63,15 +71,17 @@ class Registry:
         self.changed.update(resource.t2d_id for resource in self._in_frame)
         self._in_frame = []
         self._in_frame = [resource for key in list(self.changed) if (resource := self.get(key)) is not None]
-        self._in_frame.sort(key=lambda resource: _DEFINITION_ORDER[resource.t2d_command])
+        self._in_frame.sort(key=_definition_rank)
         self.changed.clear()
         self._recycle()
         self._releases_in_frame = len(self._releases)
         return [Command("release", old_id, {}) for old_id in self._releases] + [
-            Command(each.t2d_command, each.t2d_id, each.t2d_fields(), each.t2d_blob()) for each in self._in_frame
+            command for each in self._in_frame for command in each.t2d_commands(each.t2d_id in self._defined)
         ]
 
     def mark_sent(self) -> None:
-        self._defined.update(resource.t2d_id for resource in self._in_frame)
+        for resource in self._in_frame:
+            self._defined.add(resource.t2d_id)
+            resource.t2d_sent()
         del self._releases[: self._releases_in_frame]
         self._in_frame = []

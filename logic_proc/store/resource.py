@@ -4,10 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from logic_proc.store.process import registry
+from shm.protocol.wire import Command
 
 
 class Resource:
@@ -21,9 +19,14 @@ class Resource:
     def t2d_fields(self) -> dict[str, Any]:
         raise NotImplementedError
 
-    def t2d_blob(self) -> NDArray[np.uint8] | None:
-        """Bytes to go with the fields. They must not be written to afterwards."""
-        return None
+    def t2d_definition(self) -> Command:
+        return Command(self.t2d_command, self.t2d_id, self.t2d_fields())
+
+    def t2d_commands(self, is_defined: bool) -> list[Command]:
+        return [self.t2d_definition()]
+
+    def t2d_sent(self) -> None:
+        pass
 
     def t2d_changed(self) -> None:
         registry.changed.add(self.t2d_id)

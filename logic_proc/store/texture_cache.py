@@ -5,7 +5,10 @@ import weakref
 from collections import OrderedDict
 from typing import Generic, TypeAlias, TypeVar
 
-Key: TypeAlias = tuple[str, str, bool]  # path, filter, mipmaps
+from logic_proc.base.file_versions import FileVersion
+
+Key: TypeAlias = tuple[FileVersion, str, bool]  # with the filter, and mipmaps
+PathKey: TypeAlias = tuple[str, str, bool]
 TextureT = TypeVar("TextureT")
 ImageT = TypeVar("ImageT")
 
@@ -13,30 +16,30 @@ ImageT = TypeVar("ImageT")
 class FileCache(Generic[TextureT, ImageT]):
     def __init__(self) -> None:
         self.textures: weakref.WeakValueDictionary[Key, TextureT] = weakref.WeakValueDictionary()
-        self.images: weakref.WeakValueDictionary[tuple[str, bool], ImageT] = weakref.WeakValueDictionary()
-        self.unchecked: dict[str, tuple[int, int]] = {}  # the sizes that an earlier Director knew
-        self._kept: OrderedDict[Key, tuple[TextureT, int]] = OrderedDict()  # oldest first, with their bytes
+        self.images: weakref.WeakValueDictionary[tuple[FileVersion, bool], ImageT] = weakref.WeakValueDictionary()
+        self._kept: OrderedDict[PathKey, tuple[TextureT, int]] = OrderedDict()  # oldest first, with their bytes
         self._kept_bytes = 0
 
-    def keep(self, key: Key, size: int, budget: int) -> None:
-        """Mark one of `textures` as just used."""
-        self._drop(key)
-        self._kept[key] = self.textures[key], size
+    def keep(self, key: Key, texture: TextureT, size: int, budget: int) -> None:
+        """Mark one of `textures` as just used. It takes the place of its file's earlier versions."""
+        place = key[0].path, key[1], key[2]
+        self._drop(place)
+        self._kept[place] = texture, size
         self._kept_bytes += size
         while self._kept and self._kept_bytes > budget:
             self._drop(next(iter(self._kept)))
 
-    def _drop(self, key: Key) -> None:
+    def _drop(self, key: PathKey) -> None:
         if key in self._kept:
             self._kept_bytes -= self._kept.pop(key)[1]
 
-    def forget(self, path: str) -> None:
-        """Make the next load of this path read the file again."""
-        for key in [key for key in self.textures if key[0] == path]:
-            self._drop(key)
+    def forget(self, file: FileVersion) -> None:
+        """Make the next load of this file give a new image."""
+        for key in [key for key in self.textures if key[0] is file]:
+            self._drop((file.path, key[1], key[2]))
             self.textures.pop(key, None)
         for mipmaps in (False, True):
-            self.images.pop((path, mipmaps), None)
+            self.images.pop((file, mipmaps), None)
 
     def purge(self) -> None:
         self._kept.clear()

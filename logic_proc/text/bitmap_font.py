@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.base import arguments, files
+from logic_proc.base import arguments, file_versions, files
 from logic_proc.base.geometry import Point, Vec2
-from logic_proc.resources.texture import Filter, Texture
+from logic_proc.resources.texture import Filter, Texture, read_image_file
 from logic_proc.text import bmfont_file
 from logic_proc.text.bmfont_file import Record
 from logic_proc.text.face import NEWLINE, Codes, Face, Indices, Picture, Shaped
@@ -84,6 +84,7 @@ class BitmapFont(Face):
 
     def __init__(self, path: Path, filter: Filter | None, offset: Vec2) -> None:
         self._path, self._offset = path, offset
+        self._page_files: list[file_versions.FileVersion] = []
         found = bmfont_file.records(files.read(path))
         if found["distanceField"]:
             raise AssetError("distance-field fonts are not supported; export a plain bitmap, or use the TTF")
@@ -115,6 +116,9 @@ class BitmapFont(Face):
         self._pairs = np.array(sorted(kernings), np.int64)
         self._kernings = np.array([kernings[pair] for pair in self._pairs.tolist()])
 
+    def t2d_has_new_pages(self) -> bool:
+        return any(read_image_file(file.path) is not file for file in self._page_files)
+
     def _read_pictures(self, chars: list[Record], pages: list[Record], common: Record, filter: Filter | None) -> None:
         names = {int(_number(page, "id")): page["file"] for page in pages}
         is_packed = _number(common, "packed", 0)
@@ -131,7 +135,9 @@ class BitmapFont(Face):
                 raise AssetError(f"character {char['id']} is on page {number}, which is not listed")
             key = number, _CHANNELS.get(int(_number(char, "chnl", 0))) if is_packed else None
             if key not in textures:
-                textures[key] = _page(files.image_beside(self._path, names[number]), key[1], common, filter)
+                file = files.image_beside(self._path, names[number])
+                self._page_files.append(read_image_file(os.path.abspath(file)))
+                textures[key] = _page(file, key[1], common, filter)
             page = textures[key]
             if not (0 <= x < x + width <= page.size[0] and 0 <= y < y + height <= page.size[1]):
                 raise AssetError(f"character {char['id']} reaches outside {names[number]}")

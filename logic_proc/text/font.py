@@ -11,7 +11,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from logic_proc.base import files
+from logic_proc.base import file_versions, files
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.face import Codes, Face, Indices, Picture
 from shm.protocol.errors import AssetError
@@ -147,11 +147,16 @@ def _face(source: object) -> Face:
 
 def _face_in(path: Path, index: int) -> Face:
     with files.loading(path):
-        return _read_face(path, index, path.stat().st_mtime_ns)
+        version = file_versions.current(str(path))
+        face = _read_face(path, index, version)
+        if isinstance(face, BitmapFont) and face.t2d_has_new_pages():
+            _read_face.cache_clear()
+            face = _read_face(path, index, version)
+        return face
 
 
 @functools.lru_cache(maxsize=64)
-def _read_face(path: Path, index: int, version: int) -> Face:
+def _read_face(path: Path, index: int, version: file_versions.FileVersion) -> Face:
     if path.suffix.lower() in (".fnt", ".xml", ".txt"):
         return BitmapFont.load(path)
     from logic_proc.text.outline_face import OutlineFace

@@ -11,7 +11,7 @@ import freetype
 import numpy as np
 import uharfbuzz as hb
 
-from logic_proc.base import files
+from logic_proc.base import file_versions, files
 from logic_proc.resources.texture import Texture
 from logic_proc.text.face import Codes, Face, Picture, Shaped, column
 from logic_proc.text.repeats import RepeatShaper
@@ -40,7 +40,7 @@ class OutlineFace(Face):
     def __init__(self, path: Path, index: int) -> None:
         self._path = path
         with files.loading(path):
-            data = files.read(path)
+            data = file_versions.current(str(path)).content
             face = hb.Face(hb.Blob(data), index)
             if not face.count:
                 raise AssetError("not a TrueType or OpenType font, or cut short")

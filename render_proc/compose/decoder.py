@@ -1,5 +1,6 @@
 """Decodes image files on a thread of its own, so that a large one holds up no frame."""
 
+import functools
 import queue
 import threading
 from typing import Any, TypeAlias
@@ -15,20 +16,20 @@ from shm.protocol.errors import AssetError
 Decoded: TypeAlias = tuple[Any, NDArray[np.uint32] | AssetError]
 
 
-def _decode(path: str) -> NDArray[np.uint32]:
-    return pixels.inward(image_files.decode(path))
+def _decode(name: str, file: bytes) -> NDArray[np.uint32]:
+    return pixels.inward(image_files.decode(file, name))
 
 
 class Decoder:
     def __init__(self, files: DecodedFiles) -> None:
         self._files = files
-        self._requests: queue.SimpleQueue[tuple[Any, str, tuple[int, int]] | None] = queue.SimpleQueue()
+        self._requests: queue.SimpleQueue[tuple[Any, str, bytes, tuple[int, int]] | None] = queue.SimpleQueue()
         self._results: queue.Queue[Decoded] = queue.Queue(16)  # bounds the pixels that wait for upload
         self._closed = False
         threading.Thread(target=self._work, name="decoder", daemon=True).start()
 
-    def request(self, token: Any, path: str, size: tuple[int, int]) -> None:
-        self._requests.put((token, path, size))
+    def request(self, token: Any, path: str, file: bytes, size: tuple[int, int]) -> None:
+        self._requests.put((token, path, file, size))
 
     def result(self, wait: bool) -> Decoded | None:
         """Every request has one, in order."""
@@ -42,11 +43,11 @@ class Decoder:
 
     def _work(self) -> None:
         while (request := self._requests.get()) and not self._closed:
-            token, path, size = request
+            token, path, file, size = request
             try:
-                decoded = self._files.get(path, _decode)
+                decoded = self._files.get(file, functools.partial(_decode, path))
                 if decoded.shape[1::-1] != size:
-                    raise AssetError(f"{path}: its size has changed since it was loaded")
+                    raise AssetError(f"{path}: its pixels are not of the size that its header gives")
                 self._results.put((token, decoded))
             except AssetError as error:
                 self._results.put((token, error))

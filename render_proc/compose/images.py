@@ -31,6 +31,8 @@ class Image:
     page: int = 0  # 0 while the back end does not hold it
     loaded: bool = False
     awaits_file: bool = False
+    is_restored: bool = False  # a target that came with this frame's drawing already on it
+    words: NDArray[np.uint32] | None = None  # an array's pixels: back ends take whole rows, which patches are not
     regions: set[int] = field(default_factory=set)
 
 
@@ -41,16 +43,18 @@ class Images:
         self.targets: dict[int, Image] = {}
         self._decoder = Decoder(files)
         self._arrays: dict[Image, NDArray[np.uint32]] = {}  # only the last of several updates is uploaded
+        self._patched_rows: dict[Image, NDArray[np.bool_]] = {}
         self._uploading: tuple[Image, NDArray[np.uint32], int] | None = None
         self.files_loading = 0
 
     def define(self, index: int, fields: dict[str, Any], blob: NDArray[np.uint8] | None) -> None:
         width, height = size = fields["size"][0], fields["size"][1]
         path, image = fields["path"], self.by_index.get(index)
-        needs_blob = path is None and not fields["target"]
+        is_raw = path is None and (blob is not None or not fields["target"])
         if (
             not (0 < min(size) <= max(size) <= image_files.MAX_SIDE and width * height <= image_files.MAX_PIXELS)
-            or (0 if blob is None else len(blob)) != 4 * width * height * needs_blob
+            or (is_raw and (blob is None or len(blob) != 4 * width * height))
+            or (path is not None and (blob is None or fields["target"]))
             or (image is not None and (image.size, image.target) != (size, fields["target"]))
         ):
             raise ProtocolError(f"malformed frame: an image's size does not fit its pixels: {fields}")
@@ -58,14 +62,29 @@ class Images:
             image = self.by_index[index] = Image(index, size, fields["target"], fields["mipmaps"])
             self._add_to_backend(image)
         image.awaits_file = bool(image.page) and path is not None
-        if image.awaits_file:
-            self.files_loading += 1
-            self._decoder.request(image, os.fsdecode(path), size)
-        elif image.page and blob is not None:
+        if not image.page:
+            return
+        if image.target:
+            self.targets[index], image.loaded, image.is_restored = image, True, blob is not None
+            if blob is not None:
+                self._arrays[image] = pixels.inward(blob.reshape(height, width, 4))
+        elif blob is not None and path is not None:
+            self.files_loading, image.words = self.files_loading + 1, None
+            self._decoder.request(image, os.fsdecode(path), blob.tobytes(), size)
+        elif blob is not None:
             self._failures.pop(index, None)
-            self._arrays[image] = pixels.inward(blob.reshape(height, width, 4))
-        elif image.page:
-            self.targets[index], image.loaded = image, True
+            self._arrays[image] = image.words = pixels.inward(blob.reshape(height, width, 4))
+
+    def patch(self, index: int, rect: list[int], blob: NDArray[np.uint8] | None) -> None:
+        image, (x, y, width, height) = self.by_index[index], rect
+        if not image.page:
+            return
+        is_inside = 0 <= x < x + width <= image.size[0] and 0 <= y < y + height <= image.size[1]
+        if image.words is None or blob is None or not is_inside or len(blob) != 4 * width * height:
+            raise ProtocolError(f"malformed frame: a patch does not fit its image: {rect}")
+        bottom = image.size[1] - y - height
+        image.words[bottom : bottom + height, x : x + width] = pixels.inward(blob.reshape(height, width, 4))
+        self._patched_rows.setdefault(image, np.zeros(image.size[1], bool))[bottom : bottom + height] = True
 
     def _add_to_backend(self, image: Image) -> None:
         try:
@@ -98,6 +117,7 @@ class Images:
         image.awaits_file = False
         self.targets.pop(index, None)
         self._arrays.pop(image, None)
+        self._patched_rows.pop(image, None)
         if image.page:
             self._backend.release_image(index)
 
@@ -106,6 +126,12 @@ class Images:
             image, content = self._arrays.popitem()
             self._backend.write_image(image.index, 0, content)
             self._finish(image)
+        while self._patched_rows:
+            image, rows = self._patched_rows.popitem()
+            if image.words is not None:
+                for start, end in np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2).tolist():
+                    self._backend.write_image(image.index, start, image.words[start:end])
+                self._finish(image)
 
     def upload_files(self, wait: bool) -> bool:
         """Upload for a moment what has been decoded, or with `wait` everything. Returns whether any finished."""

@@ -47,6 +47,9 @@ class Renderer:
         for command in frame.commands:
             if command.name == "release":
                 self._release(self._catalog.index_of(command.resource))
+            elif command.name == "patch":
+                index = self._catalog.index_of(command.resource, kinds.IMAGE)
+                self.images.patch(index, command.fields["rect"], command.blob)
             elif command.name not in SETTINGS_COMMANDS:
                 self._define(command)
         if self._interpolates:
@@ -134,6 +137,10 @@ class Renderer:
             raise ProtocolError(f"malformed capture: image {image_id} is not a target")
         surface: Surface = self.backend.target_surface(image.index)
         return surface
+
+    def uncleared_surfaces(self) -> dict[int, Surface]:
+        """By the id of each one's image."""
+        return {int(self._catalog.ids[index]): self.backend.target_surface(index) for index in self._targets.uncleared}
 
     def explain(self, batching: bool) -> list[str]:
         return Explainer(self._mirror, batching).lines(self._targets.plans, self._screen_plan)

@@ -39,6 +39,10 @@ class Targets:
     def plans(self) -> list[Plan]:
         return [target.plan for target in self._targets.values() if target.plan is not None]
 
+    @property
+    def uncleared(self) -> list[int]:
+        return [image.index for image in self._targets if self._mirror.settings_of(image.target)["keep"]]
+
     def plan(self) -> None:
         # A target that is collected while logic puts a frame together loses its node a frame before its image.
         images = (image for image in self._images.targets.values() if self._mirror.is_group(image.target))
@@ -60,6 +64,10 @@ class Targets:
         backend, painted = self._painter.backend, set[Image]()
         for image in self._in_order():
             target = self._targets[image]
+            if image.is_restored:
+                image.is_restored = target.is_stale = False
+                target.wipes = self._mirror.settings_of(image.target)["wipes"]
+                continue
             if not target.is_stale and painted.isdisjoint(target.samples):
                 continue
             surface, settings = backend.target_surface(image.index), self._mirror.settings_of(image.target)

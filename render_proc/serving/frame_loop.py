@@ -17,6 +17,7 @@ from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.serving.backend_choice import BackendChoice
 from render_proc.serving.outbox import Outbox
+from render_proc.serving.snapshots import send_snapshot
 from render_proc.serving.steering import Steering
 from shm.assets import image_files
 from shm.protocol import wire
@@ -162,6 +163,10 @@ class FrameLoop:
         self._time_blend(frame.interval)
         if frame.paints or not self._skip_frames:
             self._renderer.images.upload_files(wait=True)
+        if frame.snapshot:
+            self._renderer.draw(None)
+            self._must_paint = False
+            send_snapshot(self._outbox, frame.number, self._renderer.uncleared_surfaces())
 
     def _time_blend(self, interval: float) -> None:
         # A frame is noticed up to a refresh late. Starting where the last blend ends keeps that from showing.

@@ -18,6 +18,7 @@ class Outbox:
         self._wake = threading.Condition()
         self._events: list[list[Any]] = []
         self._messages: deque[tuple[Any, ...]] = deque()
+        self._bulk: deque[tuple[Any, ...]] = deque()
         self._status: tuple[Any, ...] | None = None
         self._is_sending = self._closing = False
         self.events_posted = 0
@@ -28,6 +29,12 @@ class Outbox:
         """A reply. There are only as many as logic has asked for."""
         with self._wake:
             self._messages.append(message)
+            self._wake.notify()
+
+    def post_when_idle(self, *message: Any) -> None:
+        """A part of something large. All else overtakes it."""
+        with self._wake:
+            self._bulk.append(message)
             self._wake.notify()
 
     def post_error(self, error: Tandem2dError, resource: int = 0) -> None:
@@ -78,9 +85,11 @@ class Outbox:
     def _next(self) -> list[Any]:
         with self._wake:
             self._is_sending = False
-            while not (self._messages or self._events or self._status or self._closing):
+            while not (self._messages or self._events or self._status or self._bulk or self._closing):
                 self._wake.wait()
             messages = [*self._messages, self._events and ("events", self._events, self.events_posted), self._status]
+            if self._bulk and not self._closing:
+                messages.append(self._bulk.popleft())
             self._messages, self._events, self._status = deque(), [], None
             self._is_sending = True
         return [message for message in messages if message]

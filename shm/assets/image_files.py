@@ -1,6 +1,7 @@
 """Image files. Logic reads only a file's size; the renderer decodes it. Both must see the same picture."""
 
 import contextlib
+import io
 import os
 import stat
 import warnings
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_SIDE = 16384
 MAX_PIXELS = 8192 * 8192
+MAX_FILE_BYTES = 9 * MAX_PIXELS  # room for 16-bit RGBA with no compression
 _STRIP_PIXELS = 1 << 18
 _EXIF_ORIENTATION = 0x0112
 
@@ -31,7 +33,7 @@ def check_size(width: int, height: int, name: str) -> None:
 
 
 @contextlib.contextmanager
-def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
+def _opened(source: str | bytes | IO[bytes], name: str) -> Iterator["ImageFile"]:
     from PIL import UnidentifiedImageError
     from PIL.Image import DecompressionBombError
     from PIL.Image import open as open_image
@@ -42,7 +44,7 @@ def _opened(source: str | IO[bytes], name: str) -> Iterator["ImageFile"]:
         with warnings.catch_warnings():
             # Pillow warns of sizes above our own limit, and of damaged metadata that it then skips.
             warnings.filterwarnings("ignore", module=r"PIL\.")
-            with open_image(source) as image:
+            with open_image(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
                 check_size(image.width, image.height, name)
                 yield image
     except AssetError:
@@ -62,13 +64,13 @@ def _is_oriented(image: "ImageFile") -> bool:
     return "exif" in image.info and image.getexif().get(_EXIF_ORIENTATION, 1) != 1
 
 
-def read_size(path: str) -> tuple[int, int]:
-    with _opened(path, path) as image:
+def read_size(source: str | bytes, name: str | None = None) -> tuple[int, int]:
+    with _opened(source, name or str(source)) as image:
         on_its_side = _is_oriented(image) and image.getexif()[_EXIF_ORIENTATION] in (5, 6, 7, 8)
         return (image.height, image.width) if on_its_side else image.size
 
 
-def decode(source: str | IO[bytes], name: str | None = None) -> NDArray[np.uint8]:
+def decode(source: str | bytes | IO[bytes], name: str | None = None) -> NDArray[np.uint8]:
     """Straight RGBA, top row first, turned as a camera's EXIF tag asks. Errors call it `name`."""
     from PIL import ImageOps
 

@@ -16,7 +16,7 @@ each padded to 16 bytes:
 each after what it names. Defining an id again replaces it. COMMAND_FIELDS lists the commands.
 
 BEGIN holds the frame's number (u64), its root slot (u32), flags (u32), `dt` and `interval` (f32) and
-`events_seen` (u64), as Frame describes them. Flag 1 is `paints`, and 2 is `fresh`.
+`events_seen` (u64), as Frame describes them. Flag 1 is `paints`, 2 is `fresh`, and 4 is `snapshot`.
 
 Any change here, in `shm.protocol.rows` or in `shm.transport.link` needs a new VERSION. Traces hold frames in this
 format, so a change to a frame needs a new version of those too: see docs/traces.md.
@@ -68,9 +68,12 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
         "cursor": {PICTURE, str},
         "hotspot": (int, int),
     },
-    # Pixels come from the file at `path`, from the group at slot `target`, or else from the blob:
-    # straight RGBA, top row first.
+    # With a `path`, which only names it, the blob is an image file. Otherwise it is straight RGBA, top row first.
+    # The group at slot `target` draws the image. If that has a blob, it is what the group has painted up to and
+    # including this frame.
     "image": {"size": (int, int), "mipmaps": bool, "path": {bytes, NoneType}, "target": int},
+    # New pixels, in the blob, for a part of an image that was defined by its pixels. `rect` is from its top left.
+    "patch": {"rect": (int, int, int, int)},
     # `rect` is in the image, from its top left. The picture lies at `offset` from the bottom left of `size`.
     "region": {
         "image": int,
@@ -144,6 +147,7 @@ class Frame:
     dt: float = 0.0  # seconds of the game's time, before its time scale
     interval: float = 0.0  # real seconds since the frame before
     events_seen: int = 0  # how many of the renderer's events logic had taken in
+    snapshot: bool = False  # once it is painted, the renderer is to send back what its uncleared targets hold
 
 
 def _padded(size: int) -> int:
@@ -159,7 +163,7 @@ class EncodedFrame:
         begin = BEGIN_PAYLOAD.pack(
             frame.number,
             frame.root,
-            frame.paints | frame.fresh << 1,
+            frame.paints | frame.fresh << 1 | frame.snapshot << 2,
             min(frame.dt, 1e9),
             frame.interval,
             frame.events_seen,
@@ -211,6 +215,7 @@ def decode(data: memoryview, defaults: dict[str, dict[str, Any]] | None = None) 
     frame = Frame(
         number, node_slots, elements, root, bool(flags & 1), [], [], bool(flags & 2), dt, interval, events_seen
     )
+    frame.snapshot = bool(flags & 4)
     for kind, table, first, count, payload in rest:
         if kind == COMMAND:
             frame.commands.append(_command(first, count, payload, defaults or {}))

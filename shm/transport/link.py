@@ -58,6 +58,9 @@ TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "events": ([list], int),  # see shm.protocol.events; then how many there have been, merged ones included
     "error": (str, str, int),  # a class of shm.protocol.errors, its message, and the resource at fault or 0
     "pixels": (int, int),  # width and height; the ring starts with as much of the picture as fits
+    # For a frame that asks: each uncleared target's image id and straight RGBA, in parts of one zstd frame.
+    "snapshot_part": (int, bytes),
+    "snapshot": (int,),  # those were all the parts for this frame
     "explanation": ([str],),  # lines of text
 }
 

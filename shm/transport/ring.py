@@ -8,9 +8,11 @@ import contextlib
 import os
 import secrets
 import sys
+import time
 from collections import deque
 from multiprocessing import resource_tracker
 from multiprocessing.shared_memory import SharedMemory
+from pathlib import Path
 from typing import Any, Self
 
 from shm.protocol.errors import ProtocolError, RendererError
@@ -21,8 +23,12 @@ MAX_SIZE = 1 << 32
 CREDIT = 32
 
 
+_PREFIX = "tandem2d-"
+_LOCKING_SECONDS = 60  # far longer than it takes from creating a segment to locking it
+
+
 def new_name() -> str:
-    return f"tandem2d-{secrets.token_hex(8)}"  # macOS allows 30 characters
+    return f"{_PREFIX}{secrets.token_hex(8)}"  # macOS allows 30 characters
 
 
 def _open(name: str, size: int = 0, unlink: bool = False) -> SharedMemory:
@@ -47,6 +53,19 @@ def discard(name: str) -> None:
         _open(name, unlink=True).close()
 
 
+if sys.platform == "linux":
+    import fcntl
+
+    def _sweep() -> None:
+        """Remove the segments of pairs that were killed before both had attached. A living creator holds a lock."""
+        for path in Path("/dev/shm").glob(_PREFIX + "[0-9a-f]" * 16):
+            with contextlib.suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as segment:
+                found = os.fstat(segment.fileno())
+                if found.st_blocks or time.time() - found.st_mtime > _LOCKING_SECONDS:  # it is locked, then filled
+                    fcntl.flock(segment, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    path.unlink()
+
+
 class Ring:
     def __init__(self, memory: SharedMemory, size: int) -> None:
         self._memory = memory
@@ -59,6 +78,8 @@ class Ring:
         try:
             memory: Any = _open(name, size)
             if sys.platform == "linux":
+                fcntl.flock(memory._fd, fcntl.LOCK_EX)
+                _sweep()
                 # Without this, a full /dev/shm is a SIGBUS at some later write.
                 os.posix_fallocate(memory._fd, 0, size)
         except OSError as error:

@@ -91,3 +91,17 @@ def test_every_byte_reaches_another_process_in_order():
         link.send("quit")
     memory.close()
     assert reader.communicate()[1] == b""
+
+
+@pytest.mark.linux
+def test_a_new_ring_removes_those_of_dead_creators_and_no_others():
+    dead, living, new = (ring.new_name() for _ in range(3))
+    held = ring.Ring.create(living, 4096)
+    code = f"import os; from shm.transport import ring; held = ring.Ring.create({dead!r}, 4096); os._exit(0)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    latest = ring.Ring.create(new, 4096)
+    left = processes.segments()
+    for name, memory in (living, held), (new, latest):
+        ring.discard(name)
+        memory.close()
+    assert left & {dead, living, new} == {living, new}

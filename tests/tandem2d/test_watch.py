@@ -241,19 +241,17 @@ def test_without_a_display_it_ends_with_the_reason(tmp_path):
 
 
 def test_decoded_files_are_kept_until_they_change_or_the_room_is_needed(tmp_path):
-    def save(name, grey, seconds=None):
-        Image.new("L", (4, 4), grey).save(path := str(tmp_path / f"{name}.bmp"))
-        os.utime(path, seconds and (seconds, seconds))
-        return path
+    def save(name, grey):
+        Image.new("L", (4, 4), grey).save(path := tmp_path / f"{name}.bmp")
+        return path.read_bytes()
 
     files = DecodedFiles()
     get = functools.partial(files.get, decode=image_files.decode)
     files.budget = 2 * 4 * 4 * 4
-    first, second, third = (save(name, 1, seconds=1000) for name in "abc")
+    first, second, third = (save(name, ord(name)) for name in "abc")
     kept, dropped = get(first), get(second)
     assert get(first) is kept
     get(third)
     assert get(first) is kept and get(second) is not dropped
-    assert get(save("a", 2, seconds=1001))[0, 0, 0] == 2
-    just_saved = save("a", 3)
-    assert get(just_saved) is not get(just_saved)
+    assert get(save("a", 2))[0, 0, 0] == 2
+    assert get(save("a", 3))[0, 0, 0] == 3

@@ -88,7 +88,7 @@ class Player:
         window, before = self._window(), self._window_sent
         commands = frame.commands + [Command("window", 0, window)] * (window != before)
         self._window_sent = window
-        self.sender.offer(dataclasses.replace(frame, number=self._frames_sent, commands=commands))
+        self.sender.offer(dataclasses.replace(frame, number=self._frames_sent, commands=commands, snapshot=False))
         self.sender.flush()
         self.sender.pump()
 

@@ -5,13 +5,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from logic_proc.base import files
 from logic_proc.connection.traces import layout
 from logic_proc.connection.traces.writer import Picture, Writer
-from shm.protocol.errors import AssetError
 from shm.protocol.wire import Command, EncodedFrame, Frame
 
 # Past either, the step waits for the disk. They bound the memory, and what a crash can lose.
@@ -30,20 +27,13 @@ class _Job(NamedTuple):
         return len(self.frame) + sum(len(each) if isinstance(each, bytes) else each.nbytes for _, each in self.pictures)
 
 
-def _file_bytes(path: str) -> bytes:
-    # Read now, as the game may replace the file as soon as it has been drawn. The renderer reports a bad one.
-    try:
-        return files.read(Path(path))
-    except (OSError, AssetError):
-        return b""
-
-
 def _portable(command: Command, pictures: list[Picture]) -> Command:
     """The command without this machine's folders. Its pixels, if it has any, go to `pictures`."""
     name, resource, fields, blob = command
     if name == "image" and not fields["target"]:
         path = os.fsdecode(fields["path"] or b"")
-        pictures.append(Picture(tuple(fields["size"]), _file_bytes(path) if blob is None else blob))
+        assert blob is not None
+        pictures.append(Picture(tuple(fields["size"]), blob.tobytes() if path else blob.copy()))
         return Command(name, resource, fields | {"path": os.fsencode(os.path.basename(path)) or None})
     if name == "custom":
         return Command(name, resource, fields | {"search_path": []})
@@ -71,7 +61,7 @@ class Recorder:
             return
         pictures: list[Picture] = []
         commands = [_portable(command, pictures) for command in frame.commands]
-        encoded = EncodedFrame(dataclasses.replace(frame, commands=commands)).to_bytes()
+        encoded = EncodedFrame(dataclasses.replace(frame, commands=commands, snapshot=False)).to_bytes()
         kind = layout.AGAIN if frame.number == self._last_number else layout.FRAME
         job, self._last_number = _Job(kind, self._screen_size(), encoded, pictures), frame.number
         with self._wake:

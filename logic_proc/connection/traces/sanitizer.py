@@ -8,7 +8,7 @@ import numpy as np
 from shm.protocol import packing
 from shm.protocol.wire import COMMAND_FIELDS, Command, Frame
 
-_NOTHING_DRAWN = {
+NOTHING_DRAWN = {
     "name": "render_proc.backends.gl.skipped_draw:SkippedDraw",
     "search_path": [],
     "params": packing.pack({}),
@@ -55,7 +55,7 @@ class Sanitizer:
                 if self._search_path is not None:
                     fields["search_path"] = self._search_path
                 else:
-                    fields |= _NOTHING_DRAWN
+                    fields |= NOTHING_DRAWN
                     if len(self.skipped) < _MOST_NAMES:
                         self.skipped.add(fields["label"])
             case "window":

@@ -49,7 +49,7 @@ class Writer:
         if isinstance(content, bytes):
             # Decoded here, so that a replay needs no image decoder, and none of the file's metadata is passed on.
             try:
-                content = image_files.decode(io.BytesIO(content))
+                content = image_files.decode(content, "an image")
             except AssetError:
                 return 0
             if content.shape[1::-1] != size:

@@ -7,22 +7,22 @@ import numpy as np
 
 from logic_proc.base import files
 from logic_proc.maps.tiled.elements import Element, Rgba
-from logic_proc.resources.texture import Filter, Texture
+from logic_proc.resources.texture import Filter, Texture, read_image_file, texture_of
 from shm.assets import image_files
 
 
 class ImageFile:
-    """Checked at once, but sent to the renderer only when some of it is used."""
+    """Read at once, but sent to the renderer only when some of it is used."""
 
     def __init__(self, path: Path, key: Rgba | None, filter: Filter) -> None:
-        self._path, self._key, self._filter = str(path.resolve()), key, filter
-        self.size = image_files.read_size(self._path)
+        self._file, self._key, self._filter = read_image_file(str(path.resolve())), key, filter
+        self.size = image_files.read_size(self._file.content, self._file.path)
 
     @functools.cached_property
     def texture(self) -> Texture:
         if self._key is None:
-            return Texture.load(self._path, filter=self._filter)
-        pixels = np.array(image_files.decode(self._path))
+            return texture_of(self._file, self._filter)
+        pixels = np.array(image_files.decode(self._file.content, self._file.path))
         whole_pixels = pixels.view(np.uint32)
         whole_pixels[whole_pixels == np.frombuffer(bytes(self._key), np.uint32)] = 0
         return Texture.from_array(pixels, filter=self._filter)

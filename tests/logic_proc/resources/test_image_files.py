@@ -81,12 +81,23 @@ def test_a_truncated_file_is_named_later_and_loads_once_mended(open_director, tm
     assert np.array_equal(show(director, path), Image.open(io.BytesIO(whole)))
 
 
-def test_a_file_deleted_before_it_is_decoded_is_named(director, tmp_path):
-    (tmp_path / "hero.png").write_bytes(encoded("png"))
-    texture = Texture.load(tmp_path / "hero.png")
-    (tmp_path / "hero.png").unlink()
-    with pytest.raises(FileNotFoundError, match=r"hero\.png"):
-        show(director, texture)
+@pytest.mark.parametrize("later", [None, b"junk", encoded("png", NOISE[:9])], ids=["deleted", "damaged", "resized"])
+def test_a_texture_keeps_the_picture_that_its_file_had_when_it_was_loaded(director, tmp_path, later):
+    (path := tmp_path / "hero.png").write_bytes(encoded("png"))
+    texture = Texture.load(path)
+    path.unlink() if later is None else path.write_bytes(later)
+    assert np.array_equal(show(director, texture), NOISE)
+
+
+def test_a_file_that_is_saved_again_at_once_loads_afresh(director, tmp_path):
+    path, textures = tmp_path / "plot.bmp", []
+    for shift in range(20):
+        path.write_bytes(encoded("bmp", np.roll(NOISE, shift)))
+        os.utime(path, (1000, 1000))
+        textures.append(Texture.load(path))
+        assert Texture.load(path) is textures[-1]
+    for shift, texture in enumerate(textures):
+        assert np.array_equal(show(director, texture), np.roll(NOISE, shift))
 
 
 @pytest.mark.parametrize("name", ["英雄 one.png", os.fsdecode(b"caf\xe9.png")], ids=["Chinese", "not UTF-8"])

@@ -1,6 +1,7 @@
 """A minimised window draws nothing, but `sync` and `screenshot` work as ever."""
 
 import ctypes
+import os
 import shutil
 
 import numpy as np
@@ -39,8 +40,8 @@ def test_screenshots_are_right_errors_are_raised_and_the_window_comes_back(open_
     assert np.array_equal(director.screenshot()[..., :3], expected)
 
     Image.new("RGB", (4, 4)).save(tmp_path / "gone.png")
+    os.truncate(tmp_path / "gone.png", 45)
     director.scene.add(Sprite(tmp_path / "gone.png"))
-    (tmp_path / "gone.png").unlink()
     director.step()
     with pytest.raises(AssetError, match=r"gone\.png"):
         director.screenshot()

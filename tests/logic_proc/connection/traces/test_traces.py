@@ -27,7 +27,7 @@ from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, SIZE, TILE, e
 
 STORED = FOLDER / "version-1.trace"
 # Of the wire format that the present version of the trace holds.
-FINGERPRINTS = {2: "0e12fe18b03ec0c3"}
+FINGERPRINTS = {2: "b93a7975dd620101"}
 
 needs_xdotool = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 
@@ -117,8 +117,8 @@ def test_equal_pixels_are_embedded_once_and_no_frame_is_skipped(open_director, t
 def test_an_image_that_the_game_could_not_load_is_left_out(open_director, tmp_path):
     director = open_director(trace=tmp_path / "a.trace", background=BACKGROUND)
     Image.fromarray(TILE).save(tmp_path / "a.png")
+    (tmp_path / "a.png").write_bytes((tmp_path / "a.png").read_bytes()[:45])
     director.scene.add(Sprite(tmp_path / "a.png", position=(9, 9)))
-    (tmp_path / "a.png").unlink()
     with pytest.raises(AssetError):
         director.step()
         director.sync()
