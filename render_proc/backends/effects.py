@@ -7,6 +7,8 @@ A blur has three steps, each on premultiplied pixels, and each reading the neare
    moves. Indices count from the surface's corner, and the half spans `halved(box)`.
 2. It is convolved with `weights`, along x and then along y.
 3. It is enlarged by `2 ** halvings` with a bilinear filter.
+
+To blur a box of a surface, a back end may read that box widened by the kernel's `reach`, as far as the surface goes.
 """
 
 import functools

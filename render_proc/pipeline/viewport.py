@@ -13,6 +13,7 @@ Tint: TypeAlias = tuple[float, float, float, float]
 
 IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 WHITE = (1.0, 1.0, 1.0, 1.0)
+NOWHERE = (0, 0, 0, 0)
 
 # float32 resolves 1/256 of a pixel, which is all that a rasteriser does, out to this many pixels.
 _ORIGIN_RANGE = 32768
@@ -41,23 +42,41 @@ def invert(matrix: Matrix) -> Matrix | None:
 def box_through(matrix: Matrix, box: Box) -> Box:
     a, b, c, d, tx, ty = matrix
     left, bottom, right, top = box
-    ax, bx, cy, dy = (
-        (a * left, a * right),
-        (b * left, b * right),
-        (c * bottom, c * top),
-        (d * bottom, d * top),
-    )
-    return tx + min(ax) + min(cy), ty + min(bx) + min(dy), tx + max(ax) + max(cy), ty + max(bx) + max(dy)
+    if left > right:
+        left, right = right, left
+    if bottom > top:
+        bottom, top = top, bottom
+    # Each term's least, then its greatest. This runs for every group, and calls to min and max would triple its cost.
+    a0, a1 = (a * left, a * right) if a >= 0 else (a * right, a * left)
+    b0, b1 = (b * left, b * right) if b >= 0 else (b * right, b * left)
+    c0, c1 = (c * bottom, c * top) if c >= 0 else (c * top, c * bottom)
+    d0, d1 = (d * bottom, d * top) if d >= 0 else (d * top, d * bottom)
+    return tx + a0 + c0, ty + b0 + d0, tx + a1 + c1, ty + b1 + d1
 
 
 def pixels_within(scissor: Pixels, box: Box) -> Pixels:
     """The part of `scissor` whose pixels have their centres in `box`."""
     left, bottom, right, top = scissor
-    lows, highs = (left, bottom) * 2, (right, top) * 2
-    x0, y0, x1, y1 = (
-        math.ceil(min(high, max(low, edge)) - 0.5) for edge, low, high in zip(box, lows, highs, strict=True)
+    x0, y0, x1, y1 = box
+    return (
+        math.ceil(x0 - 0.5) if left < x0 < right else right if x0 >= right else left,
+        math.ceil(y0 - 0.5) if bottom < y0 < top else top if y0 >= top else bottom,
+        math.ceil(x1 - 0.5) if left < x1 < right else right if x1 >= right else left,
+        math.ceil(y1 - 0.5) if bottom < y1 < top else top if y1 >= top else bottom,
     )
-    return x0, y0, x1, y1
+
+
+def overlap(one: Pixels, other: Pixels) -> Pixels:
+    """NOWHERE if they share no pixel."""
+    (left, bottom, right, top), (x0, y0, x1, y1) = one, other
+    left, bottom = left if left > x0 else x0, bottom if bottom > y0 else y0
+    right, top = right if right < x1 else x1, top if top < y1 else y1
+    return (left, bottom, right, top) if left < right and bottom < top else NOWHERE
+
+
+def widened(box: Pixels, by: int) -> Pixels:
+    left, bottom, right, top = box
+    return NOWHERE if box is NOWHERE else (left - by, bottom - by, right + by, top + by)
 
 
 def is_upright(matrix: Matrix) -> bool:

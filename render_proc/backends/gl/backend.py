@@ -11,15 +11,16 @@ from render_proc.backends.gl.custom import Customs, reset_state
 from render_proc.backends.gl.materials import Materials
 from render_proc.backends.gl.pages import Pages
 from render_proc.backends.gl.quads import BLEND_FACTORS, Quads
-from render_proc.backends.gl.surface import Surface, SurfacePool
+from render_proc.backends.gl.surface import Surface, screen_storage
+from render_proc.backends.gl.surface_pool import SurfacePool
 from render_proc.backends.gl.tables import Tables
-from render_proc.backends.interface import CLEAR, REPLACE, Cut, Failures, Shading
+from render_proc.backends.interface import CLEAR, Cut, Failures, Shading
 from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.catalog import MATERIAL
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan
-from render_proc.pipeline.viewport import WHITE, Matrix, Pixels, Tint
+from render_proc.pipeline.viewport import NOWHERE, Matrix, Pixels, Tint, overlap
 
 _FOREVER = 1 << 62  # nanoseconds
 
@@ -33,7 +34,7 @@ class GlBackend:
         self._materials = Materials(self._catalog, self._pages, failures)
         self._customs = Customs(self._catalog, failures)
         self._tables, self._quads = Tables(mirror, self._pages), Quads(self._pages, self._materials)
-        self._covers = Covers(self._materials)
+        self._covers = Covers(self._materials, self._surfaces)
         self._fence: object = None
         reset_state()
 
@@ -64,10 +65,10 @@ class GlBackend:
             self._rebind()
 
     def create_surface(self, size: tuple[int, int]) -> Surface:
-        return Surface(size, self._memory)
+        return Surface(size, self._memory, storage=screen_storage())
 
     def borrow_surface(self, like: Surface, box: Pixels) -> Surface:
-        return self._surfaces.borrow(like.size)
+        return self._surfaces.borrow(like, box)
 
     def return_surface(self, surface: Surface) -> None:
         self._surfaces.give_back(surface)
@@ -86,6 +87,15 @@ class GlBackend:
         return self._quads.draw(plan, draws, surface)
 
     def draw_custom(self, surface: Surface, box: Pixels, index: int, matrix: Matrix, color: Sequence[float]) -> None:
+        if surface.stored != surface.size:  # a user's code may set its own viewport, from the size that it is told
+            (x, y), (width, height) = surface.origin, surface.stored
+            if (part := overlap(box, (x, y, x + width, y + height))) is not NOWHERE:
+                whole = self._surfaces.borrow(surface, (0, 0, *surface.size))
+                whole.copy_from(surface, part)
+                self.draw_custom(whole, part, index, matrix, color)
+                surface.copy_from(whole, part)
+                self._surfaces.give_back(whole)
+            return
         surface.aim_at(box)
         GL.glBlendFunc(*BLEND_FACTORS[0])
         self._customs.draw(index, matrix, tuple(color), surface.size)
@@ -103,13 +113,7 @@ class GlBackend:
     def cover(
         self, surface: Surface, box: Pixels, picture: Surface, tint: Tint, blend: int, shading: Shading | None
     ) -> None:
-        if shading and self._catalog.fields[shading.material]["effect"] == "blur":
-            across, everything = self._surfaces.borrow(picture.size), (0, 0, *picture.size)
-            self._covers.cover(across, everything, picture, WHITE, REPLACE, shading)
-            self._covers.cover(surface, box, across, tint, blend, shading._replace(pass_index=1))
-            self._surfaces.give_back(across)
-        else:
-            self._covers.cover(surface, box, picture, tint, blend, shading)
+        self._covers.cover(surface, box, picture, tint, blend, shading)
 
     def end_drawing(self) -> None:
         pass

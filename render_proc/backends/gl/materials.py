@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_proc.backends.effects import effect_of
+from render_proc.backends.effects import Blur, effect_of
 from render_proc.backends.gl.api import GL
 from render_proc.backends.gl.pages import Pages
 from render_proc.backends.gl.programs import FIRST_MATERIAL_UNIT, MOST_TEXTURES, Program, Variant, glsl_file
@@ -102,6 +102,7 @@ class Materials:
         self._users: Counter[Any] = Counter()
         self._keys: dict[int, Any] = {}
         self._broken: set[int] = set()
+        self.blurs: dict[int, Blur] = {}  # these have no program of their own
 
     def built_in(self, variant: Variant) -> Program:
         if variant not in self._built_in:
@@ -112,12 +113,18 @@ class Materials:
         if len(fields["textures"]) > MOST_TEXTURES or not 0 < fields["passes"] <= 64:
             raise ProtocolError("malformed frame: a material has too many textures or passes")
         try:
-            source = glsl_file(f"{fields['effect']}.glsl") if effect_of(fields) else fields["source"]
+            effect = effect_of(fields)
         except ShaderError as error:
             self.release(index)
             self._broken.add(index)
             self._failures[index] = error
             return
+        if isinstance(effect, Blur):
+            self.release(index)
+            self._failures.pop(index, None)
+            self.blurs[index] = effect
+            return
+        source = glsl_file("color_matrix.glsl") if effect else fields["source"]
         # With the uniforms' names in the key, one material never inherits a value from another.
         key: tuple[Any, ...] = (
             source,
@@ -138,6 +145,7 @@ class Materials:
 
     def release(self, index: int) -> None:
         self._broken.discard(index)
+        self.blurs.pop(index, None)
         if (key := self._keys.pop(index, None)) is None:
             return
         self._users[key] -= 1
@@ -148,7 +156,7 @@ class Materials:
     def use(self, index: int, variant: Variant, pixel_ratio: float) -> Program | None:
         """Make the material's program current and ready. None if it is broken, which is then on record."""
         fields = self._catalog.get(index, MATERIAL)
-        if fields is None or index in self._broken:
+        if fields is None or index in self._broken or index in self.blurs:
             return None
         pages = [self._pages.by_number.get(int(self._catalog.region_pages[region])) for region in fields["needs"]]
         shader = self._shaders[self._keys[index]]

@@ -21,6 +21,8 @@ _SAMPLER_UNITS = {
 _LONGEST_TEXT = 1 << 16
 _VERSION = re.compile(r"(?m)^[ \t]*#[ \t]*version\b.*")
 _EXTENSION = re.compile(r"(?m)^[ \t]*#[ \t]*extension[ \t]+\w+[ \t]*:[ \t]*\w+")
+# A borrowed surface stores only a part of its picture. Shaders see the coordinates of the whole.
+_FRAG_COORD = re.compile(r"(?<!vec4 )\bgl_FragCoord\b")
 # Mesa writes 0:12(5), NVIDIA 0(12), and the others 0:12.
 _LINE_NUMBER = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
 
@@ -60,7 +62,8 @@ class Program:
             fragment += glsl_file("material.frag") + "".join(f"const int {name} = {n};\n" for n, name in numbered)
         self.name = int(GL.glCreateProgram())
         live_objects["Programs"] += 1
-        log = self._link(vertex, fragment + _EXTENSION.sub("", _VERSION.sub("", material or "")) + "\n")
+        whole = fragment + _EXTENSION.sub("", _VERSION.sub("", material or "")) + "\n"
+        log = self._link(vertex, _FRAG_COORD.sub("(gl_FragCoord + vec4(t2d_origin, 0, 0))", whole))
         if log is not None:
             self.close()
             raise ShaderError(_in_users_terms(log, fragment.count("\n"), material or "", texture_names))

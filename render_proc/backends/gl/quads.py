@@ -64,6 +64,7 @@ class Quads:
                     GL.glUniform4f(program.at["t2d_axes"], a, b, c, d)
                     GL.glUniform4f(program.at["t2d_shift"], x, y, 2 / surface.size[0], 2 / surface.size[1])
                     GL.glUniform4f(program.at["t2d_tint"], *tint)
+                    GL.glUniform2f(program.at["t2d_origin"], *surface.origin)
                     GL.glUniform1f(program.at["t2d_snap"], pixel_ratio * snap)
             if program is None:
                 continue

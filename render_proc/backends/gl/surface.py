@@ -3,34 +3,80 @@
 Each is an array texture, even with one layer, so that one shader samples them all.
 """
 
+import ctypes
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.backends.gl.api import GL, address, create, delete, limit
+from render_proc.backends.gl.api import GL, address, create, delete, integer, limit
 from render_proc.backends.interface import Window
 from render_proc.backends.pixels import outward
 from render_proc.pipeline.memory_limit import MemoryLimit
 from shm.protocol.errors import RendererError
 
 ARRAY = GL.GL_TEXTURE_2D_ARRAY
+_FLIP_Y_MESA = 0x8BBB
+
+
+class Storage(NamedTuple):
+    internal_format: int
+    channels: int
+    pixel_bytes: int
+    top_first: bool  # which only sampling the texture can tell
+
+
+PLAIN = Storage(GL.GL_RGBA8, GL.GL_RGBA, 4, False)
+# For a chain of filters, where rounding to 8 bits at each step would darken the picture.
+DEEP = Storage(GL.GL_RGBA16, GL.GL_RGBA, 8, False)
+# Given no exact format, Mesa stores the channels in the order that they are said to come in.
+_LIKE_WINDOW = Storage(GL.GL_RGBA, GL.GL_BGRA, 4, True)
+
+
+def screen_storage() -> Storage:
+    """Mesa keeps a window as BGRA, top row first. Presenting is a plain copy only from a surface stored alike.
+
+    In software, any other blit costs 25 times as much. On a GPU, either is nearly free.
+    """
+    names = (GL.glGetStringi(GL.GL_EXTENSIONS, at) for at in range(integer(GL.glGetIntegerv, GL.GL_NUM_EXTENSIONS)))
+    return _LIKE_WINDOW if b"GL_MESA_framebuffer_flip_y" in map(ctypes.string_at, names) else PLAIN
+
+
+def _flip_rows(target: int) -> None:
+    """The driver hides this from all that draws or reads: coordinates, winding and gl_FragCoord stay as they were."""
+    from OpenGL.raw.GL.VERSION.GL_4_3 import glFramebufferParameteri  # the extension implies this version
+
+    glFramebufferParameteri(target, _FLIP_Y_MESA, GL.GL_TRUE)
 
 
 class Surface:
-    """Methods leave their own texture or framebuffer bound; callers keep track of bindings."""
+    """Methods leave their own texture or framebuffer bound; callers keep track of bindings.
+
+    Boxes lie in a picture of `size`. The texture holds all of it or, if borrowed, `stored` pixels from `origin`.
+    """
 
     backend_name = "gl"
 
-    def __init__(self, size: tuple[int, int], memory: MemoryLimit, layers: int = 1, mipmaps: bool = False) -> None:
+    def __init__(
+        self,
+        size: tuple[int, int],
+        memory: MemoryLimit,
+        layers: int = 1,
+        mipmaps: bool = False,
+        storage: Storage = PLAIN,
+    ) -> None:
         if max(size) > (largest := limit("TEXTURE_SIZE")):
             raise RendererError(f"{size[0]}x{size[1]} pixels is too large for this GPU, which takes {largest} a side")
-        memory.hold(self, size[0] * size[1] * layers * (6 if mipmaps else 4) + 4096)
+        memory.hold(self, size[0] * size[1] * layers * storage.pixel_bytes * (3 if mipmaps else 2) // 2 + 4096)
         self.size, self.layers, self.mipmaps = size, layers, mipmaps
+        self.stored, self.origin, self.storage = size, (0, 0), storage
         self.texture = create("Textures")
         self._framebuffer = 0
         GL.glBindTexture(ARRAY, self.texture)
-        GL.glTexImage3D(ARRAY, 0, GL.GL_RGBA8, *size, layers, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
+        GL.glTexImage3D(
+            ARRAY, 0, storage.internal_format, *size, layers, 0, storage.channels, GL.GL_UNSIGNED_BYTE, None
+        )
         if GL.glGetError() == GL.GL_OUT_OF_MEMORY:
             raise RendererError(f"the GPU has no memory left for {layers} layers of {size[0]}x{size[1]} pixels")
         # Always linear: the shader gets "nearest" by sampling at texel centres, so both filters batch.
@@ -54,15 +100,32 @@ class Surface:
         if is_new:
             self._framebuffer = create("Framebuffers")
         GL.glBindFramebuffer(target, self._framebuffer)
+        if is_new and self.storage.top_first:
+            _flip_rows(target)
         if is_new or self.layers > 1:
             GL.glFramebufferTextureLayer(target, GL.GL_COLOR_ATTACHMENT0, self.texture, 0, layer)
 
     def aim_at(self, box: Sequence[int]) -> None:
         """Send what is drawn next here, and keep it inside `box`."""
-        left, bottom, right, top = box
+        (left, bottom, right, top), (x, y) = box, self.origin
         self.bind()
-        GL.glViewport(0, 0, *self.size)
-        GL.glScissor(left, bottom, right - left, top - bottom)
+        GL.glViewport(-x, -y, *self.size)
+        GL.glScissor(left - x, bottom - y, right - left, top - bottom)
+
+    def fill_next(self, box: Sequence[int]) -> None:
+        """Make `box` all of clip space for what is drawn next."""
+        (left, bottom, right, top), (x, y) = box, self.origin
+        self.bind()
+        GL.glViewport(left - x, bottom - y, right - left, top - bottom)
+        GL.glScissor(left - x, bottom - y, right - left, top - bottom)
+
+    def texture_box(self, box: Sequence[float]) -> tuple[float, float, float, float]:
+        """The texture coordinates of the bottom left of `box`, and of its top right."""
+        (left, bottom, right, top), (x, y), (width, height) = box, self.origin, self.stored
+        low, high = (bottom - y) / height, (top - y) / height
+        if self.storage.top_first:
+            low, high = 1 - low, 1 - high
+        return (left - x) / width, low, (right - x) / width, high
 
     def reset_buffers(self) -> None:
         """These belong to the framebuffer, so a user's code that ran on it may have changed them."""
@@ -76,11 +139,15 @@ class Surface:
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
 
     def copy_from(self, source: "Surface", box: Sequence[int]) -> None:
-        left, bottom, right, top = box
-        GL.glBindTexture(ARRAY, self.texture)
+        (left, bottom, right, top), (x, y), (from_x, from_y) = box, self.origin, source.origin
+        GL.glScissor(0, 0, *self.stored)
         for layer in range(source.layers):
             source.bind(GL.GL_READ_FRAMEBUFFER, layer)
-            GL.glCopyTexSubImage3D(ARRAY, 0, left, bottom, layer, left, bottom, right - left, top - bottom)
+            self.bind(GL.GL_DRAW_FRAMEBUFFER, layer)
+            GL.glBlitFramebuffer(
+                left - from_x, bottom - from_y, right - from_x, top - from_y, left - x, bottom - y, right - x, top - y,
+                GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST,
+            )  # fmt: skip
 
     def read(self, result: NDArray[np.uint8]) -> None:
         width, height = self.size
@@ -104,32 +171,3 @@ class Surface:
         if self._framebuffer:
             delete("Framebuffers", self._framebuffer)
         delete("Textures", self.texture)
-
-
-class SurfacePool:
-    """Surfaces that groups borrow for the length of a draw."""
-
-    def __init__(self, memory: MemoryLimit) -> None:
-        self._memory = memory
-        self._spare: dict[tuple[int, int], list[Surface]] = {}
-        self._idle_frames: dict[tuple[int, int], int] = {}
-
-    def borrow(self, size: tuple[int, int]) -> Surface:
-        self._idle_frames[size] = 0
-        spare = self._spare.setdefault(size, [])
-        return spare.pop() if spare else Surface(size, self._memory)
-
-    def give_back(self, surface: Surface) -> None:
-        self._spare[surface.size].append(surface)
-
-    def age(self, patience: int = 8) -> None:
-        """Call once a frame. Frees the sizes that nobody has asked for lately."""
-        for size, frames in list(self._idle_frames.items()):
-            self._idle_frames[size] += 1
-            if frames >= patience:
-                del self._idle_frames[size]
-                for surface in self._spare.pop(size):
-                    surface.close()
-
-    def close(self) -> None:
-        self.age(0)

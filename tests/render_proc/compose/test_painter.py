@@ -11,7 +11,7 @@ from render_proc.compose.renderer import Renderer
 from render_proc.kernels.load import load_kernels
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.stopwatch import Stopwatch
-from tandem2d import Clip, Group, Material, Rectangle, RenderTexture, Sprite
+from tandem2d import Blur, Clip, ColorMatrix, Group, Material, Rectangle, RenderTexture, Sprite
 from tests.support.frames import FrameSource
 
 SIZE = 100, 80
@@ -100,6 +100,28 @@ def test_a_mask_gets_a_cleared_surface_of_its_own(root, paint):
     *calls, (name, _, _, _, cut) = paint()
     assert outline(calls) == [("copy", "spare 1"), ("quads", "spare 1"), ("clear", "spare 2"), ("quads", "spare 2")]
     assert (name, cut.mask, cut.inverted) == ("mix", "spare 2", True)
+
+
+@pytest.mark.parametrize(
+    ("make", "reach"),
+    [
+        (lambda: Group(opacity=99), 0),
+        (lambda: Group(blend="add"), 0),
+        (lambda: Clip(mask=Rectangle((900, 900))), 0),
+        (lambda: Group(material=ColorMatrix.saturation(0)), 0),
+        (lambda: Group(material=Blur(2)), 6),
+    ],
+)
+def test_a_group_of_groups_costs_the_area_of_what_they_hold(root, paint, make, reach):
+    root.add(make()).add(Group()).add(Group(opacity=51)).add(square())
+    _, surface, box, *_ = paint()[-1]
+    assert surface == "screen"
+    assert box == pytest.approx((45 - reach, 35 - reach, 55 + reach, 45 + reach), abs=4)
+
+
+def test_a_small_mask_on_large_content_costs_the_area_of_the_mask(root, paint):
+    root.add(Clip(mask=square())).add(Rectangle((900, 900)))
+    assert paint()[-1][2] == pytest.approx((45, 35, 55, 45), abs=4)
 
 
 def test_each_pass_of_a_material_reads_the_one_before_and_the_last_is_blended(root, paint):

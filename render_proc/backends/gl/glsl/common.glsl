@@ -4,6 +4,8 @@ const uint T2D_PICTURE = 0u, T2D_BOX = 1u, T2D_LINE = 2u, T2D_PATH = 3u, T2D_MES
 const uint T2D_INDEX_MASK = 0xFFFFFu;
 const int T2D_NEAREST = 1, T2D_TURNED = 2, T2D_LOADED = 4, T2D_PLAIN = 8;
 
+uniform vec2 t2d_origin;  // where the framebuffer lies in its surface; programs.py adds it to each fragment's place
+
 // T2D_VARYING is `out` or `in`. A value that a variant's fragments do not read is a plain variable there.
 flat T2D_VARYING vec4 t2d_color;
 #ifndef T2D_MATERIAL

@@ -34,7 +34,7 @@ def test_an_image_and_then_a_surface_that_are_too_wide(director):
         director.step()
         director.sync()
     wide.detach()
-    director.scene.add(Group(opacity=99)).add(Sprite(Texture.from_array([[255]]), position=(2, 2)))
+    director.scene.add(Group(opacity=99)).add(Sprite(Texture.from_array([[255]]), position=(1500, 2), scale=3000))
     with pytest.raises(RendererError, match="3000x4 pixels is too large for this GPU"):
         director.step()
         director.sync()
