@@ -1,5 +1,6 @@
 """What composing asks of a back end, with no context: this one only takes notes."""
 
+import gc
 import itertools
 
 import pytest
@@ -59,6 +60,7 @@ def root():
 def paint(root):
     """Returns the calls of the next frame, less the clearing of the screen."""
     load_kernels()
+    gc.collect()  # an earlier test's render texture draws until it is collected
     source, renderer = FrameSource(root), Renderer(OPTIONS, Notes, Stopwatch(), MemoryLimit(), DecodedFiles())
 
     def paint():
