@@ -49,7 +49,7 @@ class Viewer:
         remote, before = self._player.remote, (self._goal, self._paused, self._is_open)
         events, remote.events = remote.events, []
         for event in events:
-            match event:
+            match event[:2]:
                 case ["close"] | ["key_down", "escape" | "q"]:
                     self._is_open = False
                 case ["key_down", "space"]:

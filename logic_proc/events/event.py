@@ -1,5 +1,7 @@
 """Event, and the names that users may give for events and keys."""
 
+import string
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from logic_proc.base import arguments
 from logic_proc.base.geometry import Vec2
 from shm.protocol import events
 
+KEY_EVENTS = frozenset(["key_down", "key_repeat", "key_up"])
 # A node gets these only while the pointer is over it, or is dragging it.
 PRESS_EVENTS = frozenset(["mouse_down", "mouse_up", "click", "drag"])
 HOVER_EVENTS = frozenset(["mouse_move", "mouse_enter", "mouse_leave"])
@@ -18,14 +21,20 @@ EVENT_TYPES = frozenset(events.EVENT_FIELDS) | PRESS_EVENTS | HOVER_EVENTS | SCE
 # Every name that `held` takes, and the keys that it stands for.
 _KEYS_OF = {
     **{name: frozenset([name]) for name in (*events.KEYS, *events.MOUSE_BUTTONS, *events.GAMEPAD_BUTTONS)},
-    **{name: frozenset([f"left_{name}", f"right_{name}"]) for name in ("shift", "control", "alt", "super")},
+    **{name: frozenset([f"left_{name}", f"right_{name}"]) for name in events.MODIFIERS},
 }
 _OTHERS_CALL_IT = {"return": "enter", "ctrl": "control", "esc": "escape", "cmd": "super", " ": "space", "del": "delete"}
 _KEYS_IN_EVENT = {
-    **dict.fromkeys(["key_down", "key_repeat", "key_up"], frozenset(events.KEYS)),
+    **dict.fromkeys(KEY_EVENTS, frozenset(events.KEYS)),
     **dict.fromkeys(PRESS_EVENTS, frozenset(events.MOUSE_BUTTONS)),
     **dict.fromkeys(["gamepad_down", "gamepad_up"], frozenset(events.GAMEPAD_BUTTONS)),
 }
+PRINTED_ON_US_KEYS = {
+    **{name: name for name in string.ascii_lowercase + string.digits},
+    **{"apostrophe": "'", "comma": ",", "minus": "-", "period": ".", "slash": "/", "semicolon": ";", "equal": "="},
+    **{"backslash": "\\", "grave_accent": "`", "left_bracket": "[", "right_bracket": "]"},
+}
+_LAST_LATIN_LETTER = "\u02af"
 
 
 def keys_of(name: str) -> frozenset[str]:
@@ -38,6 +47,26 @@ def keys_in(event: str, name: str) -> frozenset[str]:
         right = sorted(each for each, possible in _KEYS_IN_EVENT.items() if keys <= possible)
         raise ValueError(f"a {event!r} event never has the key {name!r}; these do: {', '.join(right)}")
     return keys
+
+
+def modifier_set(names: str | Iterable[str]) -> frozenset[str]:
+    listed = [names] if isinstance(names, str) else names
+    return frozenset(arguments.known_name(name, events.MODIFIERS, "modifier", _OTHERS_CALL_IT) for name in listed)
+
+
+def printed_character(event: str, character: str) -> str:
+    if event not in KEY_EVENTS:
+        raise ValueError(f"printed= is for {', '.join(sorted(KEY_EVENTS))}, not {event!r}")
+    if not isinstance(character, str) or len(character) != 1 or character.isspace():
+        raise ValueError(f"printed takes the one character on a key, not {character!r}; a key's name goes in key=")
+    return character.lower()
+
+
+def is_printed_on(event: "Event", character: str) -> bool:
+    """A key bears more than it types unshifted: a Russian one its Latin letter too, and a French one its digit."""
+    if character == event.printed:
+        return True
+    return character == event.key and (character.isdigit() or not event.printed or event.printed > _LAST_LATIN_LETTER)
 
 
 @dataclass
@@ -64,6 +93,10 @@ class Event:
     node: Any = None
     """The node that a pointer event reached, if any did."""
     stopped: bool = field(default=False, repr=False)
+    modifiers: frozenset[str] = frozenset()
+    """Which of "shift", "control", "alt" and "super" were held at that moment."""
+    printed: str = ""
+    """The character on the key in the player's layout, in lower case. Keys such as the arrows have none."""
 
     def stop(self) -> None:
         """Keep this event from the handlers that have yet to get it. On "close", this keeps the window open."""

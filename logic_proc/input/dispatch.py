@@ -1,6 +1,7 @@
 """Takes each event to its handlers: a pointer's to the node under it, the rest to every running node."""
 
 import dataclasses
+import itertools
 from collections import deque
 from collections.abc import Callable
 
@@ -14,16 +15,27 @@ from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
 from logic_proc.store.process import process, table
 
-# A hand is never quite still: a press that pans the camera by less than this many pixels is still a click.
+# A hand is never quite still: a press that strays by less than this many pixels is no drag.
 _CLICK_SLACK = 4
+# A node that has gone this far along with the pointer was carried by it, whichever code moved it.
+_CARRIED = 24
+_LOOK_AHEAD = 63  # moves that share one pass over a batch's rows
+
+
+@dataclasses.dataclass
+class _Press:
+    node: Node | None
+    start: Vec2
+    node_start: Vec2 | None  # in the node's world
+    is_drag: bool = False
 
 
 class Dispatcher:
     def __init__(self, input: Input, current_scene: Callable[[], Scene], running: RunningNodes) -> None:
         self._input, self._current_scene, self._running = input, current_scene, running
         self._waiting: deque[Event] = deque()  # outlasts a handler's exception, so that no event is lost
-        self._pressed: dict[str, Node | None] = {}  # by mouse button: the node that it went down on
-        self._panned: dict[str, float] = {}  # by mouse button: how far its press has dragged the camera
+        self._presses: dict[str, _Press] = {}  # by mouse button
+        self._modifiers: frozenset[str] = frozenset()  # as of the last event
         self._hovered: Node | None = None
         self._is_over_window = False
         self._pickers: dict[frozenset[str], tuple[object, Picker]] = {}
@@ -35,35 +47,39 @@ class Dispatcher:
             while self._waiting:
                 event = self._waiting.popleft()
                 event.world_position = self._in_world_of(None, event.position)
+                self._modifiers = event.modifiers
                 self._route(event)
             if self._is_over_window:
-                self._hover(self._pick(HOVER_EVENTS, self._input.mouse))  # nodes move under a still pointer too
+                # Nodes move under a still pointer too.
+                self._hover(self._pick(HOVER_EVENTS, self._input.mouse), self._input.mouse)
         finally:
             self._pickers.clear()
 
     def _route(self, event: Event) -> None:
         match event.type:
             case "mouse_down":
-                self._pressed[event.key] = self._pick(PRESS_EVENTS, event.position)
-                self._panned[event.key] = 0.0
-                self._point(event, self._pressed[event.key])
+                node = self._pick(PRESS_EVENTS, event.position)
+                self._presses[event.key] = _Press(node, event.position, None if node is None else node.to_world((0, 0)))
+                self._point(event, node)
             case "mouse_up":
-                pressed, under = self._pressed.pop(event.key, None), self._pick(PRESS_EVENTS, event.position)
-                self._point(event, under if pressed is None else pressed)
-                if pressed is under and self._input.focused and self._panned.pop(event.key, 0) < _CLICK_SLACK:
+                press = self._presses.pop(event.key, None) or _Press(None, event.position, None)
+                under = self._pick(PRESS_EVENTS, event.position)
+                is_click = press.node is under and not press.is_drag and not self._has_carried(press, event.position)
+                self._point(event, under if press.node is None else press.node)
+                if is_click and self._input.focused:
                     self._point(dataclasses.replace(event, type="click", stopped=False), under)
             case "mouse_move":
                 self._is_over_window = True
-                self._hover(self._pick(HOVER_EVENTS, event.position))
+                self._hover(self._pick(HOVER_EVENTS, event.position), event.position)
                 self._point(event, self._hovered)
-                for button, node in list(self._pressed.items()):
-                    self._point(dataclasses.replace(event, type="drag", key=button, stopped=False), node)
+                for button, press in list(self._presses.items()):
+                    self._drag(press, dataclasses.replace(event, type="drag", key=button, stopped=False))
             case "wheel":
                 self._point(event, self._pick(WHEEL_EVENTS, event.position))
             case _:
                 if event.type == "mouse_away":
                     self._is_over_window = False
-                    self._hover(None)
+                    self._hover(None, event.position)
                 # Chosen first, or the key that closes a pause menu would reach the game that it resumes.
                 chosen = [node for node in listeners.nodes_listening([event.type]) if self._running.has(node.t2d_slot)]
                 for node in reversed(chosen):
@@ -72,39 +88,49 @@ class Dispatcher:
                 listeners.deliver(self._input, event)
                 self.close_accepted |= event.type == "close" and not event.stopped
 
+    def _drag(self, press: _Press, event: Event) -> None:
+        is_taken = self._point(event, press.node) or (press.node is not None and listeners.wants(press.node, event))
+        press.is_drag |= is_taken and event.position.distance_to(press.start) >= _CLICK_SLACK
+        press.is_drag = press.is_drag or self._has_carried(press, event.position)
+
+    def _has_carried(self, press: _Press, pointer: Vec2) -> bool:
+        if press.node is None or press.node_start is None or pointer.distance_to(press.start) < _CARRIED:
+            return False
+        hand = self._in_world_of(press.node, pointer).distance_to(self._in_world_of(press.node, press.start))
+        return press.node.to_world((0, 0)).distance_to(press.node_start) >= hand / 2
+
     def _pick(self, events: frozenset[str], point: Vec2) -> Node | None:
         if not listeners.anyone_listens(events):
             return None
-        # A handler may change the tree, the listeners or the camera, and the picker is then out of date.
+        # A handler may change the scene, the tree or the listeners, and the picker is then out of date.
         scene = self._current_scene()
-        state = table.tree_version, process.listening_version, scene.camera.t2d_transform()
+        state = table.tree_version, process.listening_version, scene.t2d_slot
         if events not in self._pickers or self._pickers[events][0] != state:
-            listening = listeners.nodes_listening(events)
-            points = [point, *(event.position for event in self._waiting)]
-            self._pickers[events] = state, Picker(scene, self._running, listening, points)
-        return self._pickers[events][1].topmost(point)
+            self._pickers[events] = state, Picker(scene, self._running, listeners.nodes_listening(events))
+        upcoming = itertools.islice(self._waiting, _LOOK_AHEAD if events is HOVER_EVENTS else 0)
+        return self._pickers[events][1].topmost(point, (event.position for event in upcoming))
 
     def _in_world_of(self, node: Node | None, point: Vec2) -> Vec2:
         scene = self._current_scene()
         is_in_overlay = node is not None and any(each is scene.overlay for each in node.t2d_lineage())
         return point if is_in_overlay else scene.camera.screen_to_world(point)
 
-    def _point(self, event: Event, node: Node | None) -> None:
+    def _point(self, event: Event, node: Node | None) -> bool:
+        """Says whether the event steered the camera."""
         scene = self._current_scene()
         event.node, event.world_position = node, self._in_world_of(node, event.position)
         if node is not None and self._running.has(node.t2d_slot):
             listeners.deliver(node, event)
         listeners.deliver(self._input, event)
         is_free = not event.stopped and (node is None or node is scene or node is scene.overlay)
-        if is_free and scene.camera.t2d_steer(event) and event.type == "drag":
-            self._panned[event.key] += event.delta.length
+        return is_free and scene.camera.t2d_steer(event)
 
-    def _hover(self, node: Node | None) -> None:
+    def _hover(self, node: Node | None, position: Vec2) -> None:
         if node is not self._hovered:
             left, self._hovered = self._hovered, node
-            position = self._input.mouse
             for kind, each in (("mouse_leave", left), ("mouse_enter", node)):
                 if each is not None:
                     event = Event(kind, position=position, world_position=self._in_world_of(each, position), node=each)
+                    event.modifiers = self._modifiers
                     listeners.deliver(each, event)
                     listeners.deliver(self._input, event)

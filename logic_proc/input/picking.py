@@ -2,64 +2,79 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from logic_proc.animation.running import RunningNodes
-from logic_proc.base.geometry import Vec2, rect_around
+from logic_proc.base.geometry import Affine, Vec2
+from logic_proc.input.shortlist import Shortlist, subtrees
 from logic_proc.nodes.area import covers, in_own_space
+from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.fields import fields
 from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
 
-# Past this many pictures, one vectorised query to narrow them down is quicker than asking each.
-_FEW = 24
-
 
 class Picker:
-    """Serves one step's events, all of whose pointer positions are among `points`."""
+    """Serves one step's events, for as long as the tree and its listeners stay the same."""
 
-    def __init__(self, scene: Scene, running: RunningNodes, listening: list[Node], points: list[Vec2]) -> None:
+    def __init__(self, scene: Scene, running: RunningNodes, listening: list[Node]) -> None:
         self._scene, self._running = scene, running
-        self._listening = {id(node) for node in listening}
-        roots = scene, scene.overlay
-        pictures = list(_subtrees([node for node in listening if not any(node is root for root in roots)]))
-        self._candidates: dict[int, list[Node]] = {}
-        for root in roots:
-            near = pictures
-            if len(pictures) > _FEW:
-                from logic_proc.queries import nodes_in_rect  # on first use, to keep start-up short
+        self._listening = set(map(id, listening))
+        overlay = scene.overlay
+        self._shortlist = Shortlist(subtrees([node for node in listening if node is not scene and node is not overlay]))
+        self._foreseen: dict[int, dict[Vec2, bool]] = {}  # by a batch's slot: whether it covers points of its space
 
-                box = rect_around([self._in_space_of(root, point) for point in points], 1e-6)
-                near = nodes_in_rect(pictures, box) if box else []
-            self._candidates[id(root)] = [node for node in near if list(node.t2d_lineage())[-1] is root]
+    def topmost(self, point: Vec2, upcoming: Iterable[Vec2]) -> Node | None:
+        """A node is hit through its own picture and its descendants'. Overlay and scene take what is left.
 
-    def topmost(self, point: Vec2) -> Node | None:
-        """A node is hit through its own picture and its descendants'. Overlay and scene take what is left."""
-        roots = self._scene.overlay, self._scene
+        `upcoming` are points that will be asked about next.
+        """
+        roots, upcoming = (self._scene.overlay, self._scene), list(upcoming)
+        self._shortlist.refresh()
+        on_screen = self._scene.t2d_screen.t2d_local_transform()
         for root in roots:
-            there = self._in_space_of(root, point)
-            hits = [node for node in self._candidates[id(root)] if covers(node, there) and _shows(node, there)]
-            for picture in sorted(hits, key=lambda node: _draw_order(node, self._scene), reverse=True):
-                for node in picture.t2d_lineage():
-                    if node is not root and id(node) in self._listening and self._running.has(node.t2d_slot):
-                        return node
+            view = on_screen @ self._scene.camera.t2d_transform() if root is self._scene else on_screen
+            there = Vec2(*view.unapply(*point))
+            near = (node for node in self._shortlist.near(there) if list(node.t2d_lineage())[-1] is root)
+            hits = [node for node in near if _shows(node, there) and self._covers(node, there, view, upcoming)]
+            if len(hits) > 1:
+                hits.sort(key=lambda node: _draw_order(node, self._scene), reverse=True)
+            if (taker := self._taker(hits, root)) is not None:
+                return taker
         return next((root for root in roots if id(root) in self._listening and not root.paused), None)
 
-    def _in_space_of(self, root: Node, point: Vec2) -> Vec2:
-        on_screen = self._scene.t2d_screen.to_local(point)
-        return self._scene.camera.screen_to_world(on_screen) if root is self._scene else on_screen
+    def _taker(self, hits: list[Node], root: Node) -> Node | None:
+        """The listener of the top picture. If that picture is deaf, a listener below it, inside the same one, wins."""
+        taker = None
+        for picture in hits:
+            above = [node for node in picture.t2d_lineage() if node is not root and self._is_listening(node)]
+            if above:
+                if taker is not None and not any(node is taker for node in above):
+                    break
+                taker = above[0]
+                if taker is picture:
+                    break
+        return taker
 
+    def _is_listening(self, node: Node) -> bool:
+        return id(node) in self._listening and self._running.has(node.t2d_slot)
 
-def _subtrees(tops: list[Node]) -> Iterator[Node]:
-    seen: set[int] = set()
-    while tops:
-        node = tops.pop()
-        if id(node) not in seen:
-            seen.add(id(node))
-            tops += node.children
-            yield node
+    def _covers(self, node: Node, point: Vec2, view: Affine, upcoming: list[Vec2]) -> bool:
+        """One pass over a batch's rows answers for the upcoming points too."""
+        if not isinstance(node, ColumnBatch) or not (upcoming or node.t2d_slot in self._foreseen):
+            return covers(node, point)
+        if (local := in_own_space(node, point)) is None:
+            return False
+        if local not in self._foreseen.get(node.t2d_slot, ()):
+            placed = node.t2d_world_transform()
+            points = [local, *(Vec2(*placed.unapply(*view.unapply(*each))) for each in upcoming)]
+            answers = node.t2d_contains_each(np.array(points)).tolist()
+            self._foreseen[node.t2d_slot] = dict(zip(points, answers, strict=True))
+        return self._foreseen[node.t2d_slot][local]
 
 
 def _shows(picture: Node, point: Vec2) -> bool:
@@ -70,7 +85,7 @@ def _shows(picture: Node, point: Vec2) -> bool:
             local = in_own_space(node, point)
             inside = local is not None and (node.rect is None or node.rect.contains(local))
             if inside and node.mask is not None:
-                inside = any(each.visible and covers(each, point) for each in _subtrees([node.mask]))
+                inside = any(each.visible and covers(each, point) for each in subtrees([node.mask]))
             if inside == node.inverted:
                 return False
     return True

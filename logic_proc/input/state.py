@@ -4,16 +4,17 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Vec2
-from logic_proc.events.event import Event, keys_in, keys_of
-from logic_proc.events.listeners import Handler, Listener
-from shm.protocol.events import EVENT_FIELDS, GAMEPAD_AXES
+from logic_proc.events.event import PRINTED_ON_US_KEYS, Event, keys_in, keys_of, modifier_set
+from logic_proc.events.listeners import Filters, Handler, Listener
+from shm.protocol.events import EVENT_FIELDS, GAMEPAD_AXES, MODIFIERS
 
 _DOWN = ("key_down", "mouse_down", "gamepad_down")
 _UP = ("key_up", "mouse_up", "gamepad_up")
+_MODIFIER_OF = {key: name for name in MODIFIERS for key in keys_of(name)}
 
 
 class Input:
@@ -29,6 +30,7 @@ class Input:
         self._held: set[tuple[str, int | None]] = set()
         self._pressed: set[tuple[str, int | None]] = set()
         self._released: set[tuple[str, int | None]] = set()
+        self._printed: dict[str, str] = {}  # by key, for the releases that a loss of focus implies
         self._axes: dict[int, dict[str, float]] = {}
         self._gamepads: dict[int, str] = {}
         self._mouse: Vec2 | None = None
@@ -79,16 +81,17 @@ class Input:
     def focused(self) -> bool:
         return self._focused
 
-    def on(self, event: str, handler: Handler, *, key: str | None = None) -> Listener:
+    def on(self, event: str, handler: Handler, **filters: Unpack[Filters]) -> Listener:
         """Call `handler(event)` for every event of this type, after the nodes' handlers, in any scene."""
-        return Listener(self, event, handler, key)
+        return Listener(self, event, handler, **filters)
 
     def inject(self, event: str, **fields: Any) -> None:
         """Add an event to the next step, as if from the window: `inject("key_down", key="space")`."""
         expected = EVENT_FIELDS[arguments.known_name(event, EVENT_FIELDS, "event to inject")]
         if event == "wheel" and "position" in fields:  # a wheel turns wherever the pointer is
             self.inject("mouse_move", position=fields.pop("position"))
-        optional = {"position": None, "gamepad": 0, "value": 1.0, "text": "", "key": "mouse_left"}
+        optional: dict[str, Any] = {"gamepad": 0, "value": 1.0, "text": "", "key": "mouse_left"}
+        optional |= dict.fromkeys(["position", "printed", "modifiers"])
         if not event.startswith("mouse_"):
             del optional["key"]
         fields = {name: optional[name] for name in expected if name in optional} | fields
@@ -96,6 +99,8 @@ class Input:
             raise TypeError(f"{event!r} takes the fields {list(expected)}, not {list(fields)}")
         if "key" in fields:
             fields["key"] = min(keys_in(event, fields["key"]))
+        if "printed" in fields and fields["printed"] is None:
+            fields["printed"] = PRINTED_ON_US_KEYS.get(fields["key"], "")
         if "axis" in fields:
             arguments.known_name(fields["axis"], GAMEPAD_AXES, "axis")
         if "size" in fields:
@@ -126,14 +131,26 @@ class Input:
             self._released.add(key)
         elif event.type in ("focus", "blur"):
             self._focused = event.type == "focus"
+        if event.printed:
+            self._printed[event.key] = event.printed
         if event.type in ("blur", "gamepad_removed", "gamepad_added"):
             # Their keys' releases will never come. A restarted renderer adds its gamepads anew.
             for name, gamepad in sorted(key for key in self._held if key[1] == event.gamepad):
                 kind = "gamepad_up" if gamepad is not None else "mouse_up" if name.startswith("mouse_") else "key_up"
-                yield from self._absorb(Event(kind, name, gamepad=gamepad), {})
+                yield from self._absorb(Event(kind, name, gamepad=gamepad, printed=self._printed.get(name, "")), {})
+        event.modifiers = self._modifiers_of(event, "modifiers" in fields)
         if event.gamepad is not None:
             self._absorb_gamepad(event, event.gamepad)
         yield event
+
+    def _modifiers_of(self, event: Event, are_reported: bool) -> frozenset[str]:
+        """The system's word counts where there is one: it knows of remapped and sticky keys, and of AltGr."""
+        held = frozenset(_MODIFIER_OF[key] for key, _ in self._held if key in _MODIFIER_OF)
+        if not are_reported:
+            return held
+        # Systems differ on whether a modifier key's own event shows the state before it or after it.
+        own = {_MODIFIER_OF.get(event.key)}
+        return (event.modifiers - own) | (held & own)
 
     def _absorb_gamepad(self, event: Event, number: int) -> None:
         if event.type == "gamepad_added":
@@ -154,6 +171,8 @@ def _converted(fields: dict[str, Any]) -> dict[str, Any]:
     converted = {name: value for name, value in fields.items() if value is not None}
     for name in converted.keys() & {"position", "delta"}:
         converted[name] = arguments.pair(converted[name], name)
+    if "modifiers" in converted:
+        converted["modifiers"] = modifier_set(converted["modifiers"])
     if "size" in converted:
         converted["size"] = tuple(converted["size"])
     if "paths" in converted:

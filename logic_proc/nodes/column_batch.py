@@ -1,13 +1,15 @@
 """The base of batches whose elements users write as numpy columns."""
 
+import math
 import weakref
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logic_proc.base import arguments
-from logic_proc.base.geometry import Point
+from logic_proc.base.geometry import Point, Rect, rect_around
 from logic_proc.nodes.area import Area
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import Field, raise_flag
@@ -17,6 +19,8 @@ from shm.protocol import rows
 
 MAX_COUNT = 1 << 24
 _MANY = 256
+_SPARE = 1.001  # so that rounding loses no row whose very edge is asked about
+_AT_ONCE = 1 << 18  # pairs of a point and a row, which bounds the memory
 
 
 class Column(NamedTuple):
@@ -30,6 +34,7 @@ COLORS = Column(rows.COLORS, np.uint8, (4,), 255)
 
 
 Array: TypeAlias = Field[NDArray[Any], ArrayLike]
+Rows: TypeAlias = NDArray[np.intp] | None  # None is all of them
 
 
 def column(name: str, doc: str) -> Array:
@@ -60,6 +65,15 @@ def _fill(target: NDArray[Any], given: NDArray[Any]) -> None:
             target[:, lane] = given[..., lane]
     else:
         target[...] = given
+
+
+def largest(values: NDArray[Any]) -> float:
+    """NaN is passed over, and the answer is at least 0."""
+    return float(np.fmax.reduce(values, axis=None, initial=0))
+
+
+def _meets(spans: Sequence[NDArray[Any]], low: float, high: float) -> NDArray[np.bool_]:
+    return (spans[0] <= high) & (spans[1] >= low)
 
 
 class ColumnBatch(Drawable):
@@ -166,17 +180,55 @@ class ColumnBatch(Drawable):
     def _t2d_wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
         return self._t2d_arrays[name][first : self._t2d_count]
 
-    def _t2d_lanes(self, name: str) -> NDArray[np.float64]:
-        """A column, with x and y as rows if it has both."""
-        return self._t2d_arrays[name][: self._t2d_count].astype(np.float64).T
+    def _t2d_rows(self, name: str, which: Rows = None) -> NDArray[Any]:
+        return self._t2d_arrays[name][: self._t2d_count] if which is None else self._t2d_arrays[name].take(which, 0)
 
-    def t2d_row_areas(self) -> Area:
+    def _t2d_lanes(self, name: str, which: Rows = None) -> NDArray[np.float64]:
+        """A column, with x and y as rows if it has both."""
+        return self._t2d_rows(name, which).T.astype(np.float64, order="C")
+
+    def t2d_row_areas(self, which: Rows = None) -> Area:
         """What each element covers, in this node's space."""
         raise NotImplementedError
 
+    def _t2d_spans(self, axis: int, which: Rows = None) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The least and the greatest coordinate of the points that place each element."""
+        places = self._t2d_rows("positions", which)[:, axis]
+        return places, places
+
+    def _t2d_reach(self) -> float:
+        """No element reaches further than this from the points that place it."""
+        raise NotImplementedError
+
     @np.errstate(all="ignore")
+    def t2d_rows_near(self, box: Rect, reach: float | None = None) -> NDArray[np.intp]:
+        """A quick first cut: the rising indices of all the rows that touch `box`, and of some that do not."""
+        wide = box.inflated(2 * _SPARE * (self._t2d_reach() if reach is None else reach))
+        if not math.isfinite(sum(wide)):
+            return np.arange(self._t2d_count)
+        in_strip = _meets(self._t2d_spans(0), wide.left, wide.right)
+        if np.count_nonzero(in_strip) > self._t2d_count // 8:  # too many to be worth gathering
+            return np.flatnonzero(in_strip & _meets(self._t2d_spans(1), wide.bottom, wide.top))
+        which = np.flatnonzero(in_strip)
+        return which[_meets(self._t2d_spans(1, which), wide.bottom, wide.top)]
+
+    @np.errstate(all="ignore")
+    def t2d_contains_each(self, points: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Whether any element covers each of (n, 2) points."""
+        reach = self._t2d_reach()
+        which = self.t2d_rows_near(rect_around(points) or Rect(0, 0, 0, 0), reach)
+        if len(points) > 1 and len(which) > _MANY:
+            across, up = ([np.ascontiguousarray(side) for side in self._t2d_spans(axis, which)] for axis in (0, 1))
+            is_near, reach = np.zeros(len(which), bool), reach * _SPARE
+            for x, y in points.tolist():
+                is_near |= _meets(across, x - reach, x + reach) & _meets(up, y - reach, y + reach)
+            which = which[is_near]
+        areas, lot = self.t2d_row_areas(which), max(1, _AT_ONCE // (len(which) + 1))
+        lots = (points[first : first + lot].T[:, :, None] for first in range(0, len(points), lot))
+        return np.concatenate([areas.contains(x, y).any(axis=1) for x, y in lots])
+
     def t2d_contains(self, point: Point) -> bool:
-        return bool(self.t2d_row_areas().contains(*point).any())
+        return bool(self.t2d_contains_each(np.array([point], np.float64))[0])
 
     def t2d_flush(self) -> bool:
         kept = self._t2d_rows_in_pool if pool.stays_in_place(self.t2d_slot, self._t2d_count) else 0

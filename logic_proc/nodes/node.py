@@ -234,6 +234,6 @@ class Node(Placed):
 
     # Input
 
-    def on(self, event: str, handler: listeners.Handler, *, key: str | None = None) -> listeners.Listener:
+    def on(self, event: str, handler: listeners.Handler, **filters: Unpack[listeners.Filters]) -> listeners.Listener:
         """Call `handler(event)` for input events of this type while the node is running."""
-        return listeners.listen(self, event, handler, key)
+        return listeners.listen(self, event, handler, **filters)

@@ -1,14 +1,14 @@
 """Circles and lines in bulk, from numpy columns."""
 
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Affine, Rect, rect_around
 from logic_proc.nodes.area import Area, line_frame
-from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column, uniform
+from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, Rows, column, largest, uniform
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.shapes import FULLY_ROUND, Cap, checked_cap, stroke_field
@@ -61,9 +61,12 @@ class CircleBatch(ColumnBatch):
         store(self, "corner", FULLY_ROUND)
         store(self, "stroke", self._t2d_stroke)
 
-    def t2d_row_areas(self) -> Area:
-        radii = np.maximum(self._t2d_lanes("radii") + self._t2d_stroke / 2, 0)
-        return Area(Affine(radii, 0.0, 0.0, radii, *self._t2d_lanes("positions")), is_round=True)
+    def _t2d_reach(self) -> float:
+        return largest(self._t2d_rows("radii")) + self._t2d_stroke / 2
+
+    def t2d_row_areas(self, which: Rows = None) -> Area:
+        radii = np.maximum(self._t2d_lanes("radii", which) + self._t2d_stroke / 2, 0)
+        return Area(Affine(radii, 0.0, 0.0, radii, *self._t2d_lanes("positions", which)), is_round=True)
 
     def t2d_local_bounds(self) -> Rect | None:
         centres, radii = self._t2d_wire_values("positions"), self._t2d_wire_values("radii")[:, None]
@@ -104,9 +107,16 @@ class LineBatch(ColumnBatch):
     def t2d_changed(self) -> None:
         store(self, "corner", FULLY_ROUND if self._t2d_cap == "round" else 0)
 
-    def t2d_row_areas(self) -> Area:
-        (x1, y1), (x2, y2) = self._t2d_lanes("starts"), self._t2d_lanes("ends")
-        return Area(line_frame(x1, y1, x2, y2, self._t2d_lanes("widths"), self._t2d_cap == "round"))
+    def _t2d_spans(self, axis: int, which: Rows = None) -> tuple[NDArray[Any], NDArray[Any]]:
+        tips = self._t2d_rows("starts", which)[:, axis], self._t2d_rows("ends", which)[:, axis]
+        return np.minimum(*tips), np.maximum(*tips)
+
+    def _t2d_reach(self) -> float:
+        return largest(abs(self._t2d_rows("widths")))
+
+    def t2d_row_areas(self, which: Rows = None) -> Area:
+        (x1, y1), (x2, y2) = self._t2d_lanes("starts", which), self._t2d_lanes("ends", which)
+        return Area(line_frame(x1, y1, x2, y2, self._t2d_lanes("widths", which), self._t2d_cap == "round"))
 
     def t2d_local_bounds(self) -> Rect | None:
         reach = self._t2d_wire_values("widths")[:, None] / 2

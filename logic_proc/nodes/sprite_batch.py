@@ -1,5 +1,6 @@
 """SpriteBatch: one node, many sprites."""
 
+import math
 import os
 from collections.abc import Iterable
 from typing import Any, Unpack
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.base.geometry import Rect, placement, rect_around
 from logic_proc.nodes.area import Area, rect_frame
-from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, column
+from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, Rows, column, largest
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.resources.texture import Texture, TextureSource, as_texture
 from shm.protocol import rows
@@ -87,11 +88,18 @@ class SpriteBatch(ColumnBatch, Anchored):
             return self._t2d_region_ids.take(self._t2d_checked_frames(first))
         return super()._t2d_wire_values(name, first)
 
+    def _t2d_reach(self) -> float:
+        (x, y), scales = self._t2d_anchor, self._t2d_rows("scales")
+        width, height = map(max, zip(*(texture.size for texture in self._t2d_textures), strict=True))
+        scale = max(largest(scales), -float(np.fmin.reduce(scales, axis=None, initial=0)))
+        return scale * math.hypot(width * max(x, 1 - x), height * max(y, 1 - y))
+
     @np.errstate(invalid="ignore")
-    def t2d_row_areas(self) -> Area:
-        width, height = np.array([texture.size for texture in self._t2d_textures], float)[self._t2d_checked_frames()].T
-        (x, y), (scale_x, scale_y) = self._t2d_lanes("positions"), self._t2d_lanes("scales")
-        placed = placement(x, y, self._t2d_lanes("rotations"), scale_x, scale_y)
+    def t2d_row_areas(self, which: Rows = None) -> Area:
+        frames = self._t2d_checked_frames() if which is None else self._t2d_checked_frames()[which]
+        width, height = np.array([texture.size for texture in self._t2d_textures], float)[frames].T
+        (x, y), (scale_x, scale_y) = self._t2d_lanes("positions", which), self._t2d_lanes("scales", which)
+        placed = placement(x, y, self._t2d_lanes("rotations", which), scale_x, scale_y)
         return Area(placed @ rect_frame(self._t2d_anchored(width, height)))
 
     @np.errstate(invalid="ignore")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.base.geometry import Affine, Vec2
+from logic_proc.base.geometry import Affine, Rect, Vec2, seen_through
 from logic_proc.nodes.area import Area, covers, is_circle, own_area
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
@@ -46,11 +46,15 @@ def bodies(frames: Affine, is_round: Any, owners: Indices) -> Bodies:
     return Bodies(pick(frames, real), is_round[real], owners[real], boxes[:, real])
 
 
-def of_rows(batch: ColumnBatch) -> Bodies:
+def of_rows(batch: ColumnBatch, near: Rect | None = None) -> Bodies:
+    """With `near`, it may leave out rows that are clear of that box of the world."""
     if not isinstance(batch, ColumnBatch):
         raise TypeError(f"only a SpriteBatch, CircleBatch or LineBatch has rows to query, not {batch!r}")
-    frames, is_round = batch.t2d_row_areas()
-    return bodies(batch.t2d_world_transform() @ frames, is_round, np.arange(batch.count))
+    placed = batch.t2d_world_transform()
+    box = None if near is None else seen_through(placed, near)
+    which = np.arange(batch.count) if box is None else batch.t2d_rows_near(box)
+    frames, is_round = batch.t2d_row_areas(None if box is None else which)
+    return bodies(frames if placed == Affine() else placed @ frames, is_round, which)
 
 
 def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
@@ -67,6 +71,20 @@ def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
         frames = Affine(*np.hstack([frames, more_frames]))
         is_round, owners = np.append(is_round, more_round), np.append(owners, [owner for owner, _ in parts])
     return listed, bodies(frames, is_round, owners)
+
+
+@np.errstate(all="ignore")
+def loose_boxes(nodes: list[Node], slots: Indices) -> NDArray[np.float64]:
+    """(4, n) boxes that hold each node's own picture with a little to spare. A batch's is endless."""
+    # Measuring a batch takes far longer than testing its rows against a point.
+    others = (table.rows["kind"][slots] == rows.BATCH).nonzero()[0].tolist()
+    batches = [at for at in others if isinstance(nodes[at], ColumnBatch)]
+    a, b, c, d, x, y = _world_areas(nodes, slots, batches)[0].frame
+    wide, high = abs(a) + abs(c), abs(b) + abs(d)
+    spare = (wide + high) * 1e-5  # rows hold sizes as float32
+    boxes = np.array([x - wide - spare, y - high - spare, x + wide + spare, y + high + spare])
+    boxes[:2, batches], boxes[2:, batches] = -np.inf, np.inf
+    return boxes
 
 
 def is_drawn_at(node: Node, point: Vec2) -> bool:
@@ -91,13 +109,19 @@ def _visible_below(top: Node) -> list[Node]:
     return found
 
 
-def _world_areas(nodes: list[Node]) -> tuple[Area, list[int]]:
-    """A node that has no picture gets a flat area, and is listed."""
+def _slots(nodes: list[Node]) -> Indices:
     try:
-        slots = np.array([node.t2d_slot for node in nodes], np.intp)
+        return np.array([node.t2d_slot for node in nodes], np.intp)
     except AttributeError:
         stray = next(node for node in nodes if not isinstance(node, Node))
         raise TypeError(f"a query takes nodes, not {stray!r}") from None
+
+
+def _world_areas(
+    nodes: list[Node], slots: Indices | None = None, skipped: Iterable[int] = ()
+) -> tuple[Area, list[int]]:
+    """A node that has no picture gets a flat area, and is listed. Those at the `skipped` indices are not measured."""
+    slots = _slots(nodes) if slots is None else slots
     node_rows = table.rows.take(slots)
     is_quad = node_rows["kind"] == rows.QUAD
     is_sprite, is_box = (is_quad & (node_rows["form"] == form) for form in (rows.PICTURE, rows.BOX))
@@ -111,7 +135,9 @@ def _world_areas(nodes: list[Node]) -> tuple[Area, list[int]]:
     local[[0, 3]] = (size + node_rows["stroke"] * is_box) / 2
     local[4:] = (0.5 - np.array([node_rows["anchor_x"], node_rows["anchor_y"]], float)) * size
     pictureless = []
-    for index in (~(is_sprite | is_box)).nonzero()[0].tolist():
+    is_other = ~(is_sprite | is_box)
+    is_other[list(skipped)] = False
+    for index in is_other.nonzero()[0].tolist():
         if (area := own_area(nodes[index])) is None:
             pictureless.append(index)
         else:

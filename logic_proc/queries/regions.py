@@ -29,12 +29,12 @@ class _Region(NamedTuple):
     def owners(self, found: Bodies) -> Indices:
         if self.is_point:
             hits = Area(found.frames, found.is_round).contains(self.area.frame.tx, self.area.frame.ty)
-            return np.unique(found.owners[hits])
+            return _distinct(found.owners[hits])
         region = bodies(*self.area, np.zeros(1, np.intp))
         if not len(region.owners):
             return region.owners
         near = overlap(region.boxes, found.boxes).nonzero()[0]
-        return np.unique(found.owners[near[in_contact(region.areas(np.zeros_like(near)), found.areas(near))]])
+        return _distinct(found.owners[near[in_contact(region.areas(np.zeros_like(near)), found.areas(near))]])
 
     @np.errstate(all="ignore")
     def nodes(self, nodes: Nodes) -> list[Any]:
@@ -44,7 +44,13 @@ class _Region(NamedTuple):
 
     @np.errstate(all="ignore")
     def rows(self, batch: ColumnBatch) -> Indices:
-        return self.owners(of_rows(batch))
+        wide, _, _, high, x, y = self.area.frame
+        return self.owners(of_rows(batch, Rect(x - wide, y - high, 2 * wide, 2 * high)))
+
+
+def _distinct(owners: Indices) -> Indices:
+    """Rising. They mostly are already, and then need no sorting."""
+    return owners if (owners[1:] > owners[:-1]).all() else np.unique(owners)
 
 
 def _disc(point: Point, radius: float) -> _Region:

@@ -6,10 +6,11 @@ from typing import Any
 
 import glfw
 
-from shm.protocol.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MOUSE_BUTTONS
+from shm.protocol.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MODIFIERS, MOUSE_BUTTONS
 
 _KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS}
 _KEY_EVENTS = {glfw.PRESS: "key_down", glfw.REPEAT: "key_repeat", glfw.RELEASE: "key_up"}
+_MODIFIER_BITS = {name: getattr(glfw, f"MOD_{name.upper()}") for name in MODIFIERS}
 _AXIS_STEPS = 512  # a resting stick trembles by less than one of these
 
 
@@ -89,7 +90,8 @@ class Devices:
 
     def _on_key(self, _: Any, key: int, scancode: int, action: int, modifiers: int) -> None:
         if key in _KEY_NAMES:
-            self.add(_KEY_EVENTS[action], _KEY_NAMES[key])
+            printed = glfw.get_key_name(key, scancode) or ""  # asked each time, as the player may switch layouts
+            self.add(_KEY_EVENTS[action], _KEY_NAMES[key], printed.lower(), _modifier_names(modifiers))
 
     def _on_move(self, _: Any, x: float, y: float) -> None:
         self._cursor = x, y
@@ -99,4 +101,8 @@ class Devices:
         # Where the last event left the pointer: by now it may have moved on.
         if button < len(MOUSE_BUTTONS):
             kind = "mouse_down" if action == glfw.PRESS else "mouse_up"
-            self.add(kind, MOUSE_BUTTONS[button], self._to_logical(*self._cursor))
+            self.add(kind, MOUSE_BUTTONS[button], self._to_logical(*self._cursor), _modifier_names(modifiers))
+
+
+def _modifier_names(bits: int) -> list[str]:
+    return [name for name, bit in _MODIFIER_BITS.items() if bits & bit]

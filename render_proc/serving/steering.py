@@ -29,7 +29,7 @@ class Steering:
     def watch(self, events: list[list[Any]], first_number: int) -> None:
         for number, event in enumerate(events, first_number) if self._settings["group"] else ():
             match event:
-                case ["mouse_down" | "mouse_up" as kind, button, point]:
+                case ["mouse_down" | "mouse_up" as kind, button, point, _]:
                     self._pointer = point
                     self._is_dragging = (
                         kind == "mouse_down" if button == self._settings["button"] else self._is_dragging

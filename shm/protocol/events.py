@@ -16,6 +16,7 @@ KEYS = (
     *("page_up", "page_down", "apostrophe", "comma", "minus", "period", "slash", "semicolon", "equal", "backslash"),
     *("grave_accent", "caps_lock", "scroll_lock", "num_lock", "print_screen", "pause", "menu", "world_1", "world_2"),
 )
+MODIFIERS = ("shift", "control", "alt", "super")
 # These three are in GLFW's order.
 MOUSE_BUTTONS = ("mouse_left", "mouse_right", "mouse_middle", *(f"mouse_{number}" for number in range(4, 9)))
 GAMEPAD_BUTTONS = tuple(
@@ -29,12 +30,12 @@ GAMEPAD_AXES = ("left_x", "left_y", "right_x", "right_y", "left_trigger", "right
 
 # An event is a list: its type, then these fields in order. Positions are logical pixels, y up.
 EVENT_FIELDS: dict[str, dict[str, packing.Shape]] = {
-    "key_down": {"key": str},
-    "key_repeat": {"key": str},
-    "key_up": {"key": str},
+    "key_down": {"key": str, "printed": str, "modifiers": [str]},
+    "key_repeat": {"key": str, "printed": str, "modifiers": [str]},
+    "key_up": {"key": str, "printed": str, "modifiers": [str]},
     "text": {"text": str},
-    "mouse_down": {"key": str, "position": (float, float)},
-    "mouse_up": {"key": str, "position": (float, float)},
+    "mouse_down": {"key": str, "position": (float, float), "modifiers": [str]},
+    "mouse_up": {"key": str, "position": (float, float), "modifiers": [str]},
     "mouse_move": {"position": (float, float)},
     "mouse_away": {},
     "wheel": {"delta": (float, float)},
@@ -52,8 +53,8 @@ EVENT_FIELDS: dict[str, dict[str, packing.Shape]] = {
 
 
 def zoom_by(zoom: float, notches: float, least: float, greatest: float) -> float:
-    """Both processes turn the wheel into zoom, and must agree."""
-    return min(max(zoom * math.pow(1.15, min(notches, 100)), least), greatest)
+    """Both processes turn the wheel into zoom, and must agree. A zoom outside the range can only move toward it."""
+    return min(max(zoom * math.pow(1.15, min(notches, 100)), min(least, zoom)), max(greatest, zoom))
 
 
 FITS = ("letterbox", "integer", "expand")

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from render_proc.display.devices import Gamepad
+from render_proc.serving.steering import Steering
 from tandem2d import (
     Circle,
     CircleBatch,
@@ -25,6 +26,7 @@ from tandem2d import (
     Texture,
     nodes_at,
 )
+from tests.support.processes import eventually
 
 
 def click(director, point, key="mouse_left"):
@@ -353,3 +355,85 @@ def test_a_wheel_is_injected_at_a_position(director):
         director.input.inject("wheel", delta=(0, position[0]), position=position)
     director.step()
     assert seen == [(0, 40)]
+
+
+def test_events_carry_the_modifiers_of_their_own_moment(director):
+    seen, inject = [], director.input.inject
+    for kind in "key_down", "mouse_enter", "drag", "click", "wheel":
+        director.scene.on(kind, lambda event: seen.append((event.type, *sorted(event.modifiers))))
+    director.scene.on("key_down", lambda event: seen.append("save"), printed="S", modifiers="control")
+    for key in "right_control", "s", "left_shift", "s":
+        inject("key_down", key=key)
+    inject("key_up", key="right_control")
+    inject("mouse_down", position=(5, 5))
+    inject("mouse_move", position=(6, 5))
+    inject("mouse_up", modifiers=["alt"])
+    inject("key_up", key="left_shift")
+    inject("wheel", delta=(0, 1))
+    director.step()
+    keys = [*[("key_down", "control")] * 2, "save", *[("key_down", "control", "shift")] * 2]
+    assert seen == [*keys, ("mouse_enter", "shift"), ("drag", "shift"), ("click", "alt"), ("wheel",)]
+    for filters, hint in ({"modifiers": "ctrl"}, "mean 'control'"), ({"printed": "enter"}, "key="):
+        with pytest.raises(ValueError, match=hint):
+            director.input.on("key_down", print, **filters)
+
+
+@pytest.mark.parametrize("mover", ["handler", "polling"])
+@pytest.mark.parametrize(("stops", "clicks"), [([11], 1), ([50], 0), ([50, 50, 10], 0)])
+def test_a_node_that_was_dragged_gets_no_click(director, mover, stops, clicks):
+    item, heard = director.scene.add(Rectangle((20, 20), position=(10, 10))), []
+    item.on("click", heard.append)
+    if mover == "handler":
+        item.on("drag", lambda event: setattr(item, "position", event.world_position))
+    else:
+        item.schedule(lambda dt: setattr(item, "position", director.input.mouse))
+    for kind, x in ("mouse_down", 10), *(("mouse_move", x) for x in stops), ("mouse_up", stops[-1]):
+        director.input.inject(kind, position=(x, 10))
+        director.step()
+    assert (len(heard), item.x) == (clicks, stops[-1])
+
+
+def test_a_deaf_picture_leaves_a_press_to_the_topmost_listener(director):
+    log = []
+    panel = director.scene.add(recording(log, Rectangle((60, 60), position=(32, 32), name="panel"), "click"))
+    slot = panel.add(recording(log, Node(name="slot"), "click"))
+    slot.add(Rectangle((10, 10)))
+    panel.add(Circle(20))
+    click(director, (32, 32))
+    click(director, (45, 32))
+    slot.z = -1
+    click(director, (32, 32))
+    assert [name for name, _ in log] == ["slot", "panel", "panel"]
+
+
+@pytest.mark.parametrize(("zoom", "notches", "expected"), [(720, 1, 720), (720, -1, 720 / 1.15), (1e-3, -1, 1e-3)])
+def test_the_wheel_takes_a_zoom_outside_its_range_only_toward_it(director, zoom, notches, expected):
+    camera, steering = director.scene.camera, Steering()
+    camera.zoom = zoom
+    camera.pan_and_zoom()
+    steering.configure(camera.t2d_steering())
+    steering.watch([["mouse_move", (32, 32)], ["wheel", (0, notches)]], 0)
+    director.input.inject("wheel", delta=(0, notches), position=(32, 32))
+    director.step()
+    assert eventually(steering.correction)
+    assert (camera.zoom, zoom * steering.correction()[1][0]) == pytest.approx((expected, expected))
+
+
+def test_many_moves_in_a_step_hover_over_what_is_there_at_each(director):
+    holder, seen = director.scene.add(Node()), []
+    director.scene.camera.rotation = 10
+    cells = [holder.add(Rectangle((5, 5), position=(at % 8 * 8, at // 8 * 8))) for at in range(64)]
+    dots = holder.add(CircleBatch(900, 0.7, positions=np.random.default_rng(0).uniform(0, 64, (900, 2)), x=3))
+    for node in *cells, dots:
+        node.on("mouse_enter", lambda event: None)
+
+    def check_and_shuffle(event):
+        seen.append(event.node)
+        assert event.node is [None, *nodes_at([*cells, dots], event.world_position)][-1]
+        (holder if len(seen) % 20 == 0 else cells[len(seen) % 64]).x += 3
+
+    director.input.on("mouse_move", check_and_shuffle)
+    for point in np.random.default_rng(1).uniform(0, 64, (100, 2)):
+        director.input.inject("mouse_move", position=point)
+    director.step()
+    assert {type(node) for node in seen} == {Rectangle, CircleBatch, type(None)}

@@ -287,3 +287,21 @@ def test_a_restarted_renderers_window_has_the_old_place_and_size(open_desk):
     desk.shows(filled(500, 300, (GREY, 90, 70, 490, 290)))
     desk.step_until(lambda: sizes)
     assert (director.stats.restarts, set(sizes)) == (1, {(400, 220)})
+
+
+@pytest.mark.parametrize(
+    ("layout", "code", "key", "printed"), [("de", 29, "y", "z"), ("fr", 25, "w", "z"), ("ru", 52, "z", "я")]
+)
+def test_control_z_is_the_key_that_bears_a_z(open_desk, layout, code, key, printed):
+    if not shutil.which("setxkbmap"):
+        pytest.skip("setxkbmap is not installed")
+    xdotool("key", "shift")  # its keyboard comes into being, and can then be given a layout
+    subprocess.run(["setxkbmap", layout], check=True)
+    desk, undone, clicks = open_desk(), [], []
+    desk.director.input.on("key_down", undone.append, printed="z", modifiers="control")
+    desk.director.input.on("click", clicks.append)
+    control, places_of_z = 37, (25, 29, 52)  # X key codes
+    xdotool("key", code, "keydown", control, "key", *places_of_z, "mousemove", 9, 9, "click", 1, "keyup", control)
+    desk.step_until(lambda: clicks)
+    assert [(event.key, event.printed) for event in undone] == [(key, printed)]
+    assert clicks[0].modifiers == {"control"}
