@@ -26,7 +26,7 @@ class Painter:
         """Only the pixels `within` matter: the rest are outside an outer clip, or a borrowed surface's box."""
         self.quads_drawn += plan.quads_drawn
         self.quads_culled += plan.quads_culled
-        if plan.is_isolated:
+        if plan.is_isolated or _fades_as_a_layer(plan):
             self._paint_isolated(plan, surface, within)
         elif plan.is_cut:
             self._paint_cut(plan, surface, within)
@@ -104,6 +104,13 @@ class Painter:
         backend.cover(surface, box, picture, plan.color, blend, shadings[-1] if passes else None)
         backend.return_surface(picture)
         self.draw_calls += max(1, len(passes))
+
+
+def _fades_as_a_layer(plan: Plan) -> bool:
+    """Plain content looks the same drawn on a clear surface, which spares reading back what lies beneath."""
+    if not 0 < plan.color[3] < 1 or plan.nested or plan.settings["mask"] or plan.has_odd_clip:
+        return False
+    return not plan.settings["backdrop"] and all(draw.count and not draw.blend for draw in plan.draws)
 
 
 def _with_backdrops(plan: Plan, surface: Surface, box: Pixels) -> Pixels:

@@ -10,6 +10,7 @@ from render_proc.backends.gl.covers import Covers
 from render_proc.backends.gl.custom import Customs, reset_state
 from render_proc.backends.gl.materials import Materials
 from render_proc.backends.gl.pages import Pages
+from render_proc.backends.gl.postponed import Postponed
 from render_proc.backends.gl.quads import BLEND_FACTORS, Quads
 from render_proc.backends.gl.surface import Surface, screen_storage
 from render_proc.backends.gl.surface_pool import SurfacePool
@@ -35,6 +36,7 @@ class GlBackend:
         self._customs = Customs(self._catalog, failures)
         self._tables, self._quads = Tables(mirror, self._pages), Quads(self._pages, self._materials)
         self._covers = Covers(self._materials, self._surfaces)
+        self._postponed = Postponed(self._surfaces)
         self._fence: object = None
         reset_state()
 
@@ -45,6 +47,7 @@ class GlBackend:
         self._pages.write(index, first_row, words)
 
     def finish_image(self, index: int) -> None:
+        self._postponed.run()
         self._pages.page_of(index).refresh_mipmaps()
 
     def target_surface(self, index: int) -> Surface:
@@ -68,28 +71,34 @@ class GlBackend:
         return Surface(size, self._memory, storage=screen_storage())
 
     def borrow_surface(self, like: Surface, box: Pixels) -> Surface:
+        if self._surfaces.is_sheet_full:
+            self._postponed.run()
         return self._surfaces.borrow(like, box)
 
     def return_surface(self, surface: Surface) -> None:
-        self._surfaces.give_back(surface)
+        if surface not in self._postponed.pictures:
+            self._surfaces.give_back(surface)
 
     def begin_drawing(self) -> None:
         self._tables.upload()
 
     def clear(self, surface: Surface, box: Pixels, color: Sequence[float] = CLEAR) -> None:
+        self._postponed.settle(surface)
         surface.clear(color, box)
 
     def copy(self, surface: Surface, box: Pixels, source: Surface) -> None:
+        self._postponed.settle(source)
         surface.copy_from(source, box)
 
     def draw_quads(self, surface: Surface, plan: Plan, draws: list[Draw]) -> int:
+        self._postponed.settle(surface)
         surface.aim_at(plan.viewport.scissor)
         return self._quads.draw(plan, draws, surface)
 
     def draw_custom(self, surface: Surface, box: Pixels, index: int, matrix: Matrix, color: Sequence[float]) -> None:
-        if surface.stored != surface.size:  # a user's code may set its own viewport, from the size that it is told
-            (x, y), (width, height) = surface.origin, surface.stored
-            if (part := overlap(box, (x, y, x + width, y + height))) is not NOWHERE:
+        self._postponed.settle(surface)
+        if surface.part:  # a user's code may set its own viewport, from the size that it is told
+            if (part := overlap(box, surface.part)) is not NOWHERE:
                 whole = self._surfaces.borrow(surface, (0, 0, *surface.size))
                 whole.copy_from(surface, part)
                 self.draw_custom(whole, part, index, matrix, color)
@@ -108,15 +117,20 @@ class GlBackend:
         self._quads.bind()
 
     def mix(self, surface: Surface, box: Pixels, picture: Surface, cut: Cut) -> None:
+        self._postponed.settle(surface)
         self._covers.mix(surface, box, picture, cut)
 
     def cover(
         self, surface: Surface, box: Pixels, picture: Surface, tint: Tint, blend: int, shading: Shading | None
     ) -> None:
-        self._covers.cover(surface, box, picture, tint, blend, shading)
+        if self._postponed.admit(surface, picture):
+            self._postponed.add(self._covers.cover, surface, box, picture, tint, blend, shading)
+        else:
+            self._postponed.settle(surface)
+            self._covers.cover(surface, box, picture, tint, blend, shading)
 
     def end_drawing(self) -> None:
-        pass
+        self._postponed.run()
 
     def end_frame(self, plans: set[Plan]) -> None:
         self._quads.keep_only(plans)

@@ -43,6 +43,7 @@ class Covers:
         GL.glUniform2f(program.at["t2d_origin"], *surface.origin)
         GL.glUniform3f(program.at["t2d_to_x"], a, c, x)
         GL.glUniform3f(program.at["t2d_to_y"], b, d, y)
+        GL.glUniform4f(program.at["t2d_to_mask"], *_to_texels(mask))
         GL.glUniform1i(program.at["t2d_masked"], cut.mask is not None)
         GL.glUniform1i(program.at["t2d_inverted"], cut.inverted)
         for adds, factors in enumerate([(GL.GL_ZERO, GL.GL_ONE_MINUS_SRC_ALPHA), (GL.GL_ONE, GL.GL_ONE)]):
@@ -120,6 +121,12 @@ class Covers:
         GL.glUniform4f(program.at["t2d_source"], *picture.texture_box(part))
         GL.glUniform4f(program.at["t2d_tint"], *tint)
         return program
+
+
+def _to_texels(surface: Surface) -> tuple[int, int, int, int]:
+    """The factors, then the offsets, that turn the surface's pixels into its texture's."""
+    x, y = surface.origin
+    return (1, -1, -x, surface.stored[1] + y) if surface.storage.top_first else (1, 1, -x, -y)
 
 
 def _keep_within(program: Program, source: Surface, held: Pixels) -> None:

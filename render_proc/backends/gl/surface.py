@@ -14,6 +14,7 @@ from render_proc.backends.gl.api import GL, address, create, delete, integer, li
 from render_proc.backends.interface import Window
 from render_proc.backends.pixels import outward
 from render_proc.pipeline.memory_limit import MemoryLimit
+from render_proc.pipeline.viewport import Pixels, overlap
 from shm.protocol.errors import RendererError
 
 ARRAY = GL.GL_TEXTURE_2D_ARRAY
@@ -57,6 +58,8 @@ class Surface:
     """
 
     backend_name = "gl"
+    is_borrowed = False
+    part: Pixels | None = None  # all that may be drawn on, if that is not the whole picture
 
     def __init__(
         self,
@@ -105,9 +108,9 @@ class Surface:
         if is_new or self.layers > 1:
             GL.glFramebufferTextureLayer(target, GL.GL_COLOR_ATTACHMENT0, self.texture, 0, layer)
 
-    def aim_at(self, box: Sequence[int]) -> None:
+    def aim_at(self, box: Pixels) -> None:
         """Send what is drawn next here, and keep it inside `box`."""
-        (left, bottom, right, top), (x, y) = box, self.origin
+        (left, bottom, right, top), (x, y) = overlap(box, self.part) if self.part else box, self.origin
         self.bind()
         GL.glViewport(-x, -y, *self.size)
         GL.glScissor(left - x, bottom - y, right - left, top - bottom)
@@ -133,7 +136,7 @@ class Surface:
         GL.glDrawBuffer(GL.GL_COLOR_ATTACHMENT0)
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
 
-    def clear(self, color: Sequence[float] = (0, 0, 0, 0), box: Sequence[int] | None = None) -> None:
+    def clear(self, color: Sequence[float] = (0, 0, 0, 0), box: Pixels | None = None) -> None:
         self.aim_at(box or (0, 0, *self.size))
         GL.glClearColor(*color)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)

@@ -88,13 +88,20 @@ def test_an_upright_clip_is_only_a_scissor(root, paint):
 
 
 def test_a_fade_draws_on_a_copy_of_its_own_area_and_goes_part_of_the_way_to_it(root, paint):
-    root.add(Group(opacity=51)).add(square())
+    root.add(Group(opacity=51)).add(square()).blend = "add"
     calls = paint()
     assert outline(calls) == [("copy", "spare 1"), ("quads", "spare 1"), ("mix", "screen")]
     _, _, box, picture, cut = calls[2]
     assert (box, picture) == (calls[0][2], "spare 1")
     assert box == pytest.approx((45, 35, 55, 45), abs=4)
     assert (cut.share, cut.mask) == (pytest.approx(0.2), None)
+
+
+def test_a_fade_of_plain_content_reads_nothing_back(root, paint):
+    root.add(Group(opacity=51)).add(square())
+    calls = paint()
+    assert outline(calls) == [("clear", "spare 1"), ("quads", "spare 1"), ("cover", "screen")]
+    assert calls[2][4] == pytest.approx((1, 1, 1, 0.2))
 
 
 def test_a_mask_gets_a_cleared_surface_of_its_own(root, paint):

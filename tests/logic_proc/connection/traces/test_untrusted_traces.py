@@ -170,7 +170,7 @@ with Director((512, 512), headless=True, trace="a.trace") as director:
     node = director.scene
     for _ in range(12):
         {addition}
-    node.add(Rectangle((9, 9)))
+    node.add(Rectangle((1024, 1024)))  # a fade's surface is as large as what it holds
     director.step()
     Image.fromarray(director.screenshot()).save("live.png")
 """

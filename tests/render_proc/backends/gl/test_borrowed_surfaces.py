@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tandem2d import Clip, CustomDraw, Group, Material, Rectangle, RenderTexture, Sprite
+from tandem2d import Clip, ColorMatrix, CustomDraw, Group, Material, Node, Rectangle, RenderTexture, Sprite
 from tests.support.compositor import drawn
 
 SIZE = 250, 200
@@ -45,3 +45,21 @@ def test_a_custom_draw_may_set_its_own_scissor(masked):
     expected = np.zeros((200, 250))
     expected[155:160, 200:210] = 255
     assert np.array_equal(drawn(director)[..., 0], expected)
+
+
+def test_more_small_groups_than_a_sheet_holds_keep_their_order(open_director):
+    director, random = open_director(SIZE), np.random.default_rng(0)
+    expected = np.zeros((200, 250, 3))
+    for number in range(300):
+        (x, y), (wide, high), color = random.integers(0, 180, 2), random.integers(2, 110, 2), random.integers(0, 256, 3)
+        box = Rectangle((wide, high), position=(x, y), anchor=(0, 0), color=color.tolist())
+        share, parent = 0.8, Group(opacity=204)
+        if number % 97 == 70:
+            share, parent = 1, Node()
+        elif number % 97 == 80:
+            share, parent = 1, Clip(mask=Rectangle((900, 900)))
+        elif number % 7 == 0:
+            parent.material = [ColorMatrix(np.eye(3))] * 3
+        director.scene.add(parent).add(box)
+        expected[y : y + high, x : x + wide] += share * (color - expected[y : y + high, x : x + wide])
+    assert np.abs(drawn(director)[..., :3] - expected).max() <= 2
