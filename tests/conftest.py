@@ -117,6 +117,14 @@ def nothing_left_behind(shared_renderer):
 
 
 @pytest.fixture
+def ctrl_c_raises():
+    """As it does in a terminal. A shell has its background jobs ignore it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture
 def xvfb():
     """The DISPLAY of a private X server, 1280x1024, with no window manager."""
     if sys.platform != "linux" or not shutil.which("Xvfb"):

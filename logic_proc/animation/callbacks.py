@@ -11,6 +11,7 @@ import numpy as np
 from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.tasks import Task
 from logic_proc.animation.tweener import ROUNDING, Waiter, tweener
+from logic_proc.base.interrupts import call_interruptibly, interruptible
 from logic_proc.store.interfaces import NodeInterface
 from logic_proc.store.process import table
 
@@ -37,13 +38,13 @@ class StepCallbacks:
     def add(self, task: StepCallback) -> None:
         if self._gone:
             self._forget_gone()
-        self._slots[weakref.ref(task, self._note_gone)] = task.slot
         self._version = -1
+        self._slots[weakref.ref(task, self._note_gone)] = task.slot
 
     def _forget_gone(self) -> None:
         while self._gone:
-            del self._slots[self._gone.pop()]
             self._version = -1
+            del self._slots[self._gone.pop()]
 
     def snapshot(self, running: RunningNodes) -> Callback:
         """A function that calls those that are running now, less any that have stopped by their turn."""
@@ -55,6 +56,7 @@ class StepCallbacks:
                 self._due = list(itertools.compress(self._slots, running.among(slots).tolist()))
         due, version = self._due, self._version
 
+        @interruptible
         def call_all(dt: float) -> None:
             for reference in due:
                 task = reference()
@@ -89,7 +91,7 @@ class Timer(Waiter):
             self.begin()
         else:
             self.cancel()
-        self._callback(elapsed)
+        call_interruptibly(self._callback, elapsed)
 
 
 class FixedTimer(Timer):
@@ -100,4 +102,4 @@ class FixedTimer(Timer):
     def resume(self, late: float) -> None:
         self._head_start = late
         self.begin()
-        self._callback(self._interval)
+        call_interruptibly(self._callback, self._interval)

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from logic_proc.animation.tracks import Track
 from logic_proc.animation.tweener import Waiter, tweener
+from logic_proc.base.interrupts import interruptible
 
 
 class Part(Protocol):
@@ -79,6 +80,7 @@ class RunningAction(Waiter):
             if self._parent is not None and (parent := self._parent()):
                 parent._join(self)
 
+    @interruptible
     def ease(self, segment: int, time: float) -> float:
         assert self._track is not None
         function = self._track.custom_eases[segment]

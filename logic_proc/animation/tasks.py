@@ -29,7 +29,7 @@ class Task:
 
 
 def tasks_of(node: Any) -> dict[int, Task]:
-    return getattr(node, "t2d_tasks", {})
+    return getattr(node, "t2d_tasks", None) or {}
 
 
 class Handle:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logic_proc.animation import easing
+from logic_proc.base.interrupts import LibraryUninterrupted
 from shm.protocol.tables import grown
 
 LANES = 4  # the most numbers that one segment changes: a colour's
@@ -49,10 +50,11 @@ class SegmentTable:
 
     def allocate(self) -> int:
         if not self.free:
-            top = len(self.rows)
-            self.rows = grown(self.rows, top + 1)
-            self.bytes = self.rows.view(np.uint8).data
-            self.free.extend(range(len(self.rows) - 1, top - 1, -1))
+            with LibraryUninterrupted():
+                top = len(self.rows)
+                self.rows = grown(self.rows, top + 1)
+                self.bytes = self.rows.view(np.uint8).data
+                self.free.extend(range(len(self.rows) - 1, top - 1, -1))
         return self.free.pop()
 
 
@@ -79,4 +81,4 @@ class Track:
             _PACKED.pack_into(segments.bytes, offset, duration, *lanes, rows[following], channel, curve, not following)
 
     def __del__(self, release: Callable[[list[int]], None] = segments.free.extend) -> None:
-        release(self.rows)
+        release(getattr(self, "rows", []))  # Ctrl-C may have cut the constructor short

@@ -7,7 +7,8 @@ import heapq
 import itertools
 import math
 import weakref
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from logic_proc.animation.cursors import NEW_CURSOR, Cursors, Indices, Selection
 from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.tasks import Handle, Task
 from logic_proc.animation.tracks import Track, segments
+from logic_proc.base.interrupts import interruptible
 from logic_proc.store.process import table
 
 ROUNDING = 1e-9  # ten steps of 0.1 s must reach 1 s
@@ -61,9 +63,15 @@ class Waiter(Task):
         Task.cancel(self)
 
     def __del__(self, abandoned: list[int] = _abandoned, unbegun: dict[int, Any] = _unbegun) -> None:
-        unbegun.pop(self.number, None)
+        try:
+            unbegun.pop(self.number, None)
+        except AttributeError:  # Ctrl-C cut its constructor short
+            return
         if self.serial:
             abandoned.append(self.serial)
+
+
+_Turn: TypeAlias = tuple[int, float, "weakref.ref[Waiter]"]  # its rank, how late it is, and whose
 
 
 class Tweener:
@@ -77,9 +85,9 @@ class Tweener:
         self._serials = itertools.count(1)
         self._owners: dict[int, weakref.ref[Waiter]] = {}
         self._new: list[float] = []  # NEW_CURSOR's numbers, for one cursor after another
-        self._due: list[tuple[int, float, weakref.ref[Waiter]]] = []  # a heap: earliest, then oldest
+        self._due: list[_Turn] = []  # a heap: earliest, then oldest
         self._beginning_late = 0.0
-        self._next_step: list[weakref.ref[Waiter]] = []
+        self._next_step: list[_Turn] = []
         self._to_write: list[tuple[int, float]] = []
         self._version = -1
 
@@ -102,7 +110,7 @@ class Tweener:
             self.wait(task, 0.0, 0.0)
 
     def wait_a_step(self, task: Waiter) -> None:
-        self._next_step.append(weakref.ref(task))
+        self._next_step.append((0, 0.0, weakref.ref(task)))
 
     def wake(self, task: Waiter, late: float) -> None:
         heapq.heappush(self._due, (task.number - (round(late / ROUNDING) << _NUMBER_BITS), late, weakref.ref(task)))
@@ -138,8 +146,7 @@ class Tweener:
             self._resume_due(at_least=dt)
             self._play_new()  # so that timers see a new action moved, as they do an old one
             self._catch_up()
-            while stepping:
-                self._resume(stepping.pop()(), 0.0)
+            self._resume_all(stepping)
         finally:
             self._next_step[:0] = stepping[::-1]  # after an exception, the rest keep their turn
         self._catch_up()
@@ -167,10 +174,15 @@ class Tweener:
             self._resume_due()
             self._play_new()
 
+    @interruptible
+    def _resume_all(self, turns: list[_Turn]) -> None:
+        while turns:
+            self._resume(list.pop, turns)
+
+    @interruptible
     def _resume_due(self, at_least: float = -math.inf) -> None:
         while self._due and self._due[0][1] >= at_least:
-            _, late, task = heapq.heappop(self._due)
-            self._resume(task(), late)
+            self._resume(heapq.heappop, self._due)
 
     def _play_new(self) -> None:
         if self._new:
@@ -178,7 +190,9 @@ class Tweener:
             self._update_cursors()
             self._apply_until_settled(first + self._cursors.running[first : self._cursors.count].nonzero()[0])
 
-    def _resume(self, task: Waiter | None, late: float) -> None:
+    def _resume(self, take: Callable[[list[_Turn]], _Turn], turns: list[_Turn]) -> None:
+        _, late, reference = take(turns)  # here and not in the caller, where Ctrl-C could lose the turn
+        task = reference()
         # `node` keeps it alive through its turn, even if that drops the last reference to it.
         if task is not None and not task.done and (node := task.node()) is not None:
             if self._running.has(node.t2d_slot):

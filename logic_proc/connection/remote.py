@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.base.interrupts import Uninterrupted, interruptible
 from logic_proc.connection import launch
 from logic_proc.resources import texture
 from logic_proc.store.process import registry
@@ -78,6 +78,7 @@ class RemoteRenderer:
             while True:  # its last messages say why it ended, and reading past them raises
                 self.receive(None)
 
+    @interruptible
     def receive(self, timeout: float | None = 0) -> bool:
         """Take in all that has arrived, waiting `timeout` seconds for the first. Returns whether any did."""
         if not self._link.poll(self.patience if timeout is None else timeout):

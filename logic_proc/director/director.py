@@ -15,6 +15,7 @@ from logic_proc.animation.running import RunningNodes
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point
+from logic_proc.base.interrupts import LibraryUninterrupted, call_interruptibly
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stream import WindowClosedError
 from logic_proc.director.clock import Clock
@@ -26,6 +27,7 @@ from logic_proc.director.window import FitPolicy, Picture
 from logic_proc.input.dispatch import Dispatcher
 from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.sweeper import sweeper
 from logic_proc.store import changes
 from logic_proc.store.interfaces import DirectorState
 from logic_proc.store.process import process
@@ -228,11 +230,12 @@ class Director(RendererOwner):
         dt = measured if dt is None else dt
         scaled = dt * self._t2d_time_scale
         waited = time.perf_counter()
-        self._t2d_stepping = True
-        try:
-            self._t2d_update(dt, scaled)
-        finally:
-            self._t2d_stepping = False
+        with LibraryUninterrupted():
+            self._t2d_stepping = True
+            try:
+                self._t2d_update(dt, scaled)
+            finally:
+                self._t2d_stepping = False
         if self._t2d_why_closed is None:
             self._t2d_send_frame(dt, start, waited)
         return scaled
@@ -250,9 +253,10 @@ class Director(RendererOwner):
             self._t2d_close("its window was closed", ends_renderer=True)
             return
         for _ in range(len(self._t2d_calls)):
-            self._t2d_calls.popleft()()
+            call_interruptibly(self._t2d_calls.popleft())
         scheduler.tick(self._t2d_running_nodes, scaled)
         self.scene.camera.t2d_update(0.0 if self.scene.paused else scaled)
+        sweeper.step(self._t2d_running_nodes)
 
     def _t2d_send_frame(self, dt: float, start: float, waited: float) -> None:
         updated = time.perf_counter()

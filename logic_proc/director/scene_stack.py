@@ -5,12 +5,14 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from logic_proc.base.interrupts import LibraryUninterrupted, call_interruptibly
 from logic_proc.director.transitions import Transition
 from logic_proc.events import listeners
 from logic_proc.events.event import Event
 from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.shapes import Rectangle
+from logic_proc.nodes.sweeper import sweeper
 
 
 class _Change(NamedTuple):
@@ -68,6 +70,11 @@ class SceneStack:
     def _switch(self, scenes: list[Scene], transition: Transition | None) -> None:
         if not isinstance(transition, Transition | None):
             raise TypeError(f"expected a transition such as Fade() or Slide(), not {transition!r}")
+        with LibraryUninterrupted():
+            self._show(scenes, transition)
+            self.call_hooks()
+
+    def _show(self, scenes: list[Scene], transition: Transition | None) -> None:
         old, self._scenes = self.top, scenes
         self._settle()
         if transition is not None and transition.duration:
@@ -80,7 +87,12 @@ class SceneStack:
         self.fit(self._size)
         for scene, hook, event in ((old, old.on_exit, "exit"), (self.top, self.top.on_enter, "enter")):
             self._hooks += hook, functools.partial(listeners.deliver, scene, Event(event))
-        self.call_hooks()
+        if self._change is None:
+            self._let_go(old)
+
+    def _let_go(self, scene: Scene) -> None:
+        if not any(scene is each for each in self._scenes):
+            sweeper.look_soon(scene)
 
     def call_hooks(self) -> None:
         """In the order of the changes, even if a hook makes another. After an exception, the rest keep their turn."""
@@ -88,7 +100,7 @@ class SceneStack:
             self._is_in_hook = True
             try:
                 while self._hooks:
-                    self._hooks.popleft()()
+                    call_interruptibly(self._hooks.popleft())
             finally:
                 self._is_in_hook = False
 
@@ -107,6 +119,7 @@ class SceneStack:
         """Show the top scene alone."""
         if self._change is not None:
             self._change.old_scene.t2d_screen.detach()
+            self._let_go(self._change.old_scene)
             self._change = None
         for child in self.root.children:
             child.detach()

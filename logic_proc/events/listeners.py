@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypedDict, Unpack
 
 from logic_proc.base import arguments
+from logic_proc.base.interrupts import interruptible
 from logic_proc.events.event import (
     EVENT_TYPES,
     SCENE_EVENTS,
@@ -53,6 +54,7 @@ class Listener:
             and (self._modifiers is None or event.modifiers == self._modifiers)
         )
 
+    @interruptible
     def t2d_hear(self, event: Event) -> None:
         if self.t2d_wants(event):
             self._handler(event)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Point, Rect, rect_around
+from logic_proc.base.interrupts import LibraryUninterrupted
 from logic_proc.nodes.area import Area
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import Field, raise_flag
@@ -129,16 +130,17 @@ class ColumnBatch(Drawable):
         if count == self._t2d_count:
             return
         if count > self.capacity:
-            self._t2d_reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
+            with LibraryUninterrupted():
+                self._t2d_reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
+        self._t2d_mark_written()
         for name, array in self._t2d_arrays.items():
             array[self._t2d_count : count] = self._t2d_layout[name].initial
-        self._t2d_count, self._t2d_rows_in_pool = count, min(count, self._t2d_rows_in_pool)
-        self._t2d_mark_written()
+        self._t2d_rows_in_pool, self._t2d_count = min(count, self._t2d_rows_in_pool), count
 
     def teleport_rows(self, which: Any = slice(None)) -> None:
         """Have `interpolate=True` show these rows (indices, a slice or a mask) at once where this step puts them."""
-        self._t2d_arrays["jumps"][: self._t2d_count][which] += 1
         self._t2d_mark_written("jumps")
+        self._t2d_arrays["jumps"][: self._t2d_count][which] += 1
 
     def _t2d_mark_written(self, *names: str) -> None:
         if not self._t2d_written:
@@ -156,8 +158,8 @@ class ColumnBatch(Drawable):
                 return view
         # Slices keep this very array alive only because its base is not another array.
         view = np.asarray(self._t2d_arrays[name][: self._t2d_count].data)
-        self._t2d_handed_out[name].append(weakref.ref(view))
         self._t2d_mark_written(name)
+        self._t2d_handed_out[name].append(weakref.ref(view))
         return view
 
     def _t2d_assign(self, name: str, value: Any) -> None:
@@ -171,11 +173,11 @@ class ColumnBatch(Drawable):
             target = target[:, :3]
         elif given.shape == (self._t2d_count,) and (not self._t2d_count or (name == "scales" and not _is_pair(value))):
             target = target.T
+        self._t2d_mark_written(name)
         try:
             _fill(target, given)
         except ValueError as error:
             raise ValueError(f"{name} has shape {target.shape} and cannot take this value: {error}") from None
-        self._t2d_mark_written(name)
 
     def _t2d_wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
         return self._t2d_arrays[name][first : self._t2d_count]

@@ -30,11 +30,11 @@ def store(node: Any, name: str, value: Any) -> None:
     """Write one field of the node's row, to be sent with the next frame if that changes it."""
     column, slot = fields[name], node.t2d_slot
     if column[slot] != value:
+        table.dirty[slot] = True
         try:
             column[slot] = value
         except TypeError:
             raise not_a_number(name, value) from None
-        table.dirty[slot] = True
 
 
 def raise_flag(node: Any, bit: int) -> None:
@@ -52,11 +52,11 @@ def number(name: str, doc: str) -> Any:
     def write(node: Any, value: float) -> None:
         column, slot = fields[name], node.t2d_slot  # `store` written out, as the call would add a third
         if column[slot] != value:
+            table.dirty[slot] = True
             try:
                 column[slot] = value
             except TypeError:
                 raise not_a_number(name, value) from None
-            table.dirty[slot] = True
 
     return Field(read, write, doc)
 
@@ -71,8 +71,8 @@ def flag(bit: int, doc: str, *, inverted: bool = False) -> Any:
         slot = node.t2d_slot
         flags = columns.flags[slot]
         if flags & bit != (when_true if value else when_false):
-            columns.flags[slot] = flags ^ bit
             table.dirty[slot] = True
+            columns.flags[slot] = flags ^ bit
 
     return Field(read, write, doc)
 
@@ -85,7 +85,12 @@ def setting(name: str, check: Callable[[Written, str], Read], doc: str) -> "Fiel
         return getattr(node, private)  # type: ignore[no-any-return]
 
     def write(node: Any, value: Written) -> None:
-        setattr(node, private, check(value, name))
-        node.t2d_changed()
+        checked = check(value, name)
+        try:
+            setattr(node, private, checked)
+            node.t2d_changed()
+        except KeyboardInterrupt:
+            node.t2d_changed()
+            raise
 
     return Field(read, write, doc)

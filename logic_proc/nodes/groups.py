@@ -194,6 +194,7 @@ class RenderTexture(Layer):
 
     def _t2d_own_texture(self, size: tuple[int, int], filter: Filter | None, mipmaps: bool) -> None:
         self._t2d_texture = Texture(Image(size, mipmaps, target=self), filter)
+        self.t2d_note_loose()
         if self._t2d_settings.values["keep"]:
             process.uncleared_targets[id(self)] = self
 
@@ -220,6 +221,10 @@ class RenderTexture(Layer):
     def background(self, value: Color) -> None:
         self._t2d_background = tuple(arguments.color_bytes(value))
         self.t2d_configure(background=arguments.premultiplied(value))
+
+    def detach(self) -> None:
+        super().detach()
+        self.t2d_note_loose()  # it and its texture refer to each other
 
     def clear(self) -> None:
         """Wipe what has accumulated. The children are then drawn on the background once."""

@@ -1,6 +1,7 @@
 """Node: a place in the tree, with a transform and a colour that its children inherit."""
 
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, TypedDict, TypeVar, Unpack
 
 from logic_proc.animation import scheduler
@@ -16,7 +17,7 @@ from logic_proc.nodes.area import own_area
 from logic_proc.nodes.fields import columns
 from logic_proc.nodes.init_check import init_check
 from logic_proc.nodes.placed import Placed
-from logic_proc.store.process import table
+from logic_proc.store.process import process, table
 from shm.protocol import rows
 
 Child = TypeVar("Child", bound="Node")
@@ -52,6 +53,7 @@ class Node(Placed):
     t2d_is_own_world: ClassVar[bool] = False
     _t2d_needs_init: ClassVar[bool] = False  # it draws nothing until the constructor has set the row's kind
     _t2d_fields_need_no_init = True
+    t2d_tasks = t2d_listeners = None
     name: str | None = None
 
     def __init__(self, **attributes: Unpack[NodeKeywords]) -> None:
@@ -100,13 +102,19 @@ class Node(Placed):
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
         if child.t2d_parent is not None:
             Node.detach(child)
-        child.t2d_parent, first = self, self.t2d_first_child
-        if first is None:
-            self.t2d_first_child = child._t2d_previous_sibling = child
-        else:
-            last = child._t2d_previous_sibling = first._t2d_previous_sibling
-            last._t2d_next_sibling = first._t2d_previous_sibling = child
-        child.t2d_hang_from(self.t2d_slot)
+        try:
+            child.t2d_parent, first = self, self.t2d_first_child
+            if first is None:
+                self.t2d_first_child = child._t2d_previous_sibling = child
+                if not columns.parent[self.t2d_slot]:
+                    self.t2d_note_loose()
+            else:
+                last = child._t2d_previous_sibling = first._t2d_previous_sibling
+                last._t2d_next_sibling = first._t2d_previous_sibling = child
+            child.t2d_hang_from(self.t2d_slot)
+        except BaseException:
+            self._t2d_mend_links(child)
+            raise
         if child._t2d_is_users and child._t2d_needs_init and not columns.kind[child.t2d_slot]:
             init_check.watch(child)
         return child
@@ -127,15 +135,36 @@ class Node(Placed):
             return
         first: Any = parent.t2d_first_child
         before, after, slot = self._t2d_previous_sibling, self._t2d_next_sibling, self.t2d_slot
-        (first if after is None else after)._t2d_previous_sibling = before
-        if first is self:
-            parent.t2d_first_child = after
-        else:
-            before._t2d_next_sibling = after
-        self.t2d_parent = self._t2d_previous_sibling = self._t2d_next_sibling = None
-        columns.parent[slot] = 0
-        table.tree_version += 1
-        table.dirty[slot] = True
+        try:
+            (first if after is None else after)._t2d_previous_sibling = before
+            if first is self:
+                parent.t2d_first_child = after
+            else:
+                before._t2d_next_sibling = after
+            self.t2d_parent = self._t2d_previous_sibling = self._t2d_next_sibling = None
+            columns.parent[slot] = 0
+            table.tree_version += 1
+            table.dirty[slot] = True
+        except BaseException:
+            parent._t2d_mend_links(self)
+            raise
+        if self._t2d_is_users or self.t2d_first_child is not None or self.t2d_tasks or self.t2d_listeners:
+            self.t2d_note_loose()
+
+    def _t2d_mend_links(self, child: "Node") -> None:
+        """After Ctrl-C in `add` or `detach`. One store changes the forward links, so they say whether it happened."""
+        children = children_of(self)
+        for index, each in enumerate(children):
+            each._t2d_previous_sibling = children[index - 1]
+        if not any(each is child for each in children):
+            child.t2d_parent = child._t2d_previous_sibling = child._t2d_next_sibling = None
+        parent_slot = 0 if child.t2d_parent is None else self.t2d_slot
+        if not parent_slot or columns.parent[child.t2d_slot] != parent_slot or child is children[-1]:
+            child.t2d_hang_from(parent_slot)
+
+    def t2d_note_loose(self) -> None:
+        """It is in no tree and may be part of a reference cycle, so coming steps look whether the game has let go."""
+        process.loose_nodes[self.t2d_slot] = weakref.ref(self)
 
     def t2d_hang_from(self, parent_slot: int) -> None:
         slot = self.t2d_slot
@@ -210,8 +239,8 @@ class Node(Placed):
     @paused.setter
     def paused(self, value: bool) -> None:
         flags = columns.flags[self.t2d_slot]
-        columns.flags[self.t2d_slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
         table.tree_version += 1
+        columns.flags[self.t2d_slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
 
     def schedule(self, fn: Callback, interval: float = 0, *, fixed: bool = False) -> Handle:
         """Call `fn(dt)` each step, or every `interval` seconds and at most once a step.
@@ -237,3 +266,7 @@ class Node(Placed):
     def on(self, event: str, handler: listeners.Handler, **filters: Unpack[listeners.Filters]) -> listeners.Listener:
         """Call `handler(event)` for input events of this type while the node is running."""
         return listeners.listen(self, event, handler, **filters)
+
+
+# Every child, also those that a kind of node keeps out of its `children`.
+children_of: Callable[[Node], tuple[Node, ...]] = vars(Node)["children"].fget

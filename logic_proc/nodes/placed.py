@@ -60,11 +60,11 @@ class Placed(Copyable):
             x, y = arguments.pair(value, "scale")
         slot = self.t2d_slot
         if columns.scale_x[slot] != x or columns.scale_y[slot] != y:
+            table.dirty[slot] = True
             try:
                 columns.scale_x[slot], columns.scale_y[slot] = x, y
             except TypeError:
                 raise not_a_number("scale", value) from None
-            table.dirty[slot] = True
 
     @property
     def skew(self) -> Vec2:
@@ -88,8 +88,8 @@ class Placed(Copyable):
         columns.channels[slot] = count = len(channels)
         word = _from_bytes(channels + b"\xff" if count == 3 else channels, "little")
         if columns.color[slot] != word:
-            columns.color[slot] = word
             table.dirty[slot] = True
+            columns.color[slot] = word
 
     # Order
 
@@ -104,12 +104,12 @@ class Placed(Copyable):
         if value != columns.z[slot]:
             if value != value:
                 raise ValueError("z cannot be NaN")
+            table.dirty[slot] = True
             try:
                 columns.z[slot] = value
             except TypeError:
                 raise not_a_number("z", value) from None
             table.arrivals = columns.arrival[slot] = table.arrivals + 1
-            table.dirty[slot] = True
 
     @property
     def global_z(self) -> float:

@@ -170,7 +170,10 @@ class RowObject(_Base, metaclass=_RowMeta):
         raise TypeError(f"cannot pickle {self!r}: a node belongs to its process; save or send the state it shows")
 
     def __del__(self, queue_release: Callable[[int], None] = table.released.append) -> None:
-        queue_release(self.t2d_slot)
+        try:
+            queue_release(self.t2d_slot)
+        except AttributeError:  # Ctrl-C came before it had a slot
+            return
 
 
 _at_address: Any = _Meta.from_address

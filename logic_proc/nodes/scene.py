@@ -10,6 +10,7 @@ from logic_proc.store.process import process
 
 class _Overlay(Group):
     _t2d_can_be_child = False
+    t2d_screen: Node  # its row names this as its parent, even after the scene has gone
 
 
 class SceneKeywords(NodeKeywords, total=False):
@@ -29,6 +30,7 @@ class Scene(Node):
         lens.add(self._t2d_view).t2d_configure(backdrop=True)
         self.t2d_hang_from(self._t2d_view.t2d_slot)
         self._t2d_overlay.t2d_hang_from(self.t2d_screen.t2d_slot)
+        self._t2d_overlay.t2d_screen = self.t2d_screen
         self._t2d_camera = Camera(lens, self._t2d_view)
         if process.director is not None:
             self._t2d_camera.t2d_fit(process.director.size)

@@ -39,11 +39,16 @@ class Sprite(Anchored):
 
     @texture.setter
     def texture(self, value: TextureSource) -> None:
-        self._t2d_texture = value = value if type(value) is Texture else as_texture(value)
+        value = value if type(value) is Texture else as_texture(value)
         slot = self.t2d_slot
-        if columns.content[slot] != value.t2d_id:
-            columns.content[slot] = value.t2d_id
-            table.dirty[slot] = True
+        try:
+            if columns.content[slot] != value.t2d_id:
+                table.dirty[slot] = True
+                columns.content[slot] = value.t2d_id
+            self._t2d_texture = value
+        except KeyboardInterrupt:
+            self.t2d_hold_texture()
+            raise
 
     def t2d_hold_texture(self) -> None:
         """Animations write only the row. They keep their frames alive, and call this before they let go."""

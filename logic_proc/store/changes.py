@@ -1,5 +1,6 @@
 """Finding what changed. There is a set of dirty things and no queue, so unsent changes coalesce."""
 
+from logic_proc.base.interrupts import Uninterrupted
 from logic_proc.store.interfaces import DirectorState, Flushable
 from logic_proc.store.process import pool, process, registry, table
 from shm.protocol import rows
@@ -21,9 +22,10 @@ def can_show(slot: int) -> bool:
 
 def resend_all() -> None:
     """Start over for a renderer that holds nothing."""
-    registry.resend_all()
-    table.resend_all()
-    pool.resend_all()
+    with Uninterrupted():
+        registry.resend_all()
+        table.resend_all()
+        pool.resend_all()
 
 
 def collect(number: int, director: DirectorState, sends_at_once: bool = False) -> Frame:
@@ -34,6 +36,7 @@ def collect(number: int, director: DirectorState, sends_at_once: bool = False) -
             if not thing.t2d_flush():
                 del process.pending_flushes[key]
     commands = registry.collect()
+    pool.pack_if_wasteful()
     changed = [each for each in table.collect() + pool.collect() if each is not None]
     return Frame(number, table.slots_sent, pool.top, director.root, bool(process.uncleared_targets), commands, changed)
 

@@ -22,6 +22,7 @@ _TOUCHES = {
     rows.JUMPS: rows.APPEARANCE,
     rows.RESIDUES: rows.PLACES,
 }
+_WORTH_PACKING = 1 << 16  # vacant rows
 
 
 def _room_for(count: int) -> int:
@@ -39,6 +40,8 @@ class ElementPool:
         self.top = 0
         self.sends_at_once = False  # the frame being collected will not have to wait
         self._free: defaultdict[int, list[int]] = defaultdict(list)
+        self._vacant = 0  # the rows in `_free`
+        self._renderer_top = 0  # `top` in the last frame that was sent
 
     def stays_in_place(self, slot: int, count: int) -> bool:
         return _room_for(count) == _room_for(self._nodes.columns.count[slot])
@@ -86,18 +89,21 @@ class ElementPool:
         if not room:
             return 0
         if self._free[room]:
+            self._vacant -= room
             return self._free[room].pop()
         if self.top + room > rows.MAX_ELEMENTS:
             raise MemoryError(f"all batches together are past the limit of {rows.MAX_ELEMENTS:,} elements")
         self.top += room
         for shadow in self.tables.values():
             shadow.reserve(self.top)
+        self._overwrite(self.top - room, self.top)
         return self.top - room
 
     def _give_back(self, first: int, count: int) -> None:
         if count:
             self._forget_regions(first, first + count)
             self._free[_room_for(count)].append(first)
+            self._vacant += _room_for(count)
 
     def _forget_regions(self, first: int, end: int) -> None:
         # Unused rows travel along with their neighbours, and must not name a released region.
@@ -108,19 +114,40 @@ class ElementPool:
             self._give_back(*self._nodes.freed_elements.pop())
 
     def resend_all(self) -> None:
+        self._renderer_top = 0
+        self._pack()
+
+    def pack_if_wasteful(self) -> None:
+        """Before the node table is collected. The work is within a few times that of the rows which were vacated."""
+        self._nodes.recycle()
+        self.recycle()
+        if self._vacant > self.top // 4 + _WORTH_PACKING:
+            self._pack()
+
+    def _pack(self) -> None:
+        """Move the batches together, in tables that are no longer than they need."""
         self.copy_borrowed()
         self.recycle()
-        live = self._nodes.rows[["first", "count"]][: self._nodes.top]
-        ranges = live[live["count"] > 0].tolist()
-        self.top = max((first + _room_for(count) for first, count in ranges), default=0)
-        for firsts in self._free.values():
-            firsts[:] = [first for first in firsts if first < self.top]
-        # A new renderer's tables are zero, and a shadow must equal what the renderer holds.
+        nodes = self._nodes.rows[: self._nodes.top]
+        slots = nodes["count"].nonzero()[0]
+        slots = slots[nodes["first"][slots].argsort()]
+        rooms = np.fromiter(map(_room_for, nodes["count"][slots].tolist()), np.intp, len(slots))
+        firsts = rooms.cumsum() - rooms
+        self.top, self._vacant = int(rooms.sum()), 0
+        self._free.clear()
+        sources = np.repeat(nodes["first"][slots] - firsts, rooms) + np.arange(self.top)
+        nodes["first"][slots], self._nodes.dirty_slots[slots] = firsts, True
         for name, old in self.tables.items():
             shadow = self.tables[name] = Shadow(name)
             shadow.reserve(self.top)
-            for first, count in ranges:
-                shadow.absorb(first, np.ascontiguousarray(old.values[first : first + count]))
+            if self.top:
+                shadow.absorb(0, old.values.take(sources, axis=0))
+        self._overwrite(0, self.top)
+
+    def _overwrite(self, first: int, end: int) -> None:
+        """A shadow must equal what the renderer holds, which is zero only past the end of its tables."""
+        for shadow in self.tables.values():
+            shadow.resend(first, min(end, self._renderer_top))
 
     def collect(self) -> list[Rows | None]:
         self.recycle()
@@ -128,6 +155,7 @@ class ElementPool:
         return [shadow.unsent() for shadow in self.tables.values()] + borrowed
 
     def mark_sent(self, in_ring: Callable[[], list[Rows]]) -> None:
+        self._renderer_top = self.top
         for shadow in self.tables.values():
             shadow.mark_sent(in_ring)
 

@@ -1,7 +1,7 @@
 """Every node's two rows, by slot. One table serves the whole process, with or without a Director.
 
 The pose (x, y, rotation) is written by ctypes with no Python code in between, so its changes are found by
-comparing with the last copy. Whoever writes any other field marks the slot in `dirty`; a mark in `jumped`
+comparing with the last copy. Whoever writes any other field first marks the slot in `dirty`; a mark in `jumped`
 does the same, and also says that the node appeared where it is rather than moved there.
 """
 
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logic_proc.base.interrupts import LibraryUninterrupted
 from logic_proc.store.shadow import Shadow
 from shm.protocol.rows import JUMPED, MAX_NODES, NODE, NODES, POSE, POSES
 from shm.protocol.tables import blank_like, grown, opaque
@@ -67,9 +68,10 @@ class NodeTable:
 
     def allocate(self) -> int:
         if not self.free:
-            self.recycle()
-            if len(self.free) < _BLOCK:
-                self._extend()
+            with LibraryUninterrupted():
+                self.recycle()
+                if len(self.free) < _BLOCK:
+                    self._extend()
         return self.free.pop()
 
     def _extend(self) -> None:

@@ -26,6 +26,8 @@ class ProcessState:
             weakref.WeakValueDictionary
         )
         self.listening_version = 0  # counts changes to `listening`
+        # By slot: the nodes that have left a tree since the last sweep for dropped ones.
+        self.loose_nodes: dict[int, weakref.ref[Any]] = {}
         self.director: DirectorInterface | None = None  # the open one
         self.has_had_director = False
         self.collecting = DirectorState()  # of the Director whose frame is being collected

@@ -3,6 +3,7 @@
 import weakref
 from collections import deque
 
+from logic_proc.base.interrupts import LibraryUninterrupted
 from logic_proc.store.interfaces import ResourceInterface
 from shm.protocol.rows import INDEX_BITS, INDEX_MASK
 from shm.protocol.wire import COMMAND_FIELDS, Command
@@ -27,7 +28,9 @@ class Registry:
         self._releases_in_frame = 0
 
     def add(self, resource: ResourceInterface) -> int:
-        self._recycle()
+        if self.released:
+            with LibraryUninterrupted():
+                self._recycle()
         if self._spare_ids:
             new_id = self._spare_ids.pop()
         elif self._indices_used < INDEX_MASK:

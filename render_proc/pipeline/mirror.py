@@ -24,7 +24,7 @@ from render_proc.pipeline.checks import Nodes, check_nodes, check_regions
 from shm.protocol import rows
 from shm.protocol.errors import ProtocolError
 from shm.protocol.rows import BATCH, GROUP, INDEX_MASK, PLACES, PLAIN, SIZES, Y_SORT
-from shm.protocol.tables import grown, opaque
+from shm.protocol.tables import blank_like, grown, opaque
 from shm.protocol.wire import GROUP_DEFAULTS, Frame, Rows
 
 # `dirty` holds this beside the wire's bits of `touched`.
@@ -137,6 +137,8 @@ class Mirror(ctypes.Structure):
                 _store_poses(self, slots_of(record), _words(record.values))
             else:
                 self._apply_elements(record)
+        if frame.elements < self.element_count:
+            self._shorten_elements(frame.elements)
         if not self.is_group(self.root):
             raise ProtocolError(f"malformed frame: its root, node {self.root}, is not a group")
 
@@ -165,6 +167,17 @@ class Mirror(ctypes.Structure):
         if elements > self.element_count:
             self.element_count = elements
             self.elements = {name: grown(table, elements) for name, table in self.elements.items()}
+            self._renew_views()
+
+    def _shorten_elements(self, count: int) -> None:
+        """Logic has moved its batches together. Whatever a frame says, no node may reach past the tables."""
+        count = max(count, int((self.nodes["first"].astype(np.int64) + self.nodes["count"]).max()))
+        if count < self.element_count:
+            self.element_count = count
+            for name, table in self.elements.items():
+                self.elements[name] = blank_like(table, max(count, 1))
+                self.elements[name][:count] = table[:count]
+                self.mark_elements(name, slice(0, count))
             self._renew_views()
 
     def _apply_nodes(self, slots: NDArray[np.uint32], incoming: NDArray[Any]) -> None:

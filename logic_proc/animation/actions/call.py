@@ -8,6 +8,7 @@ from logic_proc.animation.actions.action import NEXT_STEP, SHORTEST_LAP, Action,
 from logic_proc.animation.running_action import Part, RunningAction
 from logic_proc.animation.tweener import tweener
 from logic_proc.base import arguments
+from logic_proc.base.interrupts import interruptible
 
 Script: TypeAlias = Generator[Any, Any, object] | Iterator[Any]
 
@@ -21,6 +22,7 @@ class Call(Action):
         arguments.function(function, "Call")
         self._function, self._args, self._keywords = function, args, keywords
 
+    @interruptible
     def t2d_start(self, runner: RunningAction) -> bool:
         self._function(*self._args, **self._keywords)
         return False
@@ -36,6 +38,7 @@ class Scripted:
         return runner.push(_parts(self._generator, runner.node))
 
 
+@interruptible
 def _parts(generator: Generator[Any, Any, object], node: Callable[[], Any]) -> Iterator[Part]:
     try:
         wanted = next(generator)

@@ -61,7 +61,7 @@ class BufferTexture:
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def update(self, table: NDArray[Any], in_use: int, changed_blocks: NDArray[np.uint8], staging: int) -> None:
-        if in_use > self.rows:
+        if not in_use <= self.rows <= len(table):
             self.replace(table[: in_use + in_use // 8])
             return
         table = table[: self.rows]

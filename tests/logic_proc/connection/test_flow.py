@@ -155,14 +155,6 @@ def interrupt_at_line(number):
     return trace
 
 
-@pytest.fixture
-def ctrl_c_raises():
-    """As it does in a terminal. A shell has its background jobs ignore it."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 @pytest.mark.parametrize(("skip_frames", "ring_size"), [(True, 1 << 20), (False, 1 << 12)])
 def test_a_game_goes_on_after_ctrl_c_anywhere_in_a_step(open_director, ctrl_c_raises, skip_frames, ring_size):
     director = open_director(skip_frames=skip_frames, ring_size=ring_size)

@@ -1,0 +1,61 @@
+"""Ctrl-C at a chosen bytecode of the library, and what must be whole after it."""
+
+import contextlib
+import signal
+import sys
+
+import numpy as np
+
+from logic_proc.nodes.node import children_of
+from logic_proc.store.process import pool, table
+
+
+class CtrlC(contextlib.AbstractContextManager):
+    """Sends SIGINT at the `number`th bytecode that the library runs in the block, and catches what that raises."""
+
+    def __init__(self, number):
+        self._left, self.was_raised = number, False
+
+    @property
+    def was_sent(self):
+        return self._left <= 0
+
+    def _trace(self, frame, event, _):
+        # Python itself drops an exception that is raised in a finaliser.
+        is_ours = str(frame.f_globals.get("__name__")).startswith(("logic_proc.", "shm."))
+        if self.was_sent or not is_ours or frame.f_code.co_name == "__del__":
+            return None
+        frame.f_trace_opcodes, frame.f_trace_lines = True, False
+        self._left -= event == "opcode"
+        if self.was_sent:
+            signal.raise_signal(signal.SIGINT)
+        return self._trace
+
+    def __enter__(self):
+        sys._getframe().f_trace_opcodes = True  # Python 3.12 traces bytecodes only if one frame asked beforehand
+        sys.settrace(self._trace)
+        return self
+
+    def __exit__(self, kind, *_):
+        sys.settrace(None)
+        self.was_raised = kind is KeyboardInterrupt
+        return self.was_raised
+
+
+def assert_tree_is_whole(root):
+    nodes = [root]
+    for node in nodes:
+        children = children_of(node)
+        for index, child in enumerate(children):
+            assert child.parent is node
+            assert child._t2d_previous_sibling is children[index - 1]
+            assert table.rows["parent"][child.t2d_slot] == node.t2d_slot
+        assert np.count_nonzero(table.rows["parent"][: table.top] == node.t2d_slot) == len(children)
+        nodes += children
+
+
+def assert_tables_are_whole():
+    assert len(set(table.free)) == len(table.free)
+    assert not table.rows["kind"][table.free].any()
+    batches = np.sort(table.rows[["first", "count"]][table.rows["count"] > 0], order="first")
+    assert (batches["first"] + batches["count"] <= [*batches["first"][1:], pool.top]).all()
