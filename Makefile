@@ -1,5 +1,5 @@
 # Each target first sets up whatever it lacks. ARGS goes to the demo, to pytest or to the benchmarks.
-.PHONY: demo test package bench
+.PHONY: demo test walk package bench
 
 demo:
 	@sh scripts/setup.sh demo
@@ -17,6 +17,12 @@ test:
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	.venv/bin/python -m pytest $(ARGS)
+
+# WALK_SECONDS is the length of each of its walks; WALK_SEED repeats those of an earlier run.
+walk:
+	@sh scripts/setup.sh test
+	WALK_SECONDS=$${WALK_SECONDS:-60} WALK_SEED=$${WALK_SEED:-$$(date +%s)} \
+		.venv/bin/python -m pytest --timeout 0 -v tests/project/test_walk.py $(ARGS)
 
 package:
 	@sh scripts/setup.sh package

@@ -1,0 +1,124 @@
+"""The nodes that the walk makes. A new kind joins with one function, which returns a node of it."""
+
+import copy
+
+import numpy as np
+
+import tandem2d as t2d
+
+KINDS = []
+
+
+def kind(function):
+    KINDS.append(function)
+    return function
+
+
+@kind
+def plain(walk):
+    return t2d.Node()
+
+
+@kind
+def sprite(walk):
+    return t2d.Sprite(walk.texture())
+
+
+@kind
+def sprite_batch(walk):
+    count = walk.random.randint(0, 40)
+    return t2d.SpriteBatch([walk.texture(), walk.texture()], count, positions=walk.points(count))
+
+
+@kind
+def circle_batch(walk):
+    return t2d.CircleBatch(12, 2, positions=walk.points(12))
+
+
+@kind
+def line_batch(walk):
+    return t2d.LineBatch(5, 2, starts=walk.points(5), ends=walk.points(5))
+
+
+@kind
+def circle(walk):
+    return t2d.Circle(walk.number(0, 9))
+
+
+@kind
+def rectangle(walk):
+    return t2d.Rectangle(walk.pair(0, 20), corner_radius=walk.pick([0, 3]))
+
+
+@kind
+def line(walk):
+    return t2d.Line(walk.pair(-9, 9), walk.pair(-9, 9), walk.number(0, 4))
+
+
+@kind
+def polyline(walk):
+    return t2d.Polyline(walk.points(5), walk.number(0, 4))
+
+
+@kind
+def polygon(walk):
+    return t2d.Polygon(walk.points(5))
+
+
+@kind
+def nine_slice(walk):
+    return t2d.NineSlice(walk.texture(), walk.pair(4, 24), 1)
+
+
+@kind
+def tiled_sprite(walk):
+    return t2d.TiledSprite(walk.texture(), walk.pair(4, 24))
+
+
+@kind
+def mesh(walk):
+    return t2d.Mesh(walk.texture(), walk.points(3), [(0, 0), (1, 0), (0, 1)])
+
+
+@kind
+def label(walk):
+    return t2d.Label(walk.words(), outline=walk.pick([0, 1]))
+
+
+@kind
+def particles(walk):
+    return t2d.Particles(burst=walk.pick([0, 20]), seed=walk.random.randrange(99), auto_remove=walk.chance(0.5))
+
+
+@kind
+def parallax(walk):
+    return t2d.Parallax(walk.number(0, 2))
+
+
+@kind
+def group(walk):
+    return t2d.Group(material=walk.pick([None, t2d.Blur(1), t2d.ColorMatrix.saturation(0)]))
+
+
+@kind
+def clip(walk):
+    return t2d.Clip((-15, -12, 30, 24)) if walk.chance(0.5) else t2d.Clip(mask=t2d.Circle(12))
+
+
+@kind
+def target(walk):
+    holder = t2d.Node()
+    canvas = holder.add(t2d.RenderTexture((24, 20), clear=walk.chance(0.5)))
+    canvas.add(sprite(walk)).run(t2d.actions.MoveBy((20, 20), 1))
+    holder.add(t2d.Sprite(canvas.texture))
+    return holder
+
+
+@kind
+def tile_map(walk):
+    return t2d.TileMap.from_array(walk.arrays.integers(0, 2, (4, 4)), [t2d.Texture.from_array(np.eye(4) * 255)])
+
+
+@kind
+def clone(walk):
+    return copy.copy(walk.node()) if walk.nodes else t2d.Node()

@@ -1,0 +1,196 @@
+"""What the walk does between steps and inside them. A new feature joins with one function.
+
+Ctrl-C may cut a move short anywhere, so it keeps no record that a later one relies on.
+"""
+
+from PIL import Image
+
+import tandem2d as t2d
+from tandem2d import actions
+from tests.support.walk.kinds import KINDS
+
+MOVES = []
+
+
+def move(weight=1):
+    def enrol(function):
+        MOVES.extend([function] * weight)
+        return function
+
+    return enrol
+
+
+@move(10)
+def add_node(walk):
+    node, parent = walk.pick(KINDS)(walk), walk.parent()
+    node.position = walk.pair(0, 50)
+    walk.nodes.append(node)
+    parent.add(node)
+
+
+@move(3)
+def drop_node(walk):
+    node = walk.node()
+    node.detach()
+    walk.nodes = [each for each in walk.nodes if each is not node]
+
+
+@move(2)
+def reparent(walk):
+    node, parent = walk.node(), walk.parent()
+    if not any(each is node for each in parent.t2d_lineage()):
+        parent.add(node)
+
+
+@move(10)
+def set_attribute(walk):
+    values = {
+        "position": walk.pair(0, 50),
+        "rotation": walk.number(-400, 400),
+        "scale": walk.pair(0.5, 2),
+        "skew": walk.pair(-20, 20),
+        "z": walk.pick([-1, 0, 2]),
+        "global_z": walk.pick([-1, 0, 2]),
+        "visible": walk.chance(0.8),
+        "paused": walk.chance(0.2),
+        "y_sort": walk.chance(0.5),
+        "opacity": walk.number(90, 255),
+        "color": walk.color(),
+        "anchor": walk.pair(0, 1),
+        "blend": walk.pick(["normal", "add", "multiply", "screen"]),
+        "stroke": walk.pick([0, 2]),
+        "radius": walk.number(0, 9),
+        "text": walk.words(),
+        "font_size": walk.pick([9, 16]),
+        "texture": walk.texture(),
+    }
+    node = walk.node()
+    name = walk.pick([name for name in values if hasattr(node, name)])
+    setattr(node, name, values[name])
+
+
+@move(3)
+def change_batch(walk):
+    for batch in walk.some(t2d.SpriteBatch, t2d.CircleBatch):
+        batch.count = walk.random.randint(0, 60)
+        batch.positions = walk.points(batch.count)
+        batch.colors[::2] = (*walk.color(), 255)
+
+
+@move()
+def swell_and_shrink_a_batch(walk):
+    """Vacates enough rows for the element pool to pack the others."""
+    batch = walk.director.scene.add(t2d.CircleBatch(70_000, 1, visible=False))
+    batch.schedule_once(lambda dt: batch.detach(), 0.03)
+
+
+@move()
+def burst(walk):
+    for emitter in walk.some(t2d.Particles):
+        emitter.burst(9) if walk.chance(0.8) else emitter.restart()
+
+
+@move()
+def change_tile(walk):
+    for tile_map in walk.some(t2d.TileMap):
+        for layer in tile_map.children:
+            if isinstance(layer, t2d.TileLayer):
+                layer[walk.random.randrange(4), walk.random.randrange(4)] = walk.pick([0, 1])
+
+
+@move()
+def texture_from_array(walk):
+    walk.textures[walk.random.randrange(len(walk.textures))] = t2d.Texture.from_array(walk.pixels())
+
+
+@move()
+def texture_from_file(walk):
+    path = walk.folder / f"{walk.random.getrandbits(64)}.png"
+    Image.fromarray(walk.pixels()).save(path)
+    walk.textures[walk.random.randrange(len(walk.textures))] = t2d.Texture.load(path)
+
+
+@move()
+def delete_a_loaded_file(walk):
+    for path in sorted(walk.folder.glob("*.png"))[:1]:
+        path.unlink()
+
+
+@move()
+def update_texture(walk):
+    walk.pick(walk.textures).update(walk.pixels())
+
+
+@move(4)
+def run_action(walk):
+    node, seconds = walk.node(), walk.number(0, 0.2)
+    parts = [
+        actions.MoveBy(walk.pair(-9, 9), seconds),
+        actions.RotateBy(90, seconds, ease=lambda time: time * time),
+        actions.TintTo(walk.color(), seconds),
+        actions.Delay(seconds),
+        actions.Call(setattr, node, "z", 1),
+    ]
+    if isinstance(node, t2d.Sprite):
+        parts.append(actions.Animate([walk.texture(), walk.texture()], 30))
+    first, second = walk.pick(parts), walk.pick(parts)
+    node.run(walk.pick([first + second, first | second, (first + second).repeat(3)]))
+
+
+@move()
+def run_script(walk):
+    def script(node):
+        yield 0.03
+        node.x += 1
+        yield actions.FadeTo(200, 0.05)
+
+    node = walk.node()
+    node.run(script(node))
+
+
+@move()
+def stop_actions(walk):
+    walk.node().stop_actions()
+
+
+@move(2)
+def schedule(walk):
+    node = walk.node()
+    node.schedule(lambda dt: setattr(node, "rotation", node.rotation + 50 * dt), walk.pick([0, 0.03]))
+
+
+@move(2)
+def listen(walk):
+    node = walk.node()
+    listener = node.on(walk.pick(["click", "key_down", "mouse_enter"]), lambda event: setattr(node, "y", node.y + 1))
+    node.schedule_once(lambda dt: listener.cancel(), walk.number(0, 2))
+
+
+@move(2)
+def play(walk):
+    inject, key = walk.director.input.inject, walk.pick("ab")
+    inject("key_down", key=key)
+    inject("key_up", key=key)
+    inject("mouse_down", position=walk.pair(0, 50))
+    inject("mouse_up")
+
+
+@move()
+def move_camera(walk):
+    camera = walk.director.scene.camera
+    camera.position, camera.zoom, camera.rotation = walk.pair(20, 40), walk.number(0.7, 1.5), walk.pick([0, 20])
+
+
+@move()
+def change_scene(walk):
+    if walk.chance(0.7):
+        return
+    director, transition = walk.director, walk.pick([None, t2d.Fade(0.1), t2d.Slide(0.1)])
+    try:
+        walk.pick([director.push_scene, director.replace_scene, lambda _, how: director.pop_scene(how)])(
+            t2d.Scene(), transition
+        )
+    except IndexError:  # there was none beneath
+        return
+    for node in walk.nodes[::2]:
+        director.scene.add(node)
