@@ -187,14 +187,14 @@ def color_array(values: Any, name: str) -> NDArray[np.uint8]:
     return np.frombuffer(b"".join(each.ljust(width, b"\xff") for each in colors), np.uint8).reshape(-1, width)
 
 
-def points(values: ArrayLike, name: str) -> NDArray[np.float64]:
-    """A read-only (n, 2) copy."""
+def points(values: ArrayLike, name: str, gaps: bool = False) -> NDArray[np.float64]:
+    """A read-only (n, 2) copy. With `gaps`, it may hold NaN and infinity."""
     array = np.array(values, np.float64)
     if not array.size:
         array = array.reshape(0, 2)
     if array.ndim != 2 or array.shape[1] != 2:
         raise ValueError(f"{name} must have shape (n, 2), not {array.shape}")
-    if not np.isfinite(array).all():
+    if not (gaps or np.isfinite(array).all()):
         raise ValueError(f"{name} must be finite")
     array.flags.writeable = False
     return array

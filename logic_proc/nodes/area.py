@@ -41,12 +41,11 @@ def is_circle(width: Any, height: Any, corner: Any) -> Any:
 
 def own_area(node: Any) -> Area | None:
     """In the node's own space."""
-    kind, form, *start, far_x, far_y, stroke, corner = (
-        fields[name][node.t2d_slot]
-        for name in ("kind", "form", "anchor_x", "anchor_y", "extent_x", "extent_y", "stroke", "corner")
+    if hasattr(node, "t2d_segment"):
+        return Area(line_frame(*node.t2d_segment()))
+    kind, form, far_x, far_y, corner = (
+        fields[name][node.t2d_slot] for name in ("kind", "form", "extent_x", "extent_y", "corner")
     )
-    if (kind, form) == (rows.QUAD, rows.LINE):
-        return Area(line_frame(start[0], start[1], far_x, far_y, stroke, corner > 0))
     bounds = node.t2d_local_bounds()
     if bounds is None:
         return None

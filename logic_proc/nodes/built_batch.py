@@ -12,6 +12,20 @@ from logic_proc.store.process import pool
 from shm.protocol import rows
 
 
+def write_elements(slot: int, built: dict[int, ArrayLike]) -> None:
+    """Replace a batch's elements. All tables but POSITIONS may broadcast; COLORS defaults to white, RESIDUES to 0."""
+    count = np.shape(built[rows.POSITIONS])[0]
+    first = pool.resize(slot, count)
+    if fields["form"][slot] not in (rows.PATH, rows.FILL):
+        built = {rows.COLORS: 255, **built}
+    elif pool.tables[rows.RESIDUES].values[first : first + count].any():  # left by earlier points
+        built = {rows.RESIDUES: 0, **built}
+    columns = {name: np.empty(count, rows.ROW_TYPES[name]) for name in built}
+    for name, values in built.items():
+        columns[name][...] = values
+    pool.write(slot, columns)
+
+
 class BuiltBatch(Drawable):
     """However many settings change in a step, the elements are built once, as the frame is collected."""
 
@@ -22,7 +36,7 @@ class BuiltBatch(Drawable):
         self.t2d_changed()
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
-        """The elements, by table of `shm.protocol.rows`. All but POSITIONS may broadcast; COLORS defaults to white."""
+        """The elements, by table of `shm.protocol.rows`, as `write_elements` takes them."""
         raise NotImplementedError
 
     def t2d_changed(self) -> None:
@@ -40,11 +54,5 @@ class BuiltBatch(Drawable):
         self.t2d_changed()
 
     def t2d_flush(self) -> bool:
-        built = {rows.COLORS: 255, **self._t2d_build()}
-        count = np.shape(built[rows.POSITIONS])[0]
-        columns = {name: np.empty(count, rows.ROW_TYPES[name]) for name in built}
-        for name, values in built.items():
-            columns[name][...] = values
-        pool.resize(self.t2d_slot, count)
-        pool.write(self.t2d_slot, columns)
+        write_elements(self.t2d_slot, self._t2d_build())
         return False

@@ -11,7 +11,8 @@ from logic_proc.base import arguments, outlines
 from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
-from logic_proc.nodes.fields import Field, raise_flag, setting
+from logic_proc.nodes.fields import Field, raise_flag, setting, store
+from logic_proc.nodes.outline_elements import FLOAT32_RANGE
 from logic_proc.nodes.shapes import checked_size
 from logic_proc.resources.texture import Texture, TextureSource, as_texture
 from shm.protocol import rows
@@ -84,8 +85,12 @@ class Mesh(_Textured):
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
         corners = self._t2d_corners()
+        is_far = np.abs(self.vertices).max(initial=0) > FLOAT32_RANGE
+        origin = (self.vertices.mean(axis=0) if is_far else np.zeros(2)).astype(np.float32)
+        store(self, "extent_x", float(origin[0]))
+        store(self, "extent_y", float(origin[1]))
         return {
-            rows.POSITIONS: self.vertices[corners],
+            rows.POSITIONS: self.vertices[corners] - origin,
             rows.SCALES: self.uvs[corners],
             rows.COLORS: 255 if self.colors is None else self.colors[corners],
             rows.FRAMES: self.texture.t2d_id,
@@ -95,7 +100,8 @@ class Mesh(_Textured):
         return rect_around(self.vertices)
 
     def t2d_contains(self, point: Point) -> bool:
-        return outlines.is_inside(self.vertices[self._t2d_corners()].reshape(-1, 3, 2), point)
+        triangles = self.vertices[self._t2d_corners()].reshape(-1, 3, 2)
+        return outlines.is_inside(triangles, np.roll(triangles, -1, axis=1), point)
 
 
 class _Panel(_Textured, Anchored):

@@ -4,10 +4,12 @@ from typing import Any, Unpack
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Point, Vec2
+from logic_proc.nodes.fields import columns, store
 from logic_proc.nodes.groups import Layer
 from logic_proc.nodes.node import NodeKeywords
 from logic_proc.nodes.scene import camera_over
 from logic_proc.store import changes
+from shm.protocol import rows
 
 
 class Parallax(Layer):
@@ -29,6 +31,8 @@ class Parallax(Layer):
     @factor.setter
     def factor(self, value: Any) -> None:
         self._t2d_factor = arguments.pair(value if hasattr(value, "__len__") else (value, value), "factor")
+        drifts = rows.DRIFTS_X * (self._t2d_factor.x != 1) | rows.DRIFTS_Y * (self._t2d_factor.y != 1)
+        store(self, "flags", columns.flags[self.t2d_slot] & ~(rows.DRIFTS_X | rows.DRIFTS_Y) | drifts)
 
     @property
     def offset(self) -> Vec2:

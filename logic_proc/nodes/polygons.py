@@ -1,69 +1,67 @@
 """Shapes of many points: polylines and polygons."""
 
-from typing import Unpack
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from logic_proc.base import arguments, outlines
 from logic_proc.base.geometry import Point, Rect, rect_around
+from logic_proc.base.outlines import FillRule, Points
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
+from logic_proc.nodes.outline_elements import fill_elements, path_elements
 from logic_proc.nodes.shapes import stroke_field
 from shm.protocol import rows
 
-Points = NDArray[np.float64]
-
-points_field = setting("points", arguments.points, "A read-only (n, 2) array; assign a new one to change it.")
-
-
-def _distinct(points: Points, closed: bool) -> Points:
-    """Without repeats of the point before, which have no direction."""
-    stored = points.astype(np.float32)
-    keep = (stored != np.roll(stored, 1, axis=0)).any(axis=1)
-    keep[:1] |= not (closed and keep.any())
-    return points.compress(keep, axis=0)
+_GAP = np.full((1, 2), np.nan)
+_POINTS_DOC = "A read-only (n, 2) array; assign a new one to change it."
 
 
-def _stroked(points: Points, closed: bool) -> dict[int, ArrayLike]:
-    path = _distinct(points, closed)
-    if closed and len(path) > 2:
-        return {rows.POSITIONS: np.concatenate([path[-1:], path, path[:2]])}
-    return {rows.POSITIONS: np.concatenate([path[:1], path, path[-1:], path[: len(path) == 1]])}
+def _checked_holes(value: Iterable[ArrayLike], name: str) -> tuple[Points, ...]:
+    if not isinstance(value, Iterable):
+        raise TypeError(f"{name} takes a list of outlines, not {value!r}")
+    return tuple(arguments.points(hole, f"each of {name}") for hole in value)
 
 
-def _filled(points: Points) -> dict[int, ArrayLike]:
-    from mapbox_earcut import triangulate_float64
+def _checked_rule(value: FillRule, name: str) -> FillRule:
+    arguments.choice(value, name, ("nonzero", "evenodd"))
+    return value
 
-    outline = _distinct(points, closed=True)
-    count = len(outline)
-    if count < 3:
-        return {rows.POSITIONS: outline[:0]}
-    x, y = (outline - outline[0]).T
-    if np.dot(x, np.roll(y, -1)) < np.dot(y, np.roll(x, -1)):
-        outline = outline[::-1].copy()  # anticlockwise, so that the shader knows which side is out
-    edges = np.roll(outline, -1, axis=0) - outline
-    leaving = np.degrees(np.arctan2(edges[:, 1], edges[:, 0]))
-    inside = triangulate_float64(outline, np.array([count], np.uint32)).astype(np.intp)
-    if not len(inside):
-        return {rows.POSITIONS: outline[:0]}
-    # Two triangles along every edge fade from half a pixel inside to half a pixel outside.
-    rim = (np.arange(count)[:, None] + [0, 0, 1, 1, 0, 1]).ravel() % count
-    corners = np.concatenate([inside, rim]).astype(np.intp)
-    return {
-        rows.POSITIONS: outline[corners],
-        rows.ROTATIONS: np.concatenate([np.full(len(inside), -1), np.tile([-1, 1, -1, -1, 1, 1], count)]),
-        rows.SCALES: np.column_stack([np.roll(leaving, 1), leaving])[corners],
-    }
+
+def _shared_with_subclasses(name: str, check: Callable[[Any, str], Any], doc: str) -> Any:
+    """A setting whose name a subclass may use for data of its own, which then reads back as it was written."""
+
+    def read(node: Any) -> Any:
+        return vars(node).get(name, getattr(node, f"_t2d_{name}"))
+
+    def write(node: Any, value: Any) -> None:
+        is_subclass = type(node) is not Polygon
+        if is_subclass:
+            vars(node)[name] = value
+        try:
+            setattr(node, f"_t2d_{name}", check(value, name))
+        except (TypeError, ValueError):
+            if not is_subclass:
+                raise
+        node.t2d_changed()
+
+    return Field(read, write, doc)
 
 
 class Polyline(BuiltBatch):
-    """A line through `points`, with round joins and caps. `closed` joins the last point to the first."""
+    """A line through `points`, with round joins and caps. `closed` joins the last point to the first.
+
+    A point that holds NaN leaves a gap.
+    """
 
     _t2d_form = rows.PATH
+    _t2d_points: Points
 
-    points = points_field
+    points = setting("points", functools.partial(arguments.points, gaps=True), _POINTS_DOC)
     width: Field[float, float] = setting("width", arguments.length, "Its thickness.")
     closed = setting("closed", arguments.switch, "Whether it returns to its first point.")
 
@@ -78,40 +76,81 @@ class Polyline(BuiltBatch):
         self.points, self.width, self.closed = points, width, closed
         super().__init__(**attributes)
 
+    def _t2d_path(self) -> Points:
+        points = self._t2d_points
+        return np.concatenate([points, points[:1]]) if self.closed or len(points) == 1 else points
+
     def _t2d_build(self) -> dict[int, ArrayLike]:
         store(self, "stroke", self.width)
-        return _stroked(self.points, self.closed)
+        return path_elements(self._t2d_path(), self.width)
 
     def t2d_local_bounds(self) -> Rect | None:
         return rect_around(self.points, self.width / 2)
 
     def t2d_contains(self, point: Point) -> bool:
-        starts = self.points
-        ends = np.concatenate([starts[1:], starts[:1] if self.closed else starts[-1:]])
-        return outlines.is_near(starts, ends, point, self.width / 2)
+        path = self._t2d_path()
+        return outlines.is_near(path[:-1], path[1:], point, self.width / 2)
 
 
 class Polygon(BuiltBatch):
-    """The area inside `points`, which may be concave but must not cross themselves."""
+    """The area inside `points`, which may be concave or cross themselves, less any `holes`."""
 
     _t2d_form = rows.FILL
+    _t2d_holes: tuple[Points, ...] = ()
+    _t2d_fill_rule: FillRule = "nonzero"
+    _t2d_resolved: tuple[Points, Points] | None = None
 
-    points = points_field
+    points = setting("points", arguments.points, _POINTS_DOC)
     stroke: Field[float, float] = stroke_field
+    holes: Field[tuple[Points, ...], Iterable[ArrayLike]] = _shared_with_subclasses(
+        "holes", _checked_holes, "Outlines that are cut out of it, whichever way they wind."
+    )
+    fill_rule: Field[FillRule, FillRule] = _shared_with_subclasses(
+        "fill_rule", _checked_rule, 'Where an outline overlaps itself, "nonzero" fills and "evenodd" alternates.'
+    )
 
-    def __init__(self, points: ArrayLike, *, stroke: float = 0, **attributes: Unpack[DrawableKeywords]) -> None:
+    def __init__(
+        self,
+        points: ArrayLike,
+        *,
+        holes: Iterable[ArrayLike] = (),
+        fill_rule: FillRule = "nonzero",
+        stroke: float = 0,
+        **attributes: Unpack[DrawableKeywords],
+    ) -> None:
+        self._t2d_holes, self._t2d_fill_rule = _checked_holes(holes, "holes"), _checked_rule(fill_rule, "fill_rule")
         self.points, self.stroke = points, stroke
         if len(self.points) < 3:
             raise ValueError(f"a polygon needs at least 3 points, not {len(self.points)}")
         super().__init__(**attributes)
 
+    def t2d_changed(self) -> None:
+        self._t2d_resolved = None
+        super().t2d_changed()
+
+    def _t2d_stop_sharing(self) -> None:
+        self._t2d_holes = _checked_holes(self._t2d_holes, "holes")  # read-only again, after a deep copy
+        super()._t2d_stop_sharing()
+
+    def _t2d_edges(self) -> tuple[Points, Points]:
+        if self._t2d_resolved is None:
+            self._t2d_resolved = outlines.resolve(self.points, self._t2d_holes, self._t2d_fill_rule)
+        return self._t2d_resolved
+
+    def _t2d_path(self) -> Points:
+        return np.concatenate([part for loop in (self.points, *self._t2d_holes) for part in (_GAP, loop, loop[:1])][1:])
+
     def _t2d_build(self) -> dict[int, ArrayLike]:
         store(self, "stroke", self.stroke)
         store(self, "form", rows.PATH if self.stroke else rows.FILL)
-        return _stroked(self.points, closed=True) if self.stroke else _filled(self.points)
+        return path_elements(self._t2d_path(), self.stroke) if self.stroke else fill_elements(*self._t2d_edges())
 
     def t2d_local_bounds(self) -> Rect | None:
-        return rect_around(self.points, self.stroke / 2)
+        if self.stroke:
+            return rect_around(self._t2d_path(), self.stroke / 2)
+        return rect_around(self._t2d_edges()[0] if self._t2d_holes else self.points)
 
     def t2d_contains(self, point: Point) -> bool:
-        return outlines.is_inside(self.points, point, self.stroke / 2)
+        if self.stroke and outlines.is_near((path := self._t2d_path())[:-1], path[1:], point, self.stroke / 2):
+            return True
+        return outlines.is_inside(*self._t2d_edges(), point)

@@ -2,15 +2,22 @@
 
 from typing import Literal, TypeAlias, Unpack
 
+import numpy as np
+
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
+from logic_proc.nodes.built_batch import write_elements
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
+from logic_proc.nodes.outline_elements import fill_elements, path_elements
+from logic_proc.store import changes
 from shm.protocol import rows
 
 Cap: TypeAlias = Literal["butt", "round"]
 
 FULLY_ROUND = 1e30  # the shader limits a corner's radius to half the shape
+# A line's quad is in float32, which is right to 1/256 of its width, or of a unit, this many of those from the origin.
+_QUAD_RANGE = 65536
 
 
 def checked_size(value: Point, name: str) -> Vec2:
@@ -94,6 +101,7 @@ class Line(Drawable):
     """A straight line between two points of the node's own space."""
 
     _t2d_kind, _t2d_form = rows.QUAD, rows.LINE
+    _t2d_is_far = False
 
     start: Field[Vec2, Point] = setting("start", arguments.pair, "Where it begins.")
     end: Field[Vec2, Point] = setting("end", arguments.pair, "Where it ends.")
@@ -118,10 +126,34 @@ class Line(Drawable):
         store(self, "anchor_x", self._t2d_start.x)
         store(self, "anchor_y", self._t2d_start.y)
         _store_outline(self, self._t2d_end, FULLY_ROUND if self._t2d_cap == "round" else 0, self._t2d_width)
+        (x0, y0), (x1, y1), width = self._t2d_start, self._t2d_end, self._t2d_width
+        if self._t2d_is_far or abs(x0) + abs(y0) + abs(x1) + abs(y1) > _QUAD_RANGE * (width if 0 < width < 1 else 1):
+            self._t2d_is_far = True
+            changes.flush_at_next_step(self)
+
+    def _t2d_stop_sharing(self) -> None:
+        self.t2d_changed()
+
+    def t2d_flush(self) -> bool:
+        """A line that has once been too far out for a quad is drawn as a path or fill, whose points are exact."""
+        is_round, points = self._t2d_cap == "round", np.array(self._t2d_outline())
+        store(self, "kind", rows.BATCH)
+        store(self, "form", rows.PATH if is_round else rows.FILL)
+        ends = np.roll(points, -1, axis=0)
+        write_elements(self.t2d_slot, path_elements(points, self.width) if is_round else fill_elements(points, ends))
+        return False
+
+    def t2d_segment(self) -> tuple[float, float, float, float, float, bool]:
+        return *self._t2d_start, *self._t2d_end, self._t2d_width, self._t2d_cap == "round"
+
+    def _t2d_outline(self) -> list[Vec2]:
+        """With round caps its two points, and else its four corners."""
+        start, end = self._t2d_start, self._t2d_end
+        if self._t2d_cap == "round":
+            return [start, end]
+        along = (end - start).normalized() * (self._t2d_width / 2)
+        side = Vec2(along.y, -along.x)
+        return [start + side, end + side, end - side, start - side]
 
     def t2d_local_bounds(self) -> Rect | None:
-        if self._t2d_cap == "round":
-            return rect_around([self._t2d_start, self._t2d_end], self._t2d_width / 2)
-        along = (self._t2d_end - self._t2d_start).normalized() * (self._t2d_width / 2)
-        sides = Vec2(along.y, -along.x), Vec2(-along.y, along.x)
-        return rect_around([point + side for point in (self._t2d_start, self._t2d_end) for side in sides])
+        return rect_around(self._t2d_outline(), self._t2d_width / 2 if self._t2d_cap == "round" else 0)

@@ -1,6 +1,7 @@
 """Cull: turns a group's queue into entries, leaving out what cannot touch the view.
 
-An entry is a slot and an element, and draws as one quad. In place of an element it may hold a marker.
+An entry is a slot and an element, and draws as one quad, or as a whole path or fill. In place of an element
+it may hold a marker.
 """
 
 import ctypes
@@ -18,7 +19,7 @@ from render_proc.pipeline.transform import STYLE_KIND_MASK, STYLE_KIND_SHIFT
 from render_proc.pipeline.viewport import View
 from render_proc.pipeline.visibility import CULL_RESULTS, FAR, NEAR, VISIBLE, VisibilityCache
 from shm.protocol.errors import ProtocolError
-from shm.protocol.rows import BATCH, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT
+from shm.protocol.rows import BATCH, FILL, LINE, MESH, PATH, PLAIN, QUAD, Y_SORT
 
 # Markers: a quad node; a large batch that is drawn straight from its columns; a group or custom command.
 NO_ELEMENT, WHOLE_BATCH, COMMAND = -1, -2, -3
@@ -63,7 +64,9 @@ class _Query(ctypes.Structure):
 def quads_of(node: Any) -> tuple[int, int]:
     """How many quads a batch draws, and how many elements apart they start."""
     count = np.int64(node.count)
-    return (count // 3, 3) if node.form >= MESH else (max(count - 3, 0) if node.form == PATH else count, 1)  # type: ignore[return-value]
+    if node.form == PATH or node.form == FILL:
+        return min(count, 1), 1  # type: ignore[return-value]
+    return (count // 3, 3) if node.form == MESH else (count, 1)  # type: ignore[return-value]
 
 
 @helper

@@ -27,13 +27,16 @@ from render_proc.pipeline.viewport import (
     compose,
     is_upright,
     pixels_within,
+    snapped,
 )
 from render_proc.pipeline.visibility import VisibilityCache
+from shm.protocol.rows import DRIFTS_X, DRIFTS_Y
 from shm.protocol.wire import GROUP_DEFAULTS
 
 MAX_GROUP_DEPTH = 100
 
 _NOTHING = np.zeros(0, np.int32)
+_NOT_ROUNDED = 0.0, 0.0
 
 
 @dataclass(eq=False)
@@ -43,6 +46,7 @@ class Plan:
     settings: dict[str, Any]
     blend: int = 0
     color: Tint = WHITE  # of the content as one picture, if the group draws it so
+    rounding: tuple[float, float] = _NOT_ROUNDED  # pixels from where snapping put it to where it truly is
     view: View | None = None
     visibility: VisibilityCache = field(default_factory=VisibilityCache)
     content: Content = Content(_NOTHING, _NOTHING, _NOTHING)  # noqa: RUF009
@@ -114,14 +118,22 @@ class Planner:
                 plan.resources = self._mirror.resources_used(plan.queue)
         return set().union(*(plan.resources or () for plan in top.with_nested()))
 
-    def _plan(self, slot: int, viewport: Viewport, before: Plan | None, depth: int) -> Plan | None:
+    def _plan(
+        self,
+        slot: int,
+        viewport: Viewport,
+        before: Plan | None,
+        depth: int,
+        rounding: tuple[float, float] = _NOT_ROUNDED,
+    ) -> Plan | None:
         if self._newest_plans.get(slot) != id(before):  # the group has been elsewhere, where its marks were used up
             before = None
         if before is not None and before.viewport == viewport:
-            if before.epoch == self._epoch and not self._mirror.stale[slot] and depth < MAX_GROUP_DEPTH:
+            is_as_before = before.epoch == self._epoch and before.rounding == rounding
+            if is_as_before and not self._mirror.stale[slot] and depth < MAX_GROUP_DEPTH:
                 before.changed = False
                 for nested in before.nested.values():  # each is where it was, and only its content can differ
-                    self._plan(nested.slot, nested.viewport, nested, depth + 1)
+                    self._plan(nested.slot, nested.viewport, nested, depth + 1, nested.rounding)
                     before.changed |= nested.changed
                 return before
             view = before.view
@@ -132,6 +144,7 @@ class Planner:
         plan = before or Plan(slot, viewport, GROUP_DEFAULTS)
         self._newest_plans[slot] = id(plan)
         plan.viewport, plan.settings, plan.epoch = viewport, self._mirror.settings_of(slot), self._epoch
+        plan.rounding = rounding
         plan.changed = self._update_content(plan, view)
         if plan.changed or view != plan.view:
             self._update_draws(plan, view)
@@ -177,6 +190,14 @@ class Planner:
         plan.nested_slots = [draw.slot for draw in plan.draws if draw.slot and self._mirror.is_group(draw.slot)]
         self._stopwatch.lap("batch")
 
+    def _snapped(self, slot: int, matrix: Matrix, outer: Plan) -> tuple[Matrix, tuple[float, float]]:
+        """A group moves by whole pixels, so that all in it cross to the next one together. Also gives its rounding."""
+        a, b, c, d, x, y = matrix
+        flags, grid = self._mirror.nodes["flags"][slot], outer.viewport.pixel_ratio
+        true_x, true_y = x + outer.rounding[0], y + outer.rounding[1]
+        x, y = snapped(true_x if flags & DRIFTS_X else x, grid), snapped(true_y if flags & DRIFTS_Y else y, grid)
+        return (a, b, c, d, x, y), (true_x - x, true_y - y)
+
     def _update_nested(self, plan: Plan, depth: int) -> None:
         before, plan.nested = plan.nested, {}
         if depth == MAX_GROUP_DEPTH:
@@ -192,6 +213,7 @@ class Planner:
             if self.correction is not None and slot == self.correction[0]:
                 zoom, _, _, _, x, y = self.correction[1]
                 matrix = compose((zoom, 0.0, 0.0, zoom, x * pixel_ratio, y * pixel_ratio), matrix)
+            matrix, rounding = self._snapped(slot, matrix, plan) if snap else (matrix, _NOT_ROUNDED)
             if settings["clip"] and not settings["inverted"]:
                 x, y, width, height = settings["clip"]
                 scissor = pixels_within(scissor, box_through(matrix, (x, y, x + width, y + height)))
@@ -206,7 +228,8 @@ class Planner:
                 tint, overall = (red, green, blue, 1.0), (1.0, 1.0, 1.0, alpha)
             else:
                 tint, overall = (red, green, blue, alpha), WHITE
-            nested = self._plan(slot, Viewport(matrix, scissor, tint, pixel_ratio, snap), before.get(slot), depth + 1)
+            viewport = Viewport(matrix, scissor, tint, pixel_ratio, snap)
+            nested = self._plan(slot, viewport, before.get(slot), depth + 1, rounding)
             if nested is not None:
                 nested.blend, nested.color = blend, overall
                 plan.nested[slot] = nested

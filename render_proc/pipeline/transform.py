@@ -40,6 +40,7 @@ STYLE_KIND_SHIFT, STYLE_KIND_MASK = 23, 7
 # The flags of a record are its form, then these.
 RECORD_BATCH, RECORD_REPEAT, RECORD_ON_GRID, RECORD_CORNERS = 8, 16, 32, 64
 _WHITE = 0xFFFFFFFF
+_FLOAT32_ERROR = 2.0**-24
 
 
 @helper
@@ -88,9 +89,17 @@ def _packed(color: Any) -> np.uint32:
 
 
 @helper
+def _write_corners(record: Any, matrix: Any, left: float, bottom: float, right: float, top: float) -> None:
+    a, b, c, d, x, y = matrix
+    record.a, record.b = x + a * left + c * bottom, y + b * left + d * bottom
+    record.c, record.d = x + a * right + c * bottom, y + b * right + d * bottom
+    record.x, record.y = x + a * left + c * top, y + b * left + d * top
+    record.u, record.v = x + a * right + c * top, y + b * right + d * top
+
+
+@helper
 def _write_sprite(record: Any, node: Any, matrix: Any, regions: FloatRows, region: int) -> Any:
     """This and the next return a box in the node's own space."""
-    a, b, c, d, x, y = matrix
     left, bottom, right, top = picture_box(regions, region, node)
     if node.flags & rows.FLIP_X:
         mirrored = (1.0 - 2.0 * node.anchor_x) * regions[region, SIZE_X]
@@ -98,10 +107,7 @@ def _write_sprite(record: Any, node: Any, matrix: Any, regions: FloatRows, regio
     if node.flags & rows.FLIP_Y:
         mirrored = (1.0 - 2.0 * node.anchor_y) * regions[region, SIZE_Y]
         bottom, top = mirrored - bottom, mirrored - top
-    record.a, record.b = x + a * left + c * bottom, y + b * left + d * bottom
-    record.c, record.d = x + a * right + c * bottom, y + b * right + d * bottom
-    record.x, record.y = x + a * left + c * top, y + b * left + d * top
-    record.u, record.v = x + a * right + c * top, y + b * right + d * top
+    _write_corners(record, matrix, left, bottom, right, top)
     record.detail, record.flags = region, PICTURE
     return np.float64(left), np.float64(bottom), np.float64(right), np.float64(top), 0.0
 
@@ -112,8 +118,13 @@ def _write_other(record: Any, node: Any, matrix: Any, extents: FloatRows, slot: 
     shift_x, shift_y, margin = 0.0, 0.0, node.stroke / 2
     u, v = np.float64(node.extent_x), np.float64(node.extent_y)
     if node.kind == BATCH:
+        if node.form == rows.MESH:
+            shift_x, shift_y = u, v
         u, v, margin = node.anchor_x, node.anchor_y, extents[slot, REACH]
-        left, bottom, right, top = extents[slot, 0], extents[slot, 1], extents[slot, 2], extents[slot, 3]
+        left, bottom = shift_x + extents[slot, 0], shift_y + extents[slot, 1]
+        right, top = shift_x + extents[slot, 2], shift_y + extents[slot, 3]
+        if node.form == rows.PATH or node.form == rows.FILL:  # `extents` leaves out the residues
+            margin += _FLOAT32_ERROR * max(abs(left), abs(bottom), abs(right), abs(top))
     elif node.form == BOX:
         shift_x, shift_y = (0.5 - node.anchor_x) * u, (0.5 - node.anchor_y) * v
         left, bottom, right, top = shift_x - u / 2, shift_y - v / 2, shift_x + u / 2, shift_y + v / 2
@@ -127,6 +138,9 @@ def _write_other(record: Any, node: Any, matrix: Any, extents: FloatRows, slot: 
         node.form | RECORD_BATCH * (node.kind == BATCH) | RECORD_REPEAT * (node.flags & rows.REPEAT != 0)
         | RECORD_ON_GRID * (node.flags & rows.ON_GRID != 0)
     )  # fmt: skip
+    if (node.kind == QUAD) & (node.form == BOX) & (node.corner == 0) & (node.stroke == 0):
+        _write_corners(record, matrix, left, bottom, right, top)
+        record.flags |= RECORD_CORNERS
     return np.float64(left), np.float64(bottom), np.float64(right), np.float64(top), np.float64(margin)
 
 

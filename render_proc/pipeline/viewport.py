@@ -30,6 +30,11 @@ def shifted(matrix: Matrix, origin: tuple[float, float]) -> Matrix:
     return compose(matrix, (1.0, 0.0, 0.0, 1.0, *origin))
 
 
+def snapped(position: float, grid: float) -> float:
+    """To the nearest multiple of `grid`. The bias keeps rounding error from deciding at exact halves."""
+    return (position / grid + 0.5 - 1 / 128) // 1 * grid
+
+
 def invert(matrix: Matrix) -> Matrix | None:
     a, b, c, d, tx, ty = matrix
     determinant = a * d - b * c

@@ -48,6 +48,9 @@ TARGET = 1
 # NODE.flags. SMOOTH: a batch's elements keep their identity, and so can be blended from frame to frame.
 # ON_GRID: while a batch is upright, its origin is drawn at the nearest corner of a real pixel.
 HIDDEN, FLIP_X, FLIP_Y, Y_SORT, REPEAT, PAUSED, SMOOTH, ON_GRID = (1 << bit for bit in range(8))
+# The same bits on a group: along this axis it moves against the camera, so pixel snapping rounds its true place on
+# the screen. Other groups are rounded from their parent's rounded place, and so keep in step with it.
+DRIFTS_X, DRIFTS_Y = FLIP_X, FLIP_Y
 # NODE.touched: which of a batch's elements changed along with this row; and that the node did not
 # move to where it is, but appeared there.
 PLACES, SIZES, APPEARANCE, JUMPED = 1, 2, 4, 8

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from shm.protocol import wire
 from shm.protocol.errors import AssetError
-from shm.protocol.rows import INDEX_MASK
+from shm.protocol.rows import INDEX_MASK, MAX_ELEMENTS
 from shm.protocol.wire import Frame
 
 DEFAULT_MEGABYTES = 2048
@@ -35,10 +35,12 @@ class Limits:
     def weigh_commands(self, data: memoryview) -> list[int]:
         """What each command of an encoded frame will take once it is unpacked."""
         weights, total = [], 0
-        for kind, _, packed_size, _, _ in wire.records(data):
+        for kind, _, first, count, _ in wire.records(data):
             weight = _RECORD
-            if kind == wire.COMMAND:
-                weight += packed_size * _PACKED_BYTE
+            if kind == wire.BEGIN and count <= MAX_ELEMENTS:  # a migration may keep tables of its own
+                self.require(count * _ELEMENT, "the scene")
+            elif kind == wire.COMMAND:
+                weight += first * _PACKED_BYTE
                 weights.append(weight)
             total += weight
             self.require(total, "a frame")

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
+from logic_proc.connection.traces.triangle_fills import TriangleFills
 from shm.protocol import wire
 from shm.protocol.wire import Frame
 
@@ -27,11 +28,15 @@ def _name_effect(material: dict[str, Any]) -> None:
 class Version1:
     """Decodes one trace's frames, in order from one that is fresh."""
 
+    def __init__(self) -> None:
+        self._fills = TriangleFills()
+
     def __call__(self, data: memoryview) -> Frame:
         frame = wire.decode(data, _ADDED_SINCE_1)
         for command in frame.commands:
             if command.name == "material":
                 _name_effect(command.fields)
+        self._fills.convert(frame)
         return frame
 
 

@@ -34,7 +34,7 @@ class GlBackend:
         self._pages, self._surfaces = Pages(self._catalog, memory), SurfacePool(memory)
         self._materials = Materials(self._catalog, self._pages, failures)
         self._customs = Customs(self._catalog, failures)
-        self._tables, self._quads = Tables(mirror, self._pages), Quads(self._pages, self._materials)
+        self._tables, self._quads = Tables(mirror, self._pages), Quads(mirror, self._pages, self._materials)
         self._covers = Covers(self._materials, self._surfaces)
         self._postponed = Postponed(self._surfaces)
         self._fence: object = None

@@ -8,13 +8,15 @@ from importlib import resources
 from typing import NamedTuple
 
 from render_proc.backends.gl.api import GL, integer, live_objects
-from render_proc.backends.gl.tables import UNITS
+from render_proc.backends.gl.features import FEATURE_NAMES
+from render_proc.backends.gl.tables import LATER_UNITS, UNITS
 from shm.protocol.errors import ShaderError
 
 FIRST_MATERIAL_UNIT = len(UNITS)
 MOST_TEXTURES = 16 - FIRST_MATERIAL_UNIT
 _SAMPLER_UNITS = {
     **UNITS,
+    **LATER_UNITS,
     "t2d_mask": FIRST_MATERIAL_UNIT,
     **{f"t2d_page{number + 1}": FIRST_MATERIAL_UNIT + number for number in range(MOST_TEXTURES)},
 }
@@ -30,7 +32,7 @@ _LINE_NUMBER = re.compile(r"\b0(?::(\d+)(?:\(\d+\))?|\((\d+)\))")
 class Variant(NamedTuple):
     vertex: str = "quads.vert"
     fragment: str = "quads.frag"
-    shapes: bool = False
+    features: int = 0
     mipmaps: bool = False
 
 
@@ -49,7 +51,8 @@ class _Locations(dict[str, int]):
 
 class Program:
     def __init__(self, variant: Variant, material: str | None = None, texture_names: Sequence[str] = ()) -> None:
-        switches = {"SHAPES": variant.shapes, "MIPMAPS": variant.mipmaps, "MATERIAL": material is not None}
+        switches = {"MIPMAPS": variant.mipmaps, "MATERIAL": material is not None}
+        switches |= {name: bool(variant.features & bit) for bit, name in FEATURE_NAMES.items()}
         head = "#version 330 core\n" + "".join(f"#define T2D_{name}\n" for name, on in switches.items() if on)
         vertex = f"{head}#define T2D_VARYING out\n{glsl_file('common.glsl')}{glsl_file(variant.vertex)}"
         extensions = "".join(f"{line}\n" for line in _EXTENSION.findall(material or ""))  # they must precede all code

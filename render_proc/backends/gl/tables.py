@@ -19,6 +19,8 @@ UNITS = {name: unit for unit, name in enumerate(
     ["t2d_page", "t2d_entries", "t2d_records", "t2d_regions", "t2d_positions", "t2d_rotations", "t2d_scales",
      "t2d_colors", "t2d_frames"]
 )}  # fmt: skip
+# After a material's textures. A stage may use only 16 units, but GL has at least 48 to choose from.
+LATER_UNITS = {"t2d_masks": 16}
 
 _ELEMENT_FORMATS = {
     rows.POSITIONS: ("t2d_positions", GL.GL_RG32F),
@@ -35,7 +37,7 @@ _NO_BLOCKS = np.zeros(0, np.uint8)
 
 class BufferTexture:
     def __init__(self, sampler: str, texel_format: int) -> None:
-        self._unit, self._format = UNITS[sampler], texel_format
+        self._unit, self._format = (UNITS | LATER_UNITS)[sampler], texel_format
         self._buffer, self._texture = create("Buffers"), create("Textures")
         self.rows = 0
 

@@ -80,6 +80,9 @@ def test_coverage(open_director, name):
         x, y, _ = np.linalg.inv(placed(shape.position, *placement)) @ [*fine, np.ones(384 * 384)]
         expected = is_inside(x, y).reshape(48, 8, 48, 8).mean(axis=(1, 3))
         found = drawn(director)[..., 0] / 128
+        if name == "anchored" and not shape.rotation:  # upright, it covers by pixel centres
+            assert np.array_equal(found, np.pad(np.ones((9, 15)), ((15, 24), (24, 9))))
+            continue
         error = np.abs(found - expected)
         assert found.max() <= 1
         assert error.max() < 0.4  # sharp corners are the worst

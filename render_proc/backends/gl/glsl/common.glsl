@@ -11,21 +11,32 @@ flat T2D_VARYING vec4 t2d_color;
 #ifndef T2D_MATERIAL
 flat T2D_VARYING vec4 t2d_grid;
 flat T2D_VARYING vec3 t2d_last;
-T2D_VARYING vec2 t2d_steps;
+noperspective T2D_VARYING vec2 t2d_steps;
 #endif
-#if defined(T2D_SHAPES) || defined(T2D_MATERIAL)
+#ifdef T2D_MATERIAL
 flat T2D_VARYING vec4 t2d_rect, t2d_sheet, t2d_trim;  // a row of the catalog's regions
-T2D_VARYING vec2 t2d_uv;
+noperspective T2D_VARYING vec2 t2d_uv;
 #else
 vec4 t2d_rect, t2d_sheet, t2d_trim;
 vec2 t2d_uv;
 #endif
+#if defined(T2D_SHAPES) || defined(T2D_STRIPS)
+flat T2D_VARYING vec3 t2d_style;    // whether it has no picture; corner radius; stroke
+#endif
 #ifdef T2D_SHAPES
-flat T2D_VARYING vec4 t2d_style;       // form; corner radius, or a bit for each joined end; stroke; whether it repeats
-flat T2D_VARYING vec4 t2d_ends;        // in pixels: a segment's ends; or a box's centre, then its half size
-flat T2D_VARYING vec4 t2d_neighbours;  // the points of a path before and after the segment
-flat T2D_VARYING vec4 t2d_inverse;     // the rows of the matrix from pixels to the shape's own units
-T2D_VARYING vec4 t2d_shade;
+flat T2D_VARYING vec4 t2d_box;      // its centre in pixels, then its half size in its own units
+flat T2D_VARYING vec4 t2d_inverse;  // the rows of the matrix from pixels to those units
+#endif
+#ifdef T2D_STRIPS
+flat T2D_VARYING ivec3 t2d_strip;   // a pixel's byte of the masks is the dot product of this and (x, y, 1)
+#endif
+#ifdef T2D_MESHES
+noperspective T2D_VARYING vec4 t2d_shade;
+flat T2D_VARYING vec4 t2d_period;   // in steps: the size of a repeat, or zero; then where one starts
+flat T2D_VARYING vec4 t2d_kept;     // in steps: the box outside which the picture was trimmed
+#endif
+#ifdef T2D_WRAPS
+flat T2D_VARYING vec2 t2d_wraps;    // 1 on each stored axis along which the filter wraps
 #endif
 
 bool t2d_has(vec4 sheet, int flag) {
