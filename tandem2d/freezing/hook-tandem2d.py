@@ -4,6 +4,7 @@ from PyInstaller.utils.hooks import (
     collect_data_files,
     collect_delvewheel_libs_directory,
     collect_dynamic_libs,
+    collect_submodules,
     copy_metadata,
 )
 
@@ -13,6 +14,7 @@ datas += copy_metadata("tandem2d", recursive=True)
 binaries = collect_dynamic_libs("glfw")
 # On Windows, ICU is looked for in the folder where its wheel has it.
 datas, binaries = collect_delvewheel_libs_directory("icu4py", datas=datas, binaries=binaries)
-# The start-up hook imports this too, but too late for the hooks of numba and PyOpenGL to run.
-hiddenimports = ["render_proc.__main__"]
+# The start-up hook imports the renderer too late for the hooks of numba and PyOpenGL to run, and the workers that
+# compile its kernels import their modules by name.
+hiddenimports = ["render_proc.__main__", *collect_submodules("render_proc")]
 hiddenimports += ["OpenGL.GL"]  # for what its raw modules need, which are imported by name
