@@ -11,6 +11,11 @@ CLI = ("-m", "tandem2d")
 LOAD_KERNELS = """
 import render_proc.serving.session
 from render_proc.kernels.load import load_kernels
+import importlib, pathlib
+package = pathlib.Path(render_proc.__file__).parent
+for file in sorted(package.glob("backends/**/*.py")):  # a renderer imports these only when it needs them
+    if "@kernel" in file.read_text("utf-8"):
+        importlib.import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
 load_kernels()
 """
 
