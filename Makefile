@@ -16,7 +16,7 @@ test:
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
-	.venv/bin/python -m pytest $(ARGS)
+	.venv/bin/python -m pytest -n auto --dist worksteal $(ARGS)
 
 # WALK_SECONDS is the length of each of its walks; WALK_SEED repeats those of an earlier run.
 walk:

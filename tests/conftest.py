@@ -52,10 +52,10 @@ def pytest_runtest_call():
         raise
 
 
-@pytest.fixture(scope="session", autouse=True)
-def kernels_are_compiled():
-    """A renderer that has to compile them says so, and tests expect nothing on stderr."""
-    subprocess.run([sys.executable, "-c", LOAD_KERNELS], check=True)
+def pytest_sessionstart(session):
+    """Compiles the kernels before any xdist worker starts. A renderer that had to would say so on stderr."""
+    if not hasattr(session.config, "workerinput") and not session.config.option.collectonly:
+        subprocess.run([sys.executable, "-c", LOAD_KERNELS], check=True)
 
 
 class SharedRenderer:
@@ -109,7 +109,7 @@ def nothing_left_behind(shared_renderer):
         for pid in left:
             os.kill(pid, signal.SIGKILL)
         pytest.fail(f"processes were left behind: {left}")
-    # Another program's segment has a name for a moment too.
+    # Another program's segment is unlocked for a moment too.
     new_segments = processes.segments() - segments
     assert processes.eventually(lambda: not new_segments & processes.segments(), patience=10), new_segments
     assert not processes.mapped_segments()

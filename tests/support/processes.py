@@ -37,8 +37,28 @@ def children(of=None):
     return {pid for pid, (state, parent) in statuses.items() if parent == (of or os.getpid()) and state not in b"XZ"}
 
 
+def _is_ours(pid):
+    while pid and pid != os.getpid():
+        pid = _status(pid)[1]
+    return bool(pid)
+
+
+def _is_anothers(segment):
+    """Its creator, which holds a lock on it, is alive and is no descendant of this process."""
+    found = segment.stat()
+    file = f"{os.major(found.st_dev):02x}:{os.minor(found.st_dev):02x}:{found.st_ino}"
+    locks = [line.split() for line in Path("/proc/locks").read_text().splitlines()]
+    return any(not _is_ours(int(lock[-4])) for lock in locks if lock[-3] == file)
+
+
 def segments():
-    return {path.name for path in Path("/dev/shm").glob("tandem2d-*")}
+    """Less those in use by other test workers and programs."""
+    names = set()
+    for path in Path("/dev/shm").glob("tandem2d-*"):
+        with contextlib.suppress(FileNotFoundError):
+            if not _is_anothers(path):
+                names.add(path.name)
+    return names
 
 
 def mapped_segments():
