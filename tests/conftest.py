@@ -24,9 +24,23 @@ os.environ.update(
     TANDEM2D_GL_CHECKS="1",
     PYTHONPATH=str(ROOT),
 )
-for name in ("TANDEM2D_CONNECT", "DISPLAY", "WAYLAND_DISPLAY"):
+for name in ("TANDEM2D_CONNECT", "TANDEM2D_BACKEND", "DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 processes.adopt_orphans()
+
+
+def pytest_generate_tests(metafunc):
+    node = metafunc.definition
+    if node.get_closest_marker("pictures") and not node.get_closest_marker("gl"):
+        metafunc.parametrize("backend", ["cpu", "gl"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def backend(request, monkeypatch):
+    """The one that every Director of this test gets: as its marks say, or else as a user's would."""
+    name = getattr(request, "param", "gl" if request.node.get_closest_marker("gl") else "auto")
+    monkeypatch.setenv("TANDEM2D_BACKEND", name)
+    return name
 
 
 def pytest_runtest_setup(item):

@@ -1,6 +1,7 @@
 """The render process as logic sees it: the handshake, what it reports, and its end."""
 
 import contextlib
+import os
 import subprocess
 from collections import deque
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from logic_proc.store.process import registry
 from shm.protocol import wire
 from shm.protocol.errors import RendererError, Tandem2dError, error_named
 from shm.transport import ring
-from shm.transport.link import TO_LOGIC, Link, LinkClosedError
+from shm.transport.link import BACKENDS, TO_LOGIC, Link, LinkClosedError
 
 _EXIT_PATIENCE = 2.0
 
@@ -27,6 +28,15 @@ class RendererDiedError(RendererError):
 class Snapshot(NamedTuple):
     frame: int
     pictures: dict[int, bytearray]  # what uncleared targets held after it, compressed, by image id
+
+
+def _backend_named(name: str) -> str:
+    source = "backend"
+    if name == "auto":
+        source, name = "TANDEM2D_BACKEND", os.environ.get("TANDEM2D_BACKEND") or name
+    if name not in BACKENDS:
+        raise ValueError(f"{source} must be one of {', '.join(map(repr, BACKENDS))}, not {name!r}")
+    return name
 
 
 class RemoteRenderer:
@@ -51,6 +61,7 @@ class RemoteRenderer:
             raise
 
     def _connect(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
+        backend = _backend_named(settings.get("backend", "auto"))
         ring_name = ring.new_name()
         self._closing.callback(ring.discard, ring_name)
         if name is None:
@@ -61,7 +72,7 @@ class RemoteRenderer:
             connection = launch.join_renderer(name)
         self._link = Link(connection, TO_LOGIC)
         self._closing.callback(self._link.close)
-        self.send("hello", wire.VERSION, {"place": None, **settings, "ring_name": ring_name})
+        self.send("hello", wire.VERSION, {"place": None, **settings, "backend": backend, "ring_name": ring_name})
         while not self.pid:
             self.receive(None)
         try:

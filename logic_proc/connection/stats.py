@@ -12,6 +12,9 @@ class Stats:
     restarts: int = 0
 
     # The latest frame.
+    backend: str = ""
+    """What drew it: "gl" or "cpu"."""
+    backend_reason: str = ""
     bytes_sent: int = 0
     ring_use: float = 0.0
     """The share of the ring that it took."""

@@ -5,7 +5,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,7 @@ class Director(RendererOwner):
         fps: float | None = 60,
         vsync: bool = True,
         headless: bool = False,
+        backend: Literal["auto", "gl", "cpu"] = "auto",
         skip_frames: bool = True,
         culling: bool = True,
         batching: bool = True,
@@ -102,6 +103,7 @@ class Director(RendererOwner):
         settings = {
             "size": self._t2d_size,
             "ring_size": int(ring_size) & ~15,
+            "backend": backend,
             "vsync": bool(vsync),
             "skip_frames": bool(skip_frames),
             "culling": bool(culling),

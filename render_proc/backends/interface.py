@@ -28,6 +28,9 @@ class Window(Protocol):
 
     framebuffer: tuple[int, int]
 
+    def show_pixels(self, words: NDArray[np.uint32], width: int) -> None:
+        """The first `width` words of each row, top row first."""
+
 
 class Surface(Protocol):
     """Pixels to draw on. One that `create_surface` made outlives its back end, until it is closed."""
@@ -65,6 +68,7 @@ class Backend(Protocol):
     """Rasterises for one client, reading quads from its mirror. Drawing may be put off until `end_drawing`."""
 
     name: str
+    programs_for_gl: set[int]  # the materials and custom commands that it has been given, and cannot run
 
     # Images, by their index in the catalog
 
@@ -98,8 +102,8 @@ class Backend(Protocol):
 
     # Drawing. Those that return a number give their draw calls.
 
-    def begin_drawing(self) -> None:
-        """The mirror is up to date, and stays as it is until `end_drawing`."""
+    def begin_drawing(self, cores: int) -> None:
+        """The mirror is up to date, and stays as it is until `end_drawing`. It may keep this many cores busy."""
 
     def clear(self, surface: Any, box: Pixels, color: Sequence[float] = CLEAR) -> None: ...
 

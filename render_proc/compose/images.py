@@ -112,8 +112,28 @@ class Images:
         if image := self.by_index.get(fields["needs"][0]):
             image.regions.discard(index)
 
+    def move_to(self, backend: Backend) -> None:
+        """Hand every image, as it is now, to another back end."""
+        self.upload_files(wait=True)
+        self.upload_arrays()
+        old, self._backend = self._backend, backend
+        for image in self.by_index.values():
+            self._add_to_backend(image)
+            self._catalog.region_pages[list(image.regions)] = image.page
+            if not image.page:
+                self.targets.pop(image.index, None)
+            elif image.loaded:
+                content = np.empty((*image.size[::-1], 4), np.uint8)
+                old.target_surface(image.index).read(content.reshape(-1))
+                backend.write_image(image.index, 0, pixels.inward(content))
+                backend.finish_image(image.index)
+            old.release_image(image.index)
+        self._catalog.regions_changed = True
+
     def release(self, index: int) -> None:
         image = self.by_index.pop(index)
+        # A damaged frame may leave a region that outlives its image.
+        self._catalog.regions[list(image.regions), layout.FLAGS] = 0
         image.awaits_file = False
         self.targets.pop(index, None)
         self._arrays.pop(image, None)

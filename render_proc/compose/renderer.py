@@ -1,7 +1,6 @@
 """Renderer: applies frames and draws the result. It holds all that is known of one client's scene."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from render_proc.backends.interface import Backend, Failures, Surface
 from render_proc.compose.decoded_files import DecodedFiles
@@ -16,32 +15,44 @@ from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
 from render_proc.pipeline.stopwatch import Stopwatch
-from render_proc.pipeline.viewport import WHITE, Viewport
+from render_proc.pipeline.viewport import IDENTITY, WHITE, Viewport
 from shm.protocol.errors import DrawError, ProtocolError, Tandem2dError
+from shm.protocol.rows import NODES
 from shm.protocol.wire import SETTINGS_COMMANDS, Command, Frame
+
+_ONE_PIXEL = Viewport(IDENTITY, (0, 0, 1, 1), WHITE)
+
+
+class BackendSource(Protocol):
+    def open(self, mirror: Mirror, failures: Failures, memory: MemoryLimit) -> Backend: ...
+
+    def move_to_gl(self) -> str | None:
+        """Make `open` give GL from now on, or return why it cannot."""
 
 
 class Renderer:
     def __init__(
         self,
         options: dict[str, Any],
-        open_backend: Callable[[Mirror, Failures, MemoryLimit], Backend],
+        backends: BackendSource,
         stopwatch: Stopwatch,
         memory: MemoryLimit,
         files: DecodedFiles,
     ) -> None:
-        self._stopwatch = stopwatch
+        self._stopwatch, self._backends, self._memory = stopwatch, backends, memory
         self._failures: Failures = {}
         self._catalog = Catalog()
         self._mirror = Mirror(self._catalog)
         self.planner = Planner(self._mirror, stopwatch, memory, options)
         self.interpolator, self._interpolates = Interpolator(self._mirror), options["interpolate"]
-        self.backend = open_backend(self._mirror, self._failures, memory)
+        self.backend = backends.open(self._mirror, self._failures, memory)
         self.images = Images(self._catalog, self.backend, self._failures, files)
         self._painter = Painter(self._mirror, self.backend)
         self._targets = Targets(self._mirror, self.planner, self.images, self._painter, self._failures)
         self._screen_plan: Plan | None = None
         self._was_too_deep = False
+        self._refused: set[int] = set()
+        self.cores = 1  # that drawing may keep busy
 
     def apply(self, frame: Frame) -> None:
         for command in frame.commands:
@@ -57,7 +68,36 @@ class Renderer:
             self.interpolator.apply(frame, [plan.slot for top in uncleared for plan in top.with_nested()])
         else:
             self._mirror.apply(frame)
+        if self.backend.programs_for_gl - self._refused and (
+            frame.commands or any(record.table == NODES for record in frame.rows)
+        ):
+            self._serve_programs_for_gl()
         self._stopwatch.lap("apply")
+
+    def _serve_programs_for_gl(self) -> None:
+        unserved = self.backend.programs_for_gl - self._refused
+        self._plan(self._screen_plan.viewport if self._screen_plan else _ONE_PIXEL)
+        if not (used := unserved & self._resources_used()):
+            return
+        if (why_not := self._backends.move_to_gl()) is None:
+            self._change_backend()
+            return
+        for index in used:
+            what = "a material's own GLSL" if self._catalog.kinds[index] == kinds.MATERIAL else "a CustomDraw"
+            self._failures[index] = DrawError(f"{what} needs the GL back end, but {why_not}")
+        self._refused |= used
+
+    def _change_backend(self) -> None:
+        old, self.backend = self.backend, self._backends.open(self._mirror, self._failures, self._memory)
+        self._painter.backend, self._screen_plan = self.backend, None
+        self.images.move_to(self.backend)
+        old.close()
+        for index in self._catalog.fields:
+            if self._catalog.kinds[index] in (kinds.MATERIAL, kinds.CUSTOM_CALL):
+                self.backend.define_program(index)
+        self._mirror.measure_again()
+        self.planner.begin()
+        self._targets.plan_afresh()
 
     def _define(self, command: Command) -> None:
         index = self._catalog.define(command)
@@ -78,24 +118,24 @@ class Renderer:
             case kinds.MATERIAL | kinds.CUSTOM_CALL:
                 self.backend.release_program(index)
         self._failures.pop(index, None)
+        self._refused.discard(index)
         self._catalog.release(index)
 
     def draw(self, screen: Surface | None, size: tuple[int, int] = (1, 1), snap: bool = False) -> None:
         """Bring the targets up to date, then draw the logical `size` over all of `screen`, if there is one."""
         self.images.upload_arrays()
         self._stopwatch.lap("upload")
-        self.planner.begin()
-        self._targets.plan()
+        viewport = None
         if screen is not None:
             wide, high = screen.size[0] / size[0], screen.size[1] / size[1]
             viewport = Viewport((wide, 0.0, 0.0, high, 0.0, 0.0), (0, 0, *screen.size), WHITE, high, snap)
-            self._screen_plan = self.planner.plan(self._mirror.root, viewport, self._screen_plan)
+        self._plan(viewport)
         if self._catalog.changed and self._screen_plan is not None:
             for plan in self._screen_plan.with_nested():
                 plan.resources = None
         self._catalog.changed.clear()
         self._stopwatch.lap("order")
-        self.backend.begin_drawing()
+        self.backend.begin_drawing(self.cores)
         self._stopwatch.lap("upload")
         self._targets.paint()
         if screen is not None and self._screen_plan is not None:
@@ -103,6 +143,15 @@ class Renderer:
             self._painter.paint(self._screen_plan, screen)
         self.backend.end_drawing()
         self._stopwatch.lap("draw")
+
+    def _plan(self, screen: Viewport | None) -> None:
+        self.planner.begin()
+        self._targets.plan()
+        if screen is not None:
+            self._screen_plan = self.planner.plan(self._mirror.root, screen, self._screen_plan)
+
+    def _resources_used(self) -> set[int]:
+        return {0}.union(*map(self.planner.resources_of, self._top_plans()))
 
     def end_frame(self) -> dict[str, Any]:
         """The statistics of the work since the last call."""
@@ -126,7 +175,7 @@ class Renderer:
         self._was_too_deep, self.planner.too_deep = self.planner.too_deep, False
         if not self._failures:
             return []
-        used = {0}.union(*map(self.planner.resources_of, self._top_plans()))
+        used = self._resources_used()
         return [
             (self._failures.pop(index), int(self._catalog.ids[index])) for index in sorted(used & self._failures.keys())
         ]

@@ -60,6 +60,15 @@ class Targets:
             target.is_stale |= settings is not target.settings or not used.isdisjoint(changed)
             target.is_stale |= target.plan.changed if target.plan else before is not None
 
+    def plan_afresh(self) -> None:
+        """For a new back end that has been given their pixels. No uncleared one is painted twice for it."""
+        stale = [target.is_stale for target in self._targets.values()]
+        for target in self._targets.values():
+            target.plan = None
+        self.plan()
+        for target, was_stale in zip(self._targets.values(), stale, strict=True):
+            target.is_stale = was_stale
+
     def paint(self) -> None:
         backend, painted = self._painter.backend, set[Image]()
         for image in self._in_order():

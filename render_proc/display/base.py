@@ -10,6 +10,7 @@ Place: TypeAlias = tuple[int, int, int, int]  # a window's corner and size, when
 class Display:
     """Each frame is drawn on a surface of its own, then presented."""
 
+    is_headless = False
     poll_interval: float | None = None  # how often `poll` must run while no frames come
     refresh_rate = 0  # hertz, while vsync is on
     place: Place | None = None

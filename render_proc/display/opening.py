@@ -4,6 +4,7 @@ import sys
 from types import ModuleType
 
 from render_proc.display.base import Display
+from render_proc.kernels.load import while_compiling
 from shm.protocol.errors import RendererError
 
 
@@ -16,6 +17,7 @@ def _window_module() -> ModuleType:
 
 
 class Headless(Display):
+    is_headless = True
     _context: object = None
 
     def _make_gl_current(self) -> None:
@@ -26,7 +28,10 @@ class Headless(Display):
 
             self._context = make_context()
         else:
-            self._context = _window_module().create_window((1, 1), "tandem2d", visible=False)
+            window = _window_module()
+            context = window.create_window((1, 1), "tandem2d", visible=False)
+            window.require_core_profile(context)
+            self._context = context
 
 
 def open_display(headless: bool, size: tuple[int, int], title: str) -> Display:
@@ -34,4 +39,5 @@ def open_display(headless: bool, size: tuple[int, int], title: str) -> Display:
         return Headless()
     window = _window_module()
     display: Display = window.Window(window.create_window(size, title, visible=True))
+    while_compiling.append(display.stay_responsive)
     return display

@@ -3,11 +3,14 @@
 from typing import Any
 
 import glfw
+import numpy as np
+from numpy.typing import NDArray
 
 from render_proc.backends.interface import Backend
 from render_proc.display.base import Display, Place
 from render_proc.display.devices import Devices
 from render_proc.display.fit import Fit, fit
+from render_proc.display.pixel_presenter import PixelPresenter
 from shm.protocol.errors import ProtocolError, RendererError
 from shm.protocol.events import CURSORS
 
@@ -25,19 +28,29 @@ def create_window(size: tuple[int, int], title: str, visible: bool) -> Any:
             f"there is no display to open a window on ({_last_error()}). "
             "Set DISPLAY, or render without a window: Director(headless=True), or --headless"
         )
-    glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
-    glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
-    glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
-    glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
     glfw.window_hint(glfw.SCALE_TO_MONITOR, True)
     glfw.window_hint(glfw.VISIBLE, visible)
     glfw.window_hint(glfw.DEPTH_BITS, 0)
     glfw.window_hint(glfw.STENCIL_BITS, 0)
-    window = glfw.create_window(*size, title, None, None)
-    if not window:
-        raise RendererError(f"cannot open a window with OpenGL 3.3 core ({_last_error()}); try: tandem2d info")
-    glfw.make_context_current(window)
-    return window
+    # The CPU back end needs only enough GL to show pixels.
+    for major, minor, profile in ((3, 3, glfw.OPENGL_CORE_PROFILE), (1, 1, glfw.OPENGL_ANY_PROFILE)):
+        glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, major)
+        glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, minor)
+        glfw.window_hint(glfw.OPENGL_PROFILE, profile)
+        glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, profile == glfw.OPENGL_CORE_PROFILE)
+        if window := glfw.create_window(*size, title, None, None):
+            glfw.make_context_current(window)
+            return window
+    raise RendererError(f"cannot open a window with any OpenGL ({_last_error()}); try: tandem2d info")
+
+
+def _has_core_profile(window: Any) -> bool:
+    return bool(glfw.get_window_attrib(window, glfw.OPENGL_PROFILE) == glfw.OPENGL_CORE_PROFILE)
+
+
+def require_core_profile(window: Any) -> None:
+    if not _has_core_profile(window):
+        raise RendererError("the GL driver here does not offer OpenGL 3.3 core; try: tandem2d info")
 
 
 def _picture(packed: list[Any]) -> Any:
@@ -60,6 +73,7 @@ class Window(Display):
         self._vsync = self._is_minimised = self._is_damaged = False
         self._unit = 1.0, 1.0  # framebuffer pixels to one of the window's own units
         self._cursor: Any = None
+        self._presenter = PixelPresenter(can_blit=_has_core_profile(window))
         self._devices = Devices(window, self._to_logical)
         glfw.set_window_refresh_callback(window, lambda _: setattr(self, "_is_damaged", True))
         glfw.set_framebuffer_size_callback(window, lambda *_: self._refit())
@@ -67,8 +81,13 @@ class Window(Display):
         glfw.set_window_pos_callback(window, lambda *_: self._note_place())
         glfw.set_window_iconify_callback(window, lambda *_: self._refit())
 
-    def _make_gl_current(self) -> None:
-        """It is, for as long as the window lives."""
+    def open_gl(self) -> str:
+        """Its context is current for as long as it lives."""
+        require_core_profile(self._window)
+        return self._presenter.driver()
+
+    def show_pixels(self, words: NDArray[np.uint32], width: int) -> None:
+        self._presenter.show(words, width, self.framebuffer)
 
     def stay_responsive(self) -> None:
         glfw.poll_events()

@@ -12,8 +12,9 @@ import llvmlite.binding as llvm
 import numba
 from numba.extending import register_jitable
 
-from render_proc.kernels import arguments, declare
+from render_proc.kernels import arguments, declare, simd
 from render_proc.kernels.machine import host_machine
+from render_proc.kernels.simd_types import register_formula
 
 # Without reference counts (`_nrt`) nothing refers to numba's runtime, and passing arrays to a helper is free.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
@@ -33,6 +34,9 @@ def optimised_module(module_name: str, machine: Any) -> Any:
         if not declare.helpers[function]:
             function.__qualname__ += f"_{_ROUTINE}"
         register_jitable(**_OPTIONS)(function)
+    for function in set(simd.formulas) - _registered:
+        _registered.add(function)
+        register_formula(function)
     module, *others = map(_llvm_module, declare.kernels[module_name])
     for other in others:
         module.link_in(other)

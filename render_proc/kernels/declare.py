@@ -69,9 +69,11 @@ class Kernel:
         self._results = _C_SCALARS.get(self.result_type, ctypes.c_int64) * max(1, self.result_count)
         self._exception = (ctypes.c_void_p * 1)()
         self._entry: Any = None
+        self.address = 0
 
     def bind(self, address: int) -> None:
         """numba's calling convention: pointers for the result and for an exception come first, and 0 is success."""
+        self.address = address
         arguments = ctypes.c_void_p, ctypes.c_void_p, *map(_c_type, self.parameters.values())
         self._entry = ctypes.CFUNCTYPE(ctypes.c_int32, *arguments)(address)
 

@@ -23,10 +23,12 @@ _MOST_WORKERS = 4  # each takes half a second to import numba
 _TICK_SECONDS = 0.02
 
 
-def compile_modules(modules: list[str], tick: Callable[[], object]) -> dict[str, bytes]:
+def compile_modules(
+    modules: list[str], tick: Callable[[], object], most_workers: int = _MOST_WORKERS
+) -> dict[str, bytes]:
     """Their object files, which are also cached. `tick` is called all the while."""
     waiting, compiled = deque(modules), dict[str, bytes]()
-    count = min(len(modules), usable_cores(), _MOST_WORKERS)
+    count = min(len(modules), usable_cores(), most_workers)
     with ThreadPoolExecutor(count) as threads:
         jobs = [threads.submit(_feed_worker, waiting, compiled) for _ in range(count)]
         try:

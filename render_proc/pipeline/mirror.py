@@ -156,6 +156,11 @@ class Mirror(ctypes.Structure):
         _mark_used(queue, self.nodes, self.frames, used)
         return self.catalog.with_all_they_need(used.nonzero()[0].tolist())
 
+    def measure_again(self) -> None:
+        """Batches note the page that their pictures are on, which another back end chooses differently."""
+        self.dirty[self.nodes["kind"] == BATCH] |= MOVED | SIZES
+        self.any_batch_changed = True
+
     def reserve(self, frame: Frame) -> None:
         slots, elements = frame.node_slots, frame.elements
         if slots > self.slots:

@@ -136,7 +136,7 @@ def _stable_order(keys: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 def top_down(heights: NDArray[np.floating]) -> NDArray[np.uint32]:
     """The stable order that puts the highest first."""
-    bits = (np.float32(0) - heights.astype(np.float32)).view(np.int32)
+    bits = (np.float32(0) - heights.clip(-3e38, 3e38).astype(np.float32)).view(np.int32)
     return _stable_order((bits ^ (bits >> 31 | np.int32(-(1 << 31)))).view(np.uint32))
 
 

@@ -15,7 +15,7 @@ from render_proc.compose.renderer import Renderer
 from render_proc.display.base import Display
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.stopwatch import Stopwatch
-from render_proc.serving.backend_choice import BackendChoice
+from render_proc.serving.backend_choice import BackendChoice, cores_to_use
 from render_proc.serving.outbox import Outbox
 from render_proc.serving.snapshots import send_snapshot
 from render_proc.serving.steering import Steering
@@ -50,7 +50,7 @@ class FrameLoop:
         self._fragments = bytearray()
         self._spans_read = self._applied = self._drawn = self._frames_drawn = 0
         self._awaited = self._complete = 0
-        self._must_paint = self._must_draw = False
+        self._must_paint = self._must_draw = self._is_behind = False
         self._blend_start = self._blend_seconds = 0.0
         self._captured: NDArray[np.uint8] = np.empty(0, np.uint8)  # a picture that is larger than the ring
         self._captured_size = 0, 0
@@ -58,7 +58,7 @@ class FrameLoop:
         self._stats: dict[str, Any] = {}
 
     def _new_renderer(self) -> Renderer:
-        return Renderer(self._options, self._choice.open, self._stopwatch, self._memory_limit, self._files)
+        return Renderer(self._options, self._choice, self._stopwatch, self._memory_limit, self._files)
 
     def run(self, tick: Callable[[], None] | None) -> None:
         """Returns when logic says that the user has closed the window."""
@@ -188,6 +188,7 @@ class FrameLoop:
         self._renderer.interpolator.show(
             max(0.0, perf_counter() - self._blend_start) / self._blend_seconds if is_blending else 1.0
         )
+        self._renderer.cores = cores_to_use(logic_waits=self._is_behind or self._awaited >= self._applied)
         self._renderer.draw(screen, display.size, display.snap)
         self._must_paint = self._must_draw = False
         stats = self._renderer.end_frame()
@@ -200,7 +201,9 @@ class FrameLoop:
         else:
             self._drawn, self._frames_drawn = self._applied, self._frames_drawn + 1
         stats.update(frames_drawn=self._frames_drawn, refresh_rate=display.refresh_rate, place=display.place)
+        stats.update(backend=self._choice.name, backend_reason=self._choice.reason)
         self._stats = {**stats, "render_ms": self._stopwatch.take()}
+        self._is_behind = self._link.poll(0)
         self._report()
 
     def _report(self) -> None:

@@ -42,7 +42,7 @@ def serve(
             memory = ring.Ring.create(settings["ring_name"], settings["ring_size"])
             cleanup.callback(memory.close)
             cleanup.callback(ring.discard, settings["ring_name"])
-            choice = BackendChoice(display)
+            choice = BackendChoice(settings["backend"], display)
             loop = FrameLoop(link, outbox, memory, display, settings, choice, files)
             cleanup.callback(loop.close)
             # Only now, or a game would run unseen for as long as the kernels take to load or compile.

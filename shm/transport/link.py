@@ -22,6 +22,8 @@ from shm.protocol.errors import ProtocolError, RendererError
 from shm.protocol.events import EVENT_FIELDS
 from shm.protocol.wire import COMMAND_FIELDS, VERSION
 
+BACKENDS = "auto", "gl", "cpu"
+
 # "hello" and "welcome" keep their name and their first item, the version, in every version.
 TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
     "hello": (
@@ -30,6 +32,7 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
             "ring_name": str,
             "ring_size": int,
             "size": (int, int),
+            "backend": str,  # one of BACKENDS
             "vsync": bool,
             "skip_frames": bool,
             "culling": bool,

@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import os
 import random
 
 import numpy as np
@@ -24,7 +25,9 @@ class RandomScene:
         self.images.append(texture_of(self._pixels(1030, 4)))  # too wide to share a page
         if shapes:
             self.images.append(texture_of(self._pixels(16, 16), mipmaps=True))
-        self.materials = [None, None, t2d.Material(SWAP)]
+        self.materials = [None, None, t2d.ColorMatrix(np.eye(3)[[1, 2, 0]])]
+        if os.environ.get("TANDEM2D_BACKEND") == "gl":
+            self.materials[-1] = t2d.Material(SWAP)
         self.makers = [t2d.Node, self._sprite, self._sprite, self._sprite, self._sprite, self._batch]
         self.makers += [self._shape, self._shape, self._shape_batch, self._panel, self._crowd] * shapes
         self.makers += [self._group, self._clip] * groups

@@ -9,7 +9,7 @@ from shm.protocol import packing
 from shm.protocol.wire import COMMAND_FIELDS, Command, Frame
 
 NOTHING_DRAWN = {
-    "name": "render_proc.backends.gl.skipped_draw:SkippedDraw",
+    "name": "",  # no class: it draws nothing, on any back end
     "search_path": [],
     "params": packing.pack({}),
 }

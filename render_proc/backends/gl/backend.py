@@ -38,6 +38,7 @@ class GlBackend:
         self._covers = Covers(self._materials, self._surfaces)
         self._postponed = Postponed(self._surfaces)
         self._fence: object = None
+        self.programs_for_gl: set[int] = set()
         reset_state()
 
     def add_image(self, index: int, size: tuple[int, int], mipmaps: bool, is_target: bool) -> int:
@@ -79,7 +80,7 @@ class GlBackend:
         if surface not in self._postponed.pictures:
             self._surfaces.give_back(surface)
 
-    def begin_drawing(self) -> None:
+    def begin_drawing(self, cores: int) -> None:
         self._tables.upload()
 
     def clear(self, surface: Surface, box: Pixels, color: Sequence[float] = CLEAR) -> None:

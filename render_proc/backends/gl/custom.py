@@ -76,7 +76,7 @@ class Customs:
 
     def draw(self, index: int, matrix: Matrix, color: tuple[float, ...], size: tuple[int, int]) -> None:
         fields = self._catalog.get(index, CUSTOM_CALL)
-        if fields is None or index in self._broken:
+        if fields is None or not fields["name"] or index in self._broken:
             return
         a, b, c, d, x, y = matrix
         wide, high = 2 / size[0], 2 / size[1]

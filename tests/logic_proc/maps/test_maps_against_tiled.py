@@ -19,6 +19,8 @@ from tests.support.tiled_files import (
     tileset,
 )
 
+pytestmark = pytest.mark.pictures
+
 SQUARE_FLAGS, HEX_HALF_TURNS = range(0, 16, 2), (0, 3, 4, 7, 8, 11, 12, 15)
 GRIDS = {
     **{order: {"renderorder": order} for order in ("right-down", "right-up", "left-down", "left-up")},

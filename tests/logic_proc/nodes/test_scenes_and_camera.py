@@ -12,6 +12,8 @@ import pytest
 from logic_proc.director import clock
 from tandem2d import Fade, Node, Parallax, Rectangle, RenderTexture, Scene, Slide
 
+pytestmark = pytest.mark.pictures
+
 RED, BLUE = [255, 0, 0], [0, 0, 255]
 
 

@@ -10,6 +10,8 @@ import tandem2d as t2d
 from tandem2d import Circle, Line, Mesh, NineSlice, Polygon, Polyline, Rectangle, Sprite, Texture, TiledSprite
 from tests.support.compositor import drawn, placed
 
+pytestmark = pytest.mark.pictures
+
 ANGLES = np.arange(10) * np.pi / 5
 STAR = np.column_stack([np.sin(ANGLES), np.cos(ANGLES)]) * np.tile([18, 8], 5)[:, None]
 ZIGZAG = np.array([(-16, -10), (-6, 12), (0, -10), (0, -10), (14, -10), (14, 11)])

@@ -9,6 +9,8 @@ import tandem2d as t2d
 from tandem2d import Node, Sprite, SpriteBatch, Texture
 from tests.support.compositor import assert_agrees, composite, drawn, texture_of
 
+pytestmark = pytest.mark.pictures
+
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
 

@@ -12,6 +12,8 @@ from logic_proc.text import glyph_sheets, outline_face
 from logic_proc.text.installed import BUNDLED
 from tandem2d import AssetError, Label, Node, Rectangle, RenderTexture, Scene, Sprite, StatsOverlay, Texture, actions
 
+pytestmark = pytest.mark.pictures
+
 
 @pytest.fixture
 def wide(open_director):

@@ -8,6 +8,8 @@ from tandem2d import Blur as BlurMaterial
 from tandem2d import Circle, ColorMatrix, Group, ProtocolError, Rectangle, ShaderError, Sprite, Texture
 from tests.support.compositor import drawn
 
+pytestmark = pytest.mark.pictures
+
 
 def fields(effect, passes=1, **uniforms):
     return {"effect": effect, "passes": passes, "uniforms": list(uniforms.items())}

@@ -15,6 +15,8 @@ from tandem2d import Circle, Clip, DrawError, Group, Rectangle, RenderTexture, S
 from tests.support.compositor import assert_agrees, composite, drawn, texture_of
 from tests.support.processes import stopped
 
+pytestmark = pytest.mark.pictures
+
 RED, GREEN = (255, 0, 0), (0, 255, 0)
 
 
@@ -38,6 +40,7 @@ def test_nested_targets_show_a_change_in_the_same_frame(director):
         assert np.argwhere(drawn(director)[..., 0]).tolist() == [[y, 3]]
 
 
+@pytest.mark.gl
 def test_a_target_is_drawn_again_only_when_its_content_changes(director):
     def draws():
         drawn(director)
@@ -62,6 +65,7 @@ def test_a_target_is_drawn_again_only_when_its_content_changes(director):
         assert [draws(), draws()] == [1, 0]
 
 
+@pytest.mark.gl
 def test_read_gives_straight_alpha_with_the_top_row_first(director, tmp_path):
     target = RenderTexture((3, 2), background=(0, 0, 255, 51))
     with pytest.raises(RuntimeError, match="step"):
@@ -136,6 +140,7 @@ def test_a_target_may_be_collected_while_a_frame_is_put_together(director):
     assert director.stats.textures < before
 
 
+@pytest.mark.gl
 def test_groups_that_go_free_their_gl_objects(director):
     def held():
         for _ in range(12):  # spare surfaces are kept for a few frames

@@ -27,14 +27,17 @@ class Named(str):
 class Notes:
     """Each call that draws, as its name and its arguments."""
 
-    name, gl_objects = "gl", 0
+    name, gl_objects, programs_for_gl = "gl", 0, frozenset()
 
-    def __init__(self, *_):
+    def __init__(self):
         self.calls, self.borrowed, self._numbers = [], set(), itertools.count(1)
 
     def __getattr__(self, name):
         draws = name in ("clear", "copy", "mix", "cover")
         return lambda *arguments: self.calls.append((name, *arguments)) if draws else 1
+
+    def open(self, *_):
+        return self
 
     def draw_quads(self, surface, plan, draws):
         self.calls.append(("quads", surface, plan.viewport.scissor))
@@ -61,7 +64,7 @@ def paint(root):
     """Returns the calls of the next frame, less the clearing of the screen."""
     load_kernels()
     gc.collect()  # an earlier test's render texture draws until it is collected
-    source, renderer = FrameSource(root), Renderer(OPTIONS, Notes, Stopwatch(), MemoryLimit(), DecodedFiles())
+    source, renderer = FrameSource(root), Renderer(OPTIONS, Notes(), Stopwatch(), MemoryLimit(), DecodedFiles())
 
     def paint():
         renderer.backend.calls.clear()

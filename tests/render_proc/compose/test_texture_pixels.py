@@ -11,6 +11,8 @@ from PIL import Image
 from tandem2d import CustomDraw, Node, Sprite, SpriteBatch, Texture
 from tests.support.compositor import drawn, premultiplied
 
+pytestmark = pytest.mark.pictures
+
 
 def opaque_noise(height, width, seed=0):
     return np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
@@ -143,6 +145,7 @@ def test_a_released_texture_never_shows_in_its_successors_place(open_director):
     assert np.array_equal(pixels_of(director, sprite)[..., :3], opaque_noise(8, 8, 19))
 
 
+@pytest.mark.gl
 def test_unused_files_leave_the_gpu_when_purged(director, tmp_path):
     def held():
         drawn(director)
@@ -164,6 +167,7 @@ def test_unused_files_leave_the_gpu_when_purged(director, tmp_path):
     assert np.array_equal(pixels_of(director, kept)[..., :3], opaque_noise(8, 8))
 
 
+@pytest.mark.gl
 def test_a_large_file_holds_up_no_frame(open_director, tmp_path):
     director, path = open_director(skip_frames=True), tmp_path / "slow.png"
     pixels = np.tile(opaque_noise(100, 100), (30, 30, 1))

@@ -12,6 +12,8 @@ from tandem2d import Clip, Group, Node, Rectangle, RenderTexture, Sprite, Textur
 from tests.support.compositor import assert_agrees, composite, drawn
 from tests.support.random_scenes import SIZE, RandomScene
 
+pytestmark = pytest.mark.pictures
+
 BACKGROUND = (40, 70, 110)
 WHITE = np.full((2, 2, 4), 255, np.uint8)
 # For a longer hunt: TANDEM2D_SEEDS=100.

@@ -6,6 +6,8 @@ import pytest
 from tandem2d import Clip, ColorMatrix, CustomDraw, Group, Material, Node, Rectangle, RenderTexture, Sprite
 from tests.support.compositor import drawn
 
+pytestmark = pytest.mark.gl
+
 SIZE = 250, 200
 PLACE = "vec4 effect(vec2 uv) { return vec4(floor(gl_FragCoord.xy) / 255.0, 0, 1); }"
 

@@ -11,6 +11,8 @@ from tandem2d import Clip, CustomDraw, CustomDrawError, Group, Node, Rectangle, 
 from tests.support.compositor import drawn
 from tests.support.random_scenes import SIZE, RandomScene
 
+pytestmark = pytest.mark.gl
+
 FILLS = """from OpenGL import GL
 
 class Fill:

@@ -7,6 +7,8 @@ import pytest
 
 from tandem2d import AssetError, CustomDraw, Group, RendererError, Sprite, SpriteBatch, Texture
 
+pytestmark = pytest.mark.gl
+
 
 class SmallGpu:
     def draw(self, frame):

@@ -9,6 +9,8 @@ import tandem2d as t2d
 from tandem2d import Blur, ColorMatrix, Group, Material, Rectangle, RenderTexture, ShaderError, Sprite, Texture
 from tests.support.compositor import drawn
 
+pytestmark = pytest.mark.gl
+
 PLAIN = "vec4 effect(vec2 uv) { return sample_texture(picture, uv); }"
 INVERT = "vec4 effect(vec2 uv) { vec4 c = sample_texture(picture, uv); return vec4(c.a - c.rgb, c.a); }"
 

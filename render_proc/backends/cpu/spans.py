@@ -1,0 +1,69 @@
+"""Which pixels have their centres in a convex outline. Outlines that share an edge share no pixel and miss none."""
+
+from typing import Any, NamedTuple
+
+from render_proc.backends.cpu.layout import Box
+from render_proc.kernels.simd import F64, I64, Value, ceil, clamp, floor, formula, maximum, minimum, pack, reduce, where
+
+# As on a GPU, corners lie on a grid this much finer than a pixel.
+_SUBPIXELS = 256
+_FAR = 1e300
+
+
+class Edges(NamedTuple):
+    """Four lines, x = start + (y - level) * slope, to the left of the inside; and four to its right."""
+
+    levels: Any
+    left_starts: Any
+    left_slopes: Any
+    right_starts: Any
+    right_slopes: Any
+
+
+def on_subpixels(coordinate: Value) -> Value:
+    return floor(coordinate * _SUBPIXELS + 0.5) * (1 / _SUBPIXELS)
+
+
+def first_pixel(edge: Value, low: Any, high: Any) -> Value:
+    """The first whose centre is at or past `edge`, kept from `low` to `high`."""
+    return clamp(ceil(edge - 0.5), low, high).to(I64)
+
+
+@formula
+def pixels_between(x0: Any, y0: Any, x1: Any, y1: Any, clip: Box) -> Any:
+    """Of an upright rectangle with these opposite corners."""
+    x0, y0, x1, y1 = map(on_subpixels, (x0, y0, x1, y1))
+    return Box(
+        first_pixel(minimum(x0, x1), clip.left, clip.right),
+        first_pixel(minimum(y0, y1), clip.bottom, clip.top),
+        first_pixel(maximum(x0, x1), clip.left, clip.right),
+        first_pixel(maximum(y0, y1), clip.bottom, clip.top),
+    )
+
+
+@formula
+def edges_of(corners: Any, clip: Box) -> Any:
+    """Its Edges, and its first and end rows. The corners are in a strip's order; a triangle's last two are one."""
+    xs, ys = (on_subpixels(pack([corners[corner][axis] for corner in (0, 1, 3, 2)], F64)) for axis in (0, 1))
+    next_xs, next_ys = xs.shuffled([1, 2, 3, 0]), ys.shuffled([1, 2, 3, 0])
+    area = (xs[2] - xs[0]) * (ys[3] - ys[1]) - (ys[2] - ys[0]) * (xs[3] - xs[1])
+    # Each is measured from its lower end, so that a neighbour rounds it alike.
+    rises, slopes = next_ys > ys, (next_xs - xs) / (next_ys - ys)
+    starts, turning = where(rises, xs, next_xs), (next_ys - ys) * area
+    is_left, is_right = turning < 0.0, turning > 0.0
+    edges = Edges(
+        minimum(ys, next_ys),
+        *(where(is_left, starts, -_FAR), where(is_left, slopes, 0.0)),
+        *(where(is_right, starts, _FAR), where(is_right, slopes, 0.0)),
+    )
+    bottom, top = (first_pixel(reduce(extreme, ys), clip.bottom, clip.top) for extreme in ("fmin", "fmax"))
+    return edges, bottom, where((abs(area) > 0.0) & (abs(area) < _FAR), top, bottom)
+
+
+@formula
+def span_of(edges: Edges, y: Any, clip: Box) -> Any:
+    """The first and end columns in row `y`."""
+    above = y + 0.5 - edges.levels
+    left = reduce("fmax", edges.left_starts + above * edges.left_slopes)
+    right = reduce("fmin", edges.right_starts + above * edges.right_slopes)
+    return first_pixel(left, clip.left, clip.right), first_pixel(right, clip.left, clip.right)

@@ -1,0 +1,67 @@
+"""Pixels in memory: surfaces to draw on, and images to sample."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render_proc.backends.cpu.layout import Pixmap
+from render_proc.backends.interface import Window
+from render_proc.backends.pixels import outward
+from render_proc.kernels.simd import LANES
+from render_proc.pipeline.memory_limit import MemoryLimit
+from shm.protocol.errors import RendererError
+
+# Words before and after a picture. Eight pixels are read at a time, also at an edge, where the rest get no weight.
+MARGIN = 2 * LANES
+
+
+def _allocated(owner: object, words: int, memory: MemoryLimit) -> NDArray[np.uint32]:
+    memory.hold(owner, 4 * words + 4096)
+    try:
+        return np.zeros(words, np.uint32)
+    except MemoryError:
+        raise RendererError(f"there is no memory left for {words:,} pixels") from None
+
+
+class CpuSurface:
+    """Its rows lie top first, as a window wants them. Each ends in spare pixels, so that no write reaches the next."""
+
+    backend_name = "cpu"
+
+    def __init__(self, size: tuple[int, int], memory: MemoryLimit) -> None:
+        self.size = width, height = size
+        self.box = 0, 0, width, height  # the part that is in use
+        pitch = width + LANES
+        self.words = _allocated(self, height * pitch + 2 * MARGIN, memory)
+        self.pixmap = Pixmap(self.words.ctypes.data, len(self.words), MARGIN + (height - 1) * pitch, -pitch)
+
+    def read(self, result: NDArray[np.uint8]) -> None:
+        _, _, origin, stride = self.pixmap
+        outward(self.words, origin + (self.size[1] - 1) * stride, -stride, self.size, result)
+
+    def present(self, window: Window) -> None:
+        window.show_pixels(self.words[MARGIN:-MARGIN].reshape(self.size[1], -1), self.size[0])
+
+    def close(self) -> None:
+        """Its memory goes with it."""
+
+
+class CpuImage(CpuSurface):
+    """Its levels lie one after another, bottom row first, each with a spare row. Then comes the AND of each row."""
+
+    def __init__(self, size: tuple[int, int], mipmaps: bool, is_target: bool, memory: MemoryLimit) -> None:
+        self.size = width, height = size
+        self.levels, spare = max(size).bit_length() if mipmaps else 1, LANES * is_target
+        sizes = ((max(1, width >> level), max(1, height >> level)) for level in range(self.levels))
+        self.row_ands = MARGIN + sum((wide + spare) * (high + 1) + MARGIN for wide, high in sizes)
+        self.words = _allocated(self, self.row_ands + height, memory)
+        self.pixmap = Pixmap(self.words.ctypes.data, len(self.words), MARGIN, width + spare)
+
+    @property
+    def rows(self) -> NDArray[np.uint32]:
+        (width, height), stride = self.size, self.pixmap.stride
+        return self.words[MARGIN : MARGIN + height * stride].reshape(height, stride)[:, :width]
+
+    def write(self, first_row: int, words: NDArray[np.uint32]) -> None:
+        end = first_row + len(words)
+        self.rows[first_row:end] = words
+        np.bitwise_and.reduce(words, axis=1, out=self.words[self.row_ands + first_row : self.row_ands + end])
