@@ -40,8 +40,9 @@ def current(path: str, most_bytes: int = files.MAX_FILE_BYTES) -> FileVersion:
     if version is not None and stamp in (version.stamp, ()):
         return version
     is_settled = all(map(_is_past, stamp[:2]))
-    with files.loading(Path(path)):
-        content = files.read(Path(path), most_bytes)
+    file = Path(path)
+    with files.loading(file):
+        content = files.read(file, most_bytes)
     if version is None or version.content != content:
         version = _latest[path] = FileVersion(path, content)
     version.stamp = stamp if is_settled else ()

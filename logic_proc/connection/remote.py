@@ -180,5 +180,5 @@ class RemoteRenderer:
             process.wait()
 
     def close(self) -> None:
-        with Uninterrupted():  # half closed, shared memory would close its descriptor again, whoever has it by then
+        with Uninterrupted():  # or the process might never be waited for
             self._closing.close()

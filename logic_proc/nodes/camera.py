@@ -11,6 +11,7 @@ from logic_proc.nodes.node import Node
 from shm.protocol.events import zoom_by
 
 _ZERO = Vec2(0.0, 0.0)
+_WHEEL_REACH = 100.0
 
 
 class Camera:
@@ -25,6 +26,7 @@ class Camera:
         self._shake_strength = self._shake_duration = self._shake_left = 0.0
         self._pan_button: str | None = None
         self._zoom_range: Vec2 | None = None
+        self._assigned_zoom = 1.0  # by the program, as opposed to the wheel
 
     @property
     def position(self) -> Vec2:
@@ -60,6 +62,7 @@ class Camera:
     @zoom.setter
     def zoom(self, value: float) -> None:
         self._lens.scale = arguments.positive(value, "zoom")
+        self._assigned_zoom = self._lens.scale_x
         self._aim()
 
     @property
@@ -108,14 +111,23 @@ class Camera:
             self._shake_strength = strength
 
     def pan_and_zoom(
-        self, enabled: bool = True, *, button: str = "mouse_left", zoom_range: Point = (0.01, 100)
+        self, enabled: bool = True, *, button: str = "mouse_left", zoom_range: Point | None = None
     ) -> None:
-        """Let a drag pan, and the wheel zoom about the pointer, wherever no node takes those events."""
+        """Let a drag pan, and the wheel zoom about the pointer, wherever no node takes those events.
+
+        Without a `zoom_range` the wheel goes from 0.01 to 100, and 100 times past a `zoom` that is set beyond those.
+        """
         arguments.choice(button, "button", ("mouse_left", "mouse_right", "mouse_middle"))
-        low, high = limits = arguments.pair(zoom_range, "zoom_range")
-        if not 0 < low <= high < math.inf:
+        limits = None if zoom_range is None else arguments.pair(zoom_range, "zoom_range")
+        if limits is not None and not 0 < limits.x <= limits.y < math.inf:
             raise ValueError(f"zoom_range is a least and a greatest zoom, not {zoom_range!r}")
         self._pan_button, self._zoom_range = (button, limits) if enabled else (None, None)
+
+    def _wheel_range(self) -> tuple[float, float]:
+        if self._zoom_range is not None:
+            return self._zoom_range
+        zoom, least, greatest = self._assigned_zoom, 1 / _WHEEL_REACH, _WHEEL_REACH
+        return least * (zoom if zoom < least else 1), greatest * (zoom if zoom > greatest else 1)
 
     def teleport(self, position: Point) -> None:
         """Set `position` as a cut, which `interpolate=True` does not smooth."""
@@ -124,7 +136,7 @@ class Camera:
 
     def t2d_steering(self) -> dict[str, Any]:
         """What the renderer needs in order to pan and zoom while logic is busy."""
-        if self._zoom_range is None:
+        if self._pan_button is None:
             return {"group": 0, "button": "", "zoom": 1, "zoom_range": (1, 1), "bounds": None, "screen": (1, 1)}
         bounds = None
         if self._bounds is not None:
@@ -133,7 +145,7 @@ class Camera:
             "group": self._view.t2d_slot,
             "button": self._pan_button,
             "zoom": self.zoom,
-            "zoom_range": self._zoom_range,
+            "zoom_range": self._wheel_range(),
             "bounds": bounds,
             "screen": self.t2d_centre * 2,
         }
@@ -181,9 +193,10 @@ class Camera:
         """Moves so that the world point which was under the pointer still is. Says whether the event was for it."""
         if event.type == "drag" and event.key == self._pan_button:
             held = self.screen_to_world(event.position - event.delta)
-        elif event.type == "wheel" and self._zoom_range is not None:
+        elif event.type == "wheel" and self._pan_button is not None:
             held = self.screen_to_world(event.position)
-            self.zoom = zoom_by(self.zoom, event.delta.y, *self._zoom_range)
+            self._lens.scale = zoom_by(self.zoom, event.delta.y, *self._wheel_range())
+            self._aim()
         else:
             return False
         self.position += held - self.screen_to_world(event.position)

@@ -82,6 +82,7 @@ class ColumnBatch(Drawable):
 
     _t2d_kind = rows.BATCH
     _t2d_layout: dict[str, Column]
+    _t2d_first_alpha = 255  # as last sent
 
     colors: Array = column("colors", "uint8 (n, 4). Assigning RGB leaves alpha as it is.")
 
@@ -232,7 +233,15 @@ class ColumnBatch(Drawable):
     def t2d_contains(self, point: Point) -> bool:
         return bool(self.t2d_contains_each(np.array([point], np.float64))[0])
 
+    def _t2d_notice_unit_colors(self) -> None:
+        """numpy cuts 0..1 floats that are written in place to 0 or 1. Alpha then drops from 255 to 1, as in no fade."""
+        before, self._t2d_first_alpha = self._t2d_first_alpha, self._t2d_arrays["colors"].item(3)
+        if self._t2d_first_alpha == 1 and before == 255 and self._t2d_handed_out["colors"]:
+            arguments.warn_if_unit_range(self._t2d_rows("colors").max())
+
     def t2d_flush(self) -> bool:
+        if "colors" in self._t2d_written and self._t2d_count:
+            self._t2d_notice_unit_colors()
         kept = self._t2d_rows_in_pool if pool.stays_in_place(self.t2d_slot, self._t2d_count) else 0
         grown = self._t2d_layout.keys() - self._t2d_written if kept < self._t2d_count else ()
         try:

@@ -213,6 +213,7 @@ def texture_of(file: FileVersion, filter: Filter, mipmaps: bool = False) -> Text
         image = _cache.images.get((file, mipmaps))
         if image is None:
             size = image_files.read_size(file.content, file.path)
+            arguments.warn_if_unit_range(image_files.brightest_float(file.content, file.path))
             image = _cache.images[file, mipmaps] = Image(size, mipmaps, file=file)
         texture = _cache.textures[key] = Texture(image, filter)
     _cache.keep(key, texture, 4 * texture.size[0] * texture.size[1], Texture.memory_budget)

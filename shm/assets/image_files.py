@@ -70,6 +70,14 @@ def read_size(source: str | bytes, name: str | None = None) -> tuple[int, int]:
         return (image.height, image.width) if on_its_side else image.size
 
 
+def brightest_float(content: bytes, name: str) -> float:
+    """The greatest value in a file of float pixels, and 0 for any other file."""
+    if not content.startswith((b"II", b"MM", b"Pf")):  # TIFF and PFM
+        return 0.0
+    with _opened(content, name) as image:
+        return float(np.fmax.reduce(np.asarray(image), axis=None)) if image.mode == "F" else 0.0
+
+
 def decode(source: str | bytes | IO[bytes], name: str | None = None) -> NDArray[np.uint8]:
     """Straight RGBA, top row first, turned as a camera's EXIF tag asks. Errors call it `name`."""
     from PIL import ImageOps

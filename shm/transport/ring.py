@@ -50,7 +50,7 @@ def _open(name: str, size: int = 0, unlink: bool = False) -> SharedMemory:
 def discard(name: str) -> None:
     """Remove a segment that its peer never attached to, if it is there."""
     with contextlib.suppress(OSError, ValueError):
-        _open(name, unlink=True).close()
+        Ring.attach(name, 0).close()
 
 
 if sys.platform == "linux":
@@ -102,11 +102,16 @@ class Ring:
         return self._memory.buf[start : start + size]
 
     def close(self) -> None:
+        memory: Any = self._memory
+        # SharedMemory forgets its descriptor only after closing it. Interrupted in between, it would close that
+        # number again, whoever has it by then.
+        descriptor, memory._fd = memory._fd, -1
+        if descriptor >= 0:
+            os.close(descriptor)
         try:
-            self._memory.close()
+            memory.close()
         except BufferError:
             # A traceback still holds a view. The mapping goes with that view instead.
-            memory: Any = self._memory
             memory._mmap = None
             memory.close()
 

@@ -63,6 +63,29 @@ def test_unit_float_pixels_are_named():
             take(ramp)
 
 
+def test_a_file_of_unit_floats_is_named(tmp_path):
+    Image.new("F", (2, 2), 0.5).save(tmp_path / "heights.tif")
+    with pytest.warns(UserWarning, match="multiply them by 255"):
+        Texture.load(tmp_path / "heights.tif")
+
+
+def test_unit_floats_written_into_a_batch_are_named_at_the_step(director):
+    batch = director.scene.add(CircleBatch(2))
+    batch.colors[:] = [(0.9, 0.5, 0.1, 1.0), (1.0, 0.2, 0.0, 1.0)]
+    with pytest.warns(UserWarning, match="multiply them by 255") as caught:
+        director.step()
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_batch_that_fades_in_place_gets_no_warning(director):
+    colors = director.scene.add(CircleBatch(2)).colors
+    for _ in range(9):
+        colors[:] = colors * 0.5
+        director.step()
+    assert not colors.any()
+
+
 @pytest.mark.filterwarnings("error")
 def test_what_is_plainly_dark_gets_no_warning(director):
     for color in (1, 1, 0), (0.0, 0.0, 0.0), (0.5, 0.5, 0.5, 255.0):

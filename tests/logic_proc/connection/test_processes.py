@@ -14,7 +14,7 @@ from PIL import ImageGrab
 
 from shm.protocol import wire
 from tandem2d import Director, ProtocolError, Rectangle, RendererError, freezing
-from tests.support.processes import eventually, is_alive, stopped
+from tests.support.processes import children, eventually, is_alive, segments, stopped
 from tests.support.programs import finish, output_of, run, start
 
 OPEN = """
@@ -247,3 +247,19 @@ def test_a_forked_child_does_not_hide_the_death_of_logic():
     game.kill()
     assert eventually(lambda: not is_alive(renderer))
     assert finish(game).stderr == ""
+
+
+@pytest.mark.linux
+def test_the_ring_of_a_pair_killed_before_attaching_goes_at_the_next_start(open_director):
+    hang = "from shm.transport.ring import Ring; Ring.attach = lambda name, size: input(name + '\\n')"
+    logic = start("-c", hang + OPEN)
+    name = logic.stdout.readline().strip()
+    assert name in segments()
+    pair = [logic.pid, *children(logic.pid)]
+    for number in signal.SIGSTOP, signal.SIGKILL:  # stopped first, so that neither tidies up after the other
+        for pid in pair:
+            os.kill(pid, number)
+    finish(logic)
+    assert eventually(lambda: not any(map(is_alive, pair)))
+    open_director()
+    assert name not in segments()

@@ -1,6 +1,8 @@
+import gc
 import logging
 import os
 import signal
+import sys
 import time
 
 import numpy as np
@@ -138,3 +140,26 @@ def test_a_death_in_the_middle_of_a_step_frees_the_old_ring(open_director):
     director.scene.schedule_once(kill, 0)
     director.step()
     assert (director.stats.restarts, len(mapped_segments())) == (1, 1)
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("presses", [1, 2])
+def test_ctrl_c_while_the_old_ring_closes_spares_the_games_own_files(open_director, presses):
+    def interrupt(frame, event, function):
+        if event == "c_return" and function is os.close:
+            sys.setprofile(None)
+            for _ in range(presses):  # a second is never held back
+                signal.raise_signal(signal.SIGINT)
+
+    director = open_director(own_process=True)
+    os.kill(director.render_pid, signal.SIGKILL)
+    os.waitid(os.P_PID, director.render_pid, os.WEXITED | os.WNOWAIT)
+    sys.setprofile(interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        director.step()
+    own = [os.open(os.devnull, os.O_RDONLY) for _ in range(12)]
+    director.step()
+    gc.collect()
+    for descriptor in own:
+        assert os.path.samestat(os.fstat(descriptor), os.stat(os.devnull))
+        os.close(descriptor)

@@ -406,17 +406,38 @@ def test_a_deaf_picture_leaves_a_press_to_the_topmost_listener(director):
     assert [name for name, _ in log] == ["slot", "panel", "panel"]
 
 
-@pytest.mark.parametrize(("zoom", "notches", "expected"), [(720, 1, 720), (720, -1, 720 / 1.15), (1e-3, -1, 1e-3)])
-def test_the_wheel_takes_a_zoom_outside_its_range_only_toward_it(director, zoom, notches, expected):
+@pytest.mark.parametrize(
+    ("zoom_range", "zoom", "notches", "expected"),
+    [
+        ((1, 9), 720, 1, 720),
+        ((1, 9), 720, -1, 720 / 1.15),
+        ((1, 9), 1e-3, -1, 1e-3),
+        (None, 720, 1, 720 * 1.15),
+        (None, 720, 99, 72_000),
+        (None, 1e-3, -99, 1e-5),
+        (None, 2, 99, 100),
+    ],
+)
+def test_the_wheel_never_snaps_the_zoom_into_range(director, zoom_range, zoom, notches, expected):
     camera, steering = director.scene.camera, Steering()
+    camera.pan_and_zoom(zoom_range=zoom_range)
     camera.zoom = zoom
-    camera.pan_and_zoom()
     steering.configure(camera.t2d_steering())
     steering.watch([["mouse_move", (32, 32)], ["wheel", (0, notches)]], 0)
     director.input.inject("wheel", delta=(0, notches), position=(32, 32))
     director.step()
     assert eventually(steering.correction)
     assert (camera.zoom, zoom * steering.correction()[1][0]) == pytest.approx((expected, expected))
+
+
+def test_the_wheel_finds_its_way_back_to_a_high_zoom(director):
+    camera = director.scene.camera
+    camera.zoom = 720
+    camera.pan_and_zoom()
+    for notches in -30, 30:
+        director.input.inject("wheel", delta=(0, notches), position=(32, 32))
+        director.step()
+    assert camera.zoom == pytest.approx(720)
 
 
 def test_many_moves_in_a_step_hover_over_what_is_there_at_each(director):

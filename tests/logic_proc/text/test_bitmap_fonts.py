@@ -110,6 +110,13 @@ def test_a_page_named_with_the_artists_folder_is_found_beside_the_file(director,
     assert_shows(director, BitmapFont.load(file), PAGES)
 
 
+def test_a_font_named_by_its_path_shows_pages_that_were_saved_again(director, load, tmp_path):
+    file, inverse = tmp_path / "我的 fonts" / "small.fnt", [page[..., [2, 0, 1, 3]] for page in PAGES]
+    for pages in PAGES, inverse:
+        load(TEXT, pages)
+        assert_shows(director, file, pages)
+
+
 def test_packed_channels_give_white_glyphs(director, load):
     data = TEXT.replace(b"packed=0", b"packed=1").replace(b"page=0 chnl=15", b"page=0 chnl=4")
     assert_shows(director, load(data.replace(b"chnl=15", b"chnl=1")), white([PAGES[0, ..., 0], PAGES[1, ..., 2]]))

@@ -126,6 +126,25 @@ def test_an_image_that_the_game_could_not_load_is_left_out(open_director, tmp_pa
     assert (replayed(tmp_path / "a.trace")[0] == (*BACKGROUND, 255)).all()
 
 
+def test_an_inherited_painting_and_patches_replay_as_they_looked(open_director, tmp_path):
+    canvas, sheet = RenderTexture((64, 64), clear=False), Texture.from_array(np.zeros((64, 64, 4), np.uint8))
+    brush = canvas.add(Circle(4, y=9, color=(255, 0, 0, 99)))
+    with open_director() as first:
+        for brush.x in (50, 60):
+            first.step()
+    director, live = open_director(trace=tmp_path / "a.trace"), []
+    for texture in canvas.texture, sheet:
+        director.scene.add(Sprite(texture, anchor=(0, 0)))
+    for number in range(1, 5):
+        brush.x = 10 * number
+        sheet.region(number, 5 * number, 4, 4).update(TILE)
+        director.step()
+        live.append(director.screenshot())
+    director.close()
+    assert live[0][-9, [10, 50, 60], 0].tolist() == [99] * 3
+    assert np.array_equal(replayed(tmp_path / "a.trace", [1, 2, 3, 4]), live)
+
+
 def test_a_restart_of_the_renderer_replays_as_it_looked(open_director, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delenv("TANDEM2D_CONNECT")
