@@ -7,11 +7,25 @@ from typing import Any
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Affine, Point, Rect, Vec2, rect_around, seen_through
 from logic_proc.events.event import Event
+from logic_proc.nodes.fields import store
 from logic_proc.nodes.node import Node
+from logic_proc.store.process import process
 from shm.protocol.events import zoom_by
+from shm.protocol.snapping import phase_against
 
 _ZERO = Vec2(0.0, 0.0)
 _WHEEL_REACH = 100.0
+
+
+def _first_corner(node: Node) -> Vec2 | None:
+    """From the node to a corner of its picture, or else of the first one below it, in the world."""
+    waiting = [node]
+    while waiting:
+        each = waiting.pop()
+        if (bounds := each.t2d_local_bounds()) is not None:
+            return each.to_world((bounds.x, bounds.y)) - node.to_world(_ZERO)
+        waiting += reversed(each.children)
+    return None
 
 
 class Camera:
@@ -23,6 +37,7 @@ class Camera:
         self._position: Vec2 | None = None
         self._bounds: Rect | None = None
         self._followed: tuple[Node, float, Vec2] | None = None
+        self._corner: Vec2 | None = None  # of what is followed; found once, or its animation would shake the view
         self._shake_strength = self._shake_duration = self._shake_left = 0.0
         self._pan_button: str | None = None
         self._zoom_range: Vec2 | None = None
@@ -103,6 +118,7 @@ class Camera:
             raise TypeError(f"follow takes a Node or None, not {node!r}")
         settings = arguments.length(smoothing, "smoothing"), arguments.pair(offset, "offset")
         self._followed = None if node is None else (node, *settings)
+        self._corner = None
 
     def shake(self, strength: float = 8, duration: float = 0.4) -> None:
         """Tremble by up to `strength` screen pixels, dying away. `position` is not affected."""
@@ -183,11 +199,22 @@ class Camera:
             if math.isfinite(goal.x + goal.y):
                 glides = smoothing and self._position is not None  # a new scene opens on what it follows
                 self.position = goal + (self.position - goal) * (math.exp(-dt / smoothing) if glides else 0.0)
+                if process.director is not None and process.director.pixel_snap:
+                    self._snap_in_step_with(node, offset)
         if self._shake_left:
             time = self._shake_left = max(0.0, self._shake_left - dt)
             # Sines of unrelated periods look random, and still give the same picture for the same dts.
             jolt = Vec2(math.sin(97 * time) + math.sin(151 * time + 1), math.sin(83 * time + 2) + math.sin(167 * time))
             self._lens.position = self.t2d_centre + jolt * (self._shake_now() / 2)
+
+    def _snap_in_step_with(self, node: Node, offset: Vec2) -> None:
+        """The view and the node are each rounded to whole pixels. Out of step, the node would tremble by one."""
+        if self._corner is None:
+            self._corner = _first_corner(node)
+        x, y = self.t2d_centre + ((self._corner or _ZERO) - offset) * self.zoom
+        if math.isfinite(x + y):
+            store(self._view, "extent_x", phase_against(x))
+            store(self._view, "extent_y", phase_against(y))
 
     def t2d_steer(self, event: Event) -> bool:
         """Moves so that the world point which was under the pointer still is. Says whether the event was for it."""

@@ -96,6 +96,9 @@ class DirectorInterface(Protocol):
     """The process that opened it. A forked child inherits the object, but not the renderer."""
 
     @property
+    def pixel_snap(self) -> bool: ...
+
+    @property
     def size(self) -> tuple[int, int]: ...
 
     @property

@@ -193,9 +193,10 @@ class Planner:
     def _snapped(self, slot: int, matrix: Matrix, outer: Plan) -> tuple[Matrix, tuple[float, float]]:
         """A group moves by whole pixels, so that all in it cross to the next one together. Also gives its rounding."""
         a, b, c, d, x, y = matrix
-        flags, grid = self._mirror.nodes["flags"][slot], outer.viewport.pixel_ratio
+        node, grid = self._mirror.nodes[slot], outer.viewport.pixel_ratio
         true_x, true_y = x + outer.rounding[0], y + outer.rounding[1]
-        x, y = snapped(true_x if flags & DRIFTS_X else x, grid), snapped(true_y if flags & DRIFTS_Y else y, grid)
+        x = snapped((true_x if node["flags"] & DRIFTS_X else x) + float(node["extent_x"]) * grid, grid)
+        y = snapped((true_y if node["flags"] & DRIFTS_Y else y) + float(node["extent_y"]) * grid, grid)
         return (a, b, c, d, x, y), (true_x - x, true_y - y)
 
     def _update_nested(self, plan: Plan, depth: int) -> None:

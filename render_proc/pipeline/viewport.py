@@ -5,6 +5,7 @@ import math
 from typing import NamedTuple, TypeAlias
 
 from render_proc.kernels.declare import struct
+from shm.protocol.snapping import SNAP_BIAS
 
 Matrix: TypeAlias = tuple[float, float, float, float, float, float]  # a, b, c, d, tx, ty
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
@@ -31,8 +32,8 @@ def shifted(matrix: Matrix, origin: tuple[float, float]) -> Matrix:
 
 
 def snapped(position: float, grid: float) -> float:
-    """To the nearest multiple of `grid`. The bias keeps rounding error from deciding at exact halves."""
-    return (position / grid + 0.5 - 1 / 128) // 1 * grid
+    """To the nearest multiple of `grid`."""
+    return (position / grid + 0.5 - SNAP_BIAS) // 1 * grid
 
 
 def invert(matrix: Matrix) -> Matrix | None:

@@ -14,6 +14,7 @@ A batch node owns rows `first` to `first + count` of the element tables, read by
 
 `colors` is straight RGBA. `jumps` changes whenever an element appears somewhere rather than moves there.
 A MESH's points are measured from its node's `extent`, which keeps them small far from the origin.
+Pixel snapping rounds a group's place on the screen, after adding the group's `extent` in logical pixels.
 
 A PATH or a FILL is one shape in its node's colour, and reads no `colors`. Its points are `positions + residues[:2]`
 and its ends `scales + residues[2:]`, summed in float64. `residues` is zero wherever float32 is fine enough.

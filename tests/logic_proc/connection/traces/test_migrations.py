@@ -6,7 +6,8 @@ import numpy as np
 
 from logic_proc.connection.traces.player import Player
 from logic_proc.connection.traces.reader import Trace
-from tandem2d import Blur, ColorMatrix, Group, Rectangle
+from tandem2d import Blur, ColorMatrix, Group, Polygon, Polyline, Rectangle
+from tests.support.compositor import drawn
 from tests.support.trace_scenes import FOLDER
 
 
@@ -24,3 +25,25 @@ def test_the_glsl_of_version_1_effects_becomes_their_names(open_director):
         with contextlib.closing(Player(trace, True)) as player:
             player.seek(1)
             assert np.array_equal(player.screenshot(), director.screenshot())
+
+
+def test_the_triangles_of_version_1_fills_become_edges(open_director):
+    """The stored trace is these four frames."""
+    director, points = open_director((64, 32)), [(0, 12), (11, -10), (0, -4), (-11, -10)]
+    arrow = director.scene.add(Polygon(points, position=(14.3, 16), opacity=128))
+    director.scene.add(Polyline([(52, 4), (60, 16), (52, 28)], 3))
+    other = Polygon(points[::-1], position=(38, 16), rotation=30)
+    expected = [drawn(director)]
+    director.scene.add(other)
+    expected.append(drawn(director))
+    arrow.points = [(-9, -9), (9, -7), (3, 0), (9, 9), (-9, 7)]
+    expected.append(drawn(director))
+    other.stroke = 2
+    expected.append(drawn(director))
+    with (
+        contextlib.closing(Trace(FOLDER / "version-1-polygons.trace")) as trace,
+        contextlib.closing(Player(trace, True)) as player,
+    ):
+        for number in (1, 2, 3, 4, 2, 3):
+            player.seek(number)
+            assert np.abs(player.screenshot()[::-1] - expected[number - 1]).max() <= 1
