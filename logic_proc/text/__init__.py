@@ -1,4 +1,7 @@
-"""Text. A label's way to the screen: layout (wrapping, shaping, directions), glyph_sheets, typesetter."""
+"""Text. The typesetter asks `showing` for each label's real pixels, and has `glyph_quads` build the stale ones.
+
+That goes through layout (wrapping, shaping, directions), rasters and glyph_sheets, and for a faded label flattening.
+"""
 
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.label import Label

@@ -125,6 +125,7 @@ class BitmapFont(Face):
         textures: dict[tuple[int, int | None], Texture] = {}
         self._sources: dict[int, tuple[Texture, tuple[int, ...], float, float]] = {}
         self._regions: dict[int, Texture] = {}
+        self._decoded: dict[int, NDArray[np.uint8]] = {}  # by a page's id, once a faded label has needed it
         for glyph, char in enumerate(chars):
             width, height = (math.ceil(_number(char, key)) for key in ("width", "height"))
             if not (width and height):
@@ -191,11 +192,17 @@ class BitmapFont(Face):
         shown[unseen] = False
         return shaped.take(shown.nonzero()[0])
 
-    def picture(self, glyph: int, size: float, outline: float) -> Picture | None:
+    def picture(self, glyph: int, size: float, outline: float, stretch: float) -> Picture | None:
         if glyph not in self._sources:
             return None
         page, rect, left, bottom = self._sources[glyph]
         if glyph not in self._regions:
             self._regions[glyph] = page.region(*rect)
         scale = size / self.usual_size
-        return Picture(self._regions[glyph], left * scale, bottom * scale, scale)
+        return Picture(self._regions[glyph], left * scale * stretch, bottom * scale, (scale * stretch, scale))
+
+    def pixels(self, picture: Picture) -> NDArray[np.uint8]:
+        page, (x, y, width, height) = picture.texture.t2d_image, picture.texture.t2d_rect
+        if page.t2d_id not in self._decoded:
+            self._decoded[page.t2d_id] = page.decoded()
+        return self._decoded[page.t2d_id][y : y + height, x : x + width]

@@ -12,10 +12,14 @@ _RIGHT_TO_LEFT = re.compile(
 _JOINERS_AND_SOFT_HYPHENS = re.compile("(?<=.)[\xad\u200c\u200d]+")
 
 
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
+
+
 def levels_of(text: str) -> Indices:
     """The level of each character. A newline has the level of the paragraph that it ends."""
     levels = np.zeros(len(text), np.intp)
-    if not text.isascii() and _RIGHT_TO_LEFT.search(text):
+    if has_right_to_left(text):
         start = 0
         for paragraph in text.split("\n"):
             if _RIGHT_TO_LEFT.search(paragraph):

@@ -14,7 +14,7 @@ Codes: TypeAlias = NDArray[np.uint32]  # Unicode code points
 Indices: TypeAlias = NDArray[np.intp]
 Floats: TypeAlias = NDArray[np.float64]
 
-NEWLINE = np.uint32(ord("\n"))
+NEWLINE, TAB, SPACE = (np.uint32(ord(character)) for character in "\n\t ")
 
 
 def to_codes(text: str) -> Codes:
@@ -48,12 +48,12 @@ def joined(parts: Iterable[Shaped]) -> Shaped:
 
 
 class Picture(NamedTuple):
-    """A glyph, scaled by `scale`, with its bottom left this many pixels from the pen on the baseline."""
+    """A glyph, scaled by `scale` along x and y, with its bottom left this many pixels from the pen on the baseline."""
 
     texture: Texture
     left: float
     bottom: float
-    scale: float = 1.0
+    scale: tuple[float, float] = (1.0, 1.0)
 
 
 class Face(ABC):
@@ -71,9 +71,17 @@ class Face(ABC):
     def shape(self, codes: Codes, script: str, right_to_left: bool) -> Shaped:
         """The glyphs, in reading order, of runs that each end in a newline, which has none."""
 
+    def advances(self, run: str, script: str) -> list[float]:
+        """Those of `shape`, for one left-to-right run without its newline."""
+        return self.shape(to_codes(run + "\n"), script, False).advances.tolist()  # type: ignore[no-any-return]
+
     @abstractmethod
-    def picture(self, glyph: int, size: float, outline: float) -> Picture | None:
-        """The glyph at `size` pixels to the em, fattened by `outline` pixels; None if it is blank."""
+    def picture(self, glyph: int, size: float, outline: float, stretch: float) -> Picture | None:
+        """The glyph at `size` pixels to the em, fattened by `outline` pixels, then widened; None if it is blank."""
+
+    def pixels(self, picture: Picture) -> NDArray[np.uint8]:
+        """The RGBA of one of its pictures, unscaled."""
+        return np.asarray(picture.texture.t2d_image.pixels)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

@@ -13,7 +13,7 @@ import numpy as np
 
 from logic_proc.base import file_versions, files
 from logic_proc.text.bitmap_font import BitmapFont
-from logic_proc.text.face import Codes, Face, Indices, Picture
+from logic_proc.text.face import Codes, Face, Indices
 from shm.protocol.errors import AssetError
 
 FaceSource: TypeAlias = str | os.PathLike[str] | BitmapFont
@@ -21,6 +21,8 @@ FontSource: TypeAlias = FaceSource | Sequence[FaceSource] | None
 
 # ISO 15924 tags, numbered as they are met. Digits, punctuation and spaces have none: they take their neighbour's.
 scripts: list[str | None] = [None, "Latn"]
+
+DIGITS_TO_A_TAB = 4
 
 _CLINGS = 255  # in place of a face's number: marks and joiners stay with the character before them
 _FILE_NAME = re.compile(r"(.*\.(?:ttf|otf|ttc|otc|woff2?|fnt|xml|txt)|.*[/\\].*?)(?:#(\d{1,4}))?", re.I | re.S)
@@ -91,9 +93,29 @@ class Font:
         latest_with_script = np.maximum.accumulate(np.arange(len(codes)) * (own_scripts > 0))
         return faces, np.maximum(own_scripts.take(latest_with_script), 1)
 
-    def picture(self, glyph: int, size: float, outline: float) -> Picture | None:
+    def runs(self, line: str) -> list[tuple[Face, str, str]] | None:
+        """The face, script and text of each run that `classify` finds in a short line. None if it has marks."""
+        runs, start, face, script, kinds = [], 0, -1, 1, self._kinds.data
+        for at, code in enumerate(map(ord, line)):
+            kind = kinds[code] = kinds[code] or self._kind_of(code)
+            if kind >> 8 != face or 0 != kind & 255 != script:
+                if kind >> 8 == _CLINGS:
+                    return None
+                if at:
+                    runs.append((self.faces[face - 1], scripts[script] or "", line[start:at]))
+                start, face, script = at, kind >> 8, kind & 255 or script
+        return [*runs, (self.faces[face - 1], scripts[script] or "", line[start:])] if line else []
+
+    @functools.cached_property
+    def tab_width(self) -> float:
+        """Ems from one tab stop to the next."""
+        zero = sum(self.faces[self._face_for(ord("0"))].advances("0", "Latn"))
+        return DIGITS_TO_A_TAB * (zero if zero > 0 else 0.5)
+
+    def locate(self, glyph: int) -> tuple[Face, int]:
+        """The face that a glyph belongs to, and its number there."""
         number = sum(first <= glyph for first in self.first_glyphs) - 1
-        return self.faces[number].picture(glyph - self.first_glyphs[number], size, outline)
+        return self.faces[number], glyph - self.first_glyphs[number]
 
 
 def font_for(source: FontSource) -> Font:

@@ -1,59 +1,80 @@
 """The glyphs rasterised so far. A sheet lives while a label shows it, or while it is among the latest used."""
 
 import weakref
-from typing import Any, Self, TypeAlias
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic_proc.resources.texture import Texture
-from logic_proc.text.face import Indices, Picture
+from logic_proc.text.face import Floats, Indices, Picture
 from logic_proc.text.font import Font
 from shm.protocol.tables import grown
 
 MAX_SPARE_SHEETS = 64
 MAX_SPARE_BYTES = 16 << 20
 
-_Key: TypeAlias = tuple[Font, float, float, bool]
+# The columns of a glyph's row. The region is 0 for a blank glyph; the rest is in real pixels.
+REGION, LEFT, BOTTOM, SCALE_X, SCALE_Y, WIDTH = range(6)
+
+
+class SheetKey(NamedTuple):
+    font: Font
+    width: float  # real pixels to the em, along x
+    height: float
+    outline: float
+    is_hollow: bool
 
 
 class Sheet:
-    """One font at one size in real pixels, with one outline. Its columns have an entry for each glyph met."""
+    """One font at one size in real pixels, with one outline."""
 
-    def __init__(self, key: _Key) -> None:
-        self._key = key
+    def __init__(self, key: SheetKey) -> None:
+        self.key = key
         self._entries = np.zeros(0, np.int32)  # by glyph; 0 until it is met
-        self._textures: list[Texture | None] = [None]
-        self.regions = np.zeros(1, np.uint32)  # 0 for a blank glyph
-        self.corners = np.zeros((1, 2), np.float32)
-        self.scales = np.zeros((1, 2), np.float32)
+        self._rows = np.full((1, 6), -1.0)  # by entry
+        self.pictures: dict[int, Picture | None] = {}  # by glyph
+        self.overlaps: dict[tuple[int, ...], bool] = {}  # by two glyphs and the offset between them
         self.bytes = 0
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
-    def entries(self, glyphs: Indices) -> Indices:
-        self._entries = grown(self._entries, self._key[0].first_glyphs[-1])
-        entries = self._entries.take(glyphs)
-        if not entries.all():
-            for glyph in dict.fromkeys(glyphs[entries == 0].tolist()):
-                self._add(glyph)
-            entries = self._entries.take(glyphs)
-        return entries.astype(np.intp)
+    def known_rows(self, glyphs: Indices) -> Floats:
+        """A row for each glyph, which is negative if that has yet to be added."""
+        if len(self._entries) < self.key.font.first_glyphs[-1]:
+            self._entries = grown(self._entries, self.key.font.first_glyphs[-1])
+        return self._rows.take(self._entries.take(glyphs), axis=0)
 
-    def _add(self, glyph: int) -> None:
-        font, size, outline, is_hollow = self._key
-        picture, entry = font.picture(glyph, size, outline), len(self._textures)
-        if is_hollow and picture is not None and (hole := font.picture(glyph, size, 0)) is not None:
+    def missing(self, glyphs: Indices) -> list[int]:
+        return [*dict.fromkeys(glyphs[self.known_rows(glyphs)[:, REGION] < 0].tolist())]
+
+    def bytes_to_add(self, count: int) -> float:
+        """About what that many more glyphs would take, if each filled its em."""
+        _, width, height, outline, _ = self.key
+        return 4 * count * (height + 2 * outline) ** 2 * width / height
+
+    def add(self, glyph: int) -> None:
+        font, width, height, outline, is_hollow = self.key
+        (face, number), entry = font.locate(glyph), len(self.pictures) + 1
+        picture = face.picture(number, height, outline, width / height)
+        if is_hollow and picture is not None and (hole := face.picture(number, height, 0, width / height)) is not None:
             picture = _hollowed(picture, hole)
-        self.regions, self.corners, self.scales = (
-            grown(column, entry + 1) for column in (self.regions, self.corners, self.scales)
-        )
+        self._rows = grown(self._rows, entry + 1)
         if picture is not None:
             texture, left, bottom, scale = picture
-            self.regions[entry], self.corners[entry], self.scales[entry] = texture.t2d_id, (left, bottom), scale
+            self._rows[entry] = texture.t2d_id, left, bottom, *scale, texture.size[0] * scale[0]
             self.bytes += 4 * texture.size[0] * texture.size[1]
-        self._textures.append(picture.texture if picture else None)
-        self._entries[glyph] = entry
+        self.pictures[glyph], self._entries[glyph] = picture, entry
+
+    def pixels(self, glyph: int, picture: Picture) -> NDArray[np.uint8]:
+        return self.key.font.locate(glyph)[0].pixels(picture)
+
+
+def known_rows(sheets: Sequence[Sheet], glyphs: Sequence[Indices]) -> Floats:
+    """The rows of each sheet's glyphs, one sheet after another."""
+    return np.concatenate([*map(Sheet.known_rows, sheets, glyphs)])
 
 
 def _hollowed(outer: Picture, hole: Picture) -> Picture:
@@ -67,17 +88,21 @@ def _hollowed(outer: Picture, hole: Picture) -> Picture:
     return outer._replace(texture=Texture.from_array(pixels, filter="linear"))
 
 
-_living: weakref.WeakValueDictionary[_Key, Sheet] = weakref.WeakValueDictionary()
-_latest: dict[_Key, Sheet] = {}  # oldest first
+_living: weakref.WeakValueDictionary[SheetKey, Sheet] = weakref.WeakValueDictionary()
+_latest: dict[SheetKey, Sheet] = {}  # oldest first
 
 
-def sheet_for(font: Font, size: float, outline: float, *, is_hollow: bool = False) -> Sheet:
+def sheet_for(font: Font, width: float, height: float, outline: float, is_hollow: bool = False) -> Sheet:
     """Sizes go in quarters of a pixel, which nobody can tell apart, so that a size that pulses finds its sheets."""
-    key = font, max(1.0, round(size * 4) / 4), round(outline * 4) / 4, is_hollow
+    key = SheetKey(font, round(width * 4) / 4, round(height * 4) / 4, round(outline * 4) / 4, is_hollow)
     sheet = _living.get(key) or _living.setdefault(key, Sheet(key))
     _latest.pop(key, None)
     _latest[key] = sheet
     return sheet
+
+
+def bytes_held() -> int:
+    return sum(sheet.bytes for sheet in _living.values())
 
 
 def trim() -> None:

@@ -13,8 +13,9 @@ from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import Field, raise_flag, setting, store
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.font import FontSource, font_for
-from logic_proc.text.layout import ALIGNMENTS, Style, lay_out
-from logic_proc.text.typesetter import PAINT, typesetter
+from logic_proc.text.glyph_quads import PAINT
+from logic_proc.text.layout import ALIGNMENTS, Style, measure
+from logic_proc.text.typesetter import typesetter
 from shm.protocol import rows
 
 MAX_CHARACTERS = 1_000_000
@@ -107,6 +108,7 @@ class Label(Anchored):
 
     def __init__(self, text: str = "", **attributes: Unpack[LabelKeywords]) -> None:
         self.t2d_text, self.t2d_style = "", _shared(Style(font_for(None)))
+        self.t2d_sheets = None
         self.t2d_changed()
         typesetter.enrol(self)
         raise_flag(self, rows.ON_GRID)
@@ -123,8 +125,8 @@ class Label(Anchored):
         if value != self.t2d_text:
             if len(value) > MAX_CHARACTERS:
                 raise ValueError(f"the text has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}")
-            self.t2d_text = value
             _mark_stale(self.t2d_slot)
+            self.t2d_text = value
 
     @property
     def font(self) -> FontSource:
@@ -138,10 +140,9 @@ class Label(Anchored):
 
     @property
     def size(self) -> Vec2:
-        """The box of the lines in whole pixels, without outline or shadow: unscaled, and known at once."""
+        """The box of the lines without outline or shadow: unscaled, and known at once."""
         if self._t2d_measured is None or self._t2d_measured[:2] != (self.t2d_text, self.t2d_style):
-            layout = lay_out(self.t2d_style, [self.t2d_text])
-            self._t2d_measured = self.t2d_text, self.t2d_style, Vec2(int(layout.widths[0]), int(layout.heights[0]))
+            self._t2d_measured = self.t2d_text, self.t2d_style, Vec2(*measure(self.t2d_style, self.t2d_text))
         return self._t2d_measured[2]
 
     def t2d_local_bounds(self) -> Rect:
@@ -152,8 +153,8 @@ class Label(Anchored):
         if style.outline and any(isinstance(face, BitmapFont) for face in style.font.chosen):
             raise ValueError("a BitmapFont cannot take an outline; add it in the tool that made the font")
         if style != self.t2d_style:
-            self.t2d_style = style
             _mark_stale(self.t2d_slot)
+            self.t2d_style = style
 
     def t2d_changed(self) -> None:
         # The row's anchor would apply to each glyph, so the label's own is worked into their places.

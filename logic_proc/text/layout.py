@@ -1,19 +1,29 @@
 """Where each glyph of many texts goes, in logical pixels. Nothing here depends on the display."""
 
+import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from logic_proc.text.directions import levels_of
-from logic_proc.text.face import NEWLINE, Floats, Indices, column, to_codes
+from logic_proc.text.directions import has_right_to_left, levels_of
+from logic_proc.text.face import NEWLINE, TAB, Floats, Indices, column, to_codes
 from logic_proc.text.font import Font
 from logic_proc.text.shaping import shape
 from logic_proc.text.wrapping import wrap
 
 # The share of a line's spare width that goes to its left. "start" is left, or right for right-to-left text.
-ALIGNMENTS = {"start": None, "left": 0.0, "center": 0.5, "right": 1.0}
+ALIGNMENTS = {"start": -1.0, "left": 0.0, "center": 0.5, "right": 1.0}
+
+# Boxes and baselines lie on whole pixels. A smaller font than this is meant to be zoomed, and gets a finer grid.
+_LEAST_SIZE_ON_PIXELS = 6
+_FINE_STEPS_TO_AN_EM = 1024
+# Advances are whole numbers of these parts of a step. They add up exactly, whatever text is laid out before.
+_PARTS = 4096
+_SLACK = 0.01  # steps by which a line may pass its box
+_SHORT = 200  # characters
 
 _LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
@@ -21,7 +31,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Style(NamedTuple):
-    """What labels must share to be laid out together."""
+    """A label's settings, apart from its text, colours and anchor."""
 
     font: Font
     font_size: float | None = None
@@ -57,48 +67,96 @@ def _is_plain(text: str) -> bool:
 
 
 def _cleaned(text: str) -> str:
-    text = _CONTROL.sub("", _LINE_BREAK.sub("\n", text)).expandtabs(4)
+    text = _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
     return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
 
 
-def lay_out(style: Style, texts: list[str]) -> Layout:
-    """All the texts go through as one, a line after a line, so a numpy call serves them all."""
-    font, size = style.font, style.size
+def _grid(style: Style) -> tuple[float, float, int, int, int]:
+    """The pixels in a step of the style's grid. Then in steps: the em, a line's ascent and height, and the pitch."""
+    size, face = style.size, style.font.main
+    em = size if size >= _LEAST_SIZE_ON_PIXELS else _FINE_STEPS_TO_AN_EM
+    height = (face.ascent + face.descent) * em
+    pitch = (height + face.line_gap * em) * style.line_spacing
+    return size / em, em, round(face.ascent * em), round(height), round(pitch)
+
+
+def measure(style: Style, text: str) -> tuple[float, float]:
+    """The box that `lay_out` gives one text. A few simple lines need only their advances, and no arrays."""
+    step, em, _, height, pitch = _grid(style)
+    lines = _simple_line_widths(style.font, text, em * _PARTS)
+    if lines and (style.max_width is None or max(lines) / _PARTS * step < style.max_width - _SLACK * step):
+        box = max(0, math.ceil(max(lines) / _PARTS - _SLACK)) * step, ((len(lines) - 1) * pitch + height) * step
+    else:
+        layout = lay_out([style], [1], [text])
+        box = float(layout.widths[0]), float(layout.heights[0])
+    return (int(box[0]), int(box[1])) if step == 1 else box
+
+
+def _simple_line_widths(font: Font, text: str, parts_to_an_em: float) -> list[int] | None:
+    """None for a long text, or one with tabs, marks or right-to-left letters."""
+    if len(text) > _SHORT or "\t" in text or has_right_to_left(text):
+        return None
+    widths = []
+    for line in (text if _is_plain(text) else _cleaned(text)).split("\n"):
+        if (runs := font.runs(line)) is None:
+            return None
+        widths.append(
+            sum([round(each * parts_to_an_em) for face, script, run in runs for each in face.advances(run, script)])
+        )
+    return widths
+
+
+def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str]) -> Layout:
+    """The styles share a font, and each is that of the next so many texts.
+
+    All the texts go through as one, a line after a line, so a numpy call serves them all.
+    """
+    font = styles[0].font
+    settings = [
+        (*_grid(style), ALIGNMENTS[style.align], math.inf if style.max_width is None else style.max_width / style.size)
+        for style in styles
+    ]
+    steps, ems, ascents, heights, pitches, shares, limits = np.array(settings).T.repeat(counts, axis=1)
     if not _is_plain("".join(texts)):
         texts = [text if _is_plain(text) else _cleaned(text) for text in texts]
     whole = "\n".join(texts) + "\n"
     text_ends = column([*map(len, texts)]).cumsum() + np.arange(len(texts))
     codes, levels = to_codes(whole), levels_of(whole)
     shaped = shape(font, codes, levels)
-    line_ends = line_origins = (codes == NEWLINE).nonzero()[0]
-    if style.max_width is not None and (wrapped := wrap(font, codes, levels, shaped, style.max_width / size)):
+    line_ends = (codes == NEWLINE).nonzero()[0]
+    line_texts = text_ends.searchsorted(line_ends)
+    if limits.min() < math.inf and (wrapped := wrap(font, codes, levels, shaped, limits.take(line_texts))):
         codes, origins = wrapped
         levels, line_ends = levels.take(origins), (codes == NEWLINE).nonzero()[0]
-        shaped, line_origins = shape(font, codes, levels), origins.take(line_ends)
+        shaped, line_texts = shape(font, codes, levels), text_ends.searchsorted(origins.take(line_ends))
 
     line_numbers = np.arange(len(line_ends))
     lines = line_numbers.repeat(line_ends - np.concatenate(([-1], line_ends[:-1]))).take(shaped.clusters)
-    # Whole 1/4096ths add up exactly, so a text comes out the same whatever is laid out before it.
-    advances = np.rint(shaped.advances * (size * 4096)) / 4096
+    line_steps = steps.take(line_texts)
+    glyph_ems, glyph_steps = ems.take(line_texts).take(lines), line_steps.take(lines)
+    advances = np.rint(shaped.advances * (glyph_ems * _PARTS)) / _PARTS
     line_widths = np.bincount(lines, advances, len(line_ends))
     pens = advances.cumsum() - advances - (line_widths.cumsum() - line_widths).take(lines)
 
-    line_texts = text_ends.searchsorted(line_origins)
     line_counts = np.bincount(line_texts)
     first_lines = line_counts.cumsum() - line_counts
-    widths = np.ceil(np.maximum.reduceat(line_widths, first_lines) - 0.01).clip(0)
-    share = levels.take(line_ends) & 1 if ALIGNMENTS[style.align] is None else ALIGNMENTS[style.align]
-    face = font.main
-    line_height = (face.ascent + face.descent) * size
-    pitch = round((line_height + face.line_gap * size) * style.line_spacing)
+    widths = np.maximum(np.ceil(np.maximum.reduceat(line_widths, first_lines) - _SLACK), 0)
+    shares = shares.take(line_texts)
+    line_x = (widths.take(line_texts) - line_widths) * np.where(shares < 0, levels.take(line_ends) & 1, shares)
+    line_y = (first_lines.take(line_texts) - line_numbers) * pitches.take(line_texts) - ascents.take(line_texts)
+    if "\t" in whole:  # a line's start and its glyphs are rounded apart when drawn, which would make columns ragged
+        tabbed = line_ends.searchsorted((codes == TAB).nonzero()[0])
+        indents = np.zeros(len(line_x))
+        indents[tabbed], line_x[tabbed] = line_x[tabbed], 0
+        pens = pens + indents.take(lines)
     return Layout(
-        widths,
-        (line_counts - 1.0) * pitch + round(line_height),
+        widths * steps,
+        ((line_counts - 1.0) * pitches + heights) * steps,
         line_texts,
-        (widths.take(line_texts) - line_widths) * share,
-        (first_lines.take(line_texts) - line_numbers) * float(pitch) - round(face.ascent * size),
+        line_x * line_steps,
+        line_y * line_steps,
         shaped.glyphs,
         lines,
-        pens + shaped.x_offsets * size,
-        shaped.y_offsets * size,
+        (pens + shaped.x_offsets * glyph_ems) * glyph_steps,
+        shaped.y_offsets * glyph_ems * glyph_steps,
     )

@@ -66,13 +66,21 @@ class OutlineFace(Face):
             self._shapers[script, right_to_left] = RepeatShaper(partial(self._shape_text, script, right_to_left))
         return self._shapers[script, right_to_left](codes)
 
-    def _shape_text(self, script: str, right_to_left: bool, text: str) -> Shaped:
+    def advances(self, run: str, script: str) -> list[float]:
+        em = self._em
+        return [place.x_advance * em for place in self._shaped_buffer(script, False, run).glyph_positions]
+
+    def _shaped_buffer(self, script: str, right_to_left: bool, text: str) -> hb.Buffer:
         buffer = hb.Buffer()
         buffer.add_str(text)
         buffer.script, buffer.direction = script, "rtl" if right_to_left else "ltr"
         # Or a mark at the start of a run would join the cluster of the newline before it.
         buffer.cluster_level = hb.BufferClusterLevel.MONOTONE_CHARACTERS
         hb.shape(self._shaper, buffer)
+        return buffer
+
+    def _shape_text(self, script: str, right_to_left: bool, text: str) -> Shaped:
+        buffer = self._shaped_buffer(script, right_to_left, text)
         infos, places = buffer.glyph_infos, buffer.glyph_positions or []
         if right_to_left:
             infos, places = infos[::-1], places[::-1]
@@ -86,7 +94,7 @@ class OutlineFace(Face):
         advances = column([place.x_advance for place in places]) * self._em
         return Shaped(glyphs, column([info.cluster for info in infos]), advances, x_offsets, y_offsets)
 
-    def picture(self, glyph: int, size: float, outline: float) -> Picture | None:
+    def picture(self, glyph: int, size: float, outline: float, stretch: float) -> Picture | None:
         with files.loading(self._path):
             if size != self._size:
                 self._rasteriser.set_char_size(round(size * 64))
@@ -97,6 +105,9 @@ class OutlineFace(Face):
             shape = self._rasteriser.glyph.get_glyph()
             if outline:
                 _fatten(shape, outline)
+            if stretch != 1:
+                matrix = freetype.Matrix(round(stretch * 0x10000), 0, 0, 0x10000)
+                freetype.FT_Glyph_Transform(shape._FT_Glyph, ctypes.byref(matrix), None)
             rendered = shape.to_bitmap(freetype.FT_RENDER_MODE_NORMAL, None, destroy=True)
         bitmap = rendered.bitmap
         # The public `buffer` builds a list, a pixel at a time.

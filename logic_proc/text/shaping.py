@@ -1,14 +1,34 @@
 """From characters to glyphs, for any number of lines at once: one call for each face, script and direction."""
 
+import math
+
 import numpy as np
 
 from logic_proc.text.directions import places_from_left
-from logic_proc.text.face import NEWLINE, Codes, Indices, Shaped, joined
+from logic_proc.text.face import NEWLINE, SPACE, TAB, Codes, Indices, Shaped, joined
 from logic_proc.text.font import Font, scripts
 
 
 def shape(font: Font, codes: Codes, levels: Indices) -> Shaped:
     """The glyphs of lines that each end in a newline: line after line, and from left to right."""
+    is_tab = codes == TAB
+    if not is_tab.any():
+        return _shape_lines(font, codes, levels)
+    shaped = _shape_lines(font, np.where(is_tab, SPACE, codes), levels)
+    # Stops are counted in reading order, so from the right in a right-to-left paragraph.
+    widths = np.bincount(shaped.clusters, shaped.advances, len(codes)) * ~is_tab
+    ends = (is_tab | (codes == NEWLINE)).nonzero()[0]
+    cells = np.add.reduceat(widths, np.append(0, ends[:-1] + 1))
+    widths[ends] = [to_tab_stop(font, cell) for cell in cells.tolist()]  # each cell starts at a stop
+    return shaped._replace(advances=np.where(is_tab[shaped.clusters], widths[shaped.clusters], shaped.advances))
+
+
+def to_tab_stop(font: Font, pen: float) -> float:
+    """The ems from `pen` to the next stop. From a stop, that is the whole way to another."""
+    return (math.floor(pen / font.tab_width + 1e-6) + 1) * font.tab_width - pen
+
+
+def _shape_lines(font: Font, codes: Codes, levels: Indices) -> Shaped:
     faces, script_numbers = font.classify(codes)
     is_newline = codes == NEWLINE
     kinds = faces << 9 | script_numbers << 1 | levels & 1

@@ -8,25 +8,11 @@ import freetype
 import numpy as np
 import pytest
 
-from logic_proc.text import glyph_sheets, outline_face
+from logic_proc.text import glyph_sheets
 from logic_proc.text.installed import BUNDLED
 from tandem2d import AssetError, Label, Node, Rectangle, RenderTexture, Scene, Sprite, StatsOverlay, Texture, actions
 
 pytestmark = pytest.mark.pictures
-
-
-@pytest.fixture
-def wide(open_director):
-    return open_director((256, 96))
-
-
-@pytest.fixture
-def rasterised(monkeypatch):
-    """Every call to the rasteriser, from empty caches."""
-    calls, picture = [], outline_face.OutlineFace.picture
-    monkeypatch.setattr(outline_face.OutlineFace, "picture", lambda *given: calls.append(given) or picture(*given))
-    monkeypatch.setattr(glyph_sheets, "_living", weakref.WeakValueDictionary())
-    return calls
 
 
 def shot(director):
@@ -135,9 +121,10 @@ def test_outline_and_shadow_lie_behind_all_the_glyphs(wide):
 
 
 def test_a_new_pixel_ratio_rasterises_live_labels_again(director, monkeypatch):
-    label = director.scene.add(Label("g", scale=2, position=(32, 32)))  # the scale stands in for the display's
+    label = director.scene.add(Label("g", scale=2, position=(32, 32)))
+    monkeypatch.setattr(director.t2d_state, "pixel_ratio", 0.5)  # the renderer's own stays at 1
     blurred, size = ink(shot(director)), label.size
-    monkeypatch.setattr(director.t2d_state, "pixel_ratio", 2.0)
+    monkeypatch.setattr(director.t2d_state, "pixel_ratio", 1.0)
     sharp, expected = ink(shot(director))[..., 0], ink(freetype_glyph("g", 32)[0][..., None])[..., 0]
     assert np.abs(sharp - expected).max() <= 1 and blurred.shape[:2] != sharp.shape
     assert Label("g").size == size
@@ -178,7 +165,7 @@ def test_glyph_memory_stays_bounded_while_sizes_change(director, monkeypatch):
 
 def test_a_huge_size_is_magnified_from_a_bounded_raster(wide, rasterised):
     picture = alone(wide, Label("l", font_size=5000, position=(128, 48)))
-    assert picture.min() == 255 and [size for _, _, size, _ in rasterised] == [512]
+    assert picture.min() == 255 and [size for _, _, size, *_ in rasterised] == [512]
 
 
 def test_a_label_outlives_its_director_and_is_freed_when_dropped(open_director):

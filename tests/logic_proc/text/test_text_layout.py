@@ -9,7 +9,7 @@ import uharfbuzz as hb
 
 from logic_proc.text import installed
 from logic_proc.text.font import font_for
-from logic_proc.text.layout import Style, lay_out
+from logic_proc.text.layout import Style, lay_out, measure
 from tandem2d import AssetError, Label
 
 HEBREW = "אבג"
@@ -28,7 +28,7 @@ def needs_family(name):
 
 
 def laid(text, font=None, **style):
-    return lay_out(Style(font_for(font), **style), [text])
+    return lay_out([Style(font_for(font), **style)], [1], [text])
 
 
 def read_back(text, **style):
@@ -64,7 +64,7 @@ def test_many_numbers_together_are_shaped_as_each_is_alone(family, extra):
     needs_family(family)
     random = np.random.default_rng(3)
     texts = ["".join(random.choice([*"0123456789" * 3, *" .,:/-AVTfi"], 12)) for _ in range(60)] + [extra, "", "7"]
-    together = lay_out(Style(font_for(family)), texts)
+    together = lay_out([Style(font_for(family))], [len(texts)], texts)
     apart = [laid(text, family) for text in texts]
     for name in ("glyphs", "x", "y", "widths", "line_y"):
         assert np.array_equal(getattr(together, name), np.concatenate([getattr(each, name) for each in apart]))
@@ -72,7 +72,7 @@ def test_many_numbers_together_are_shaped_as_each_is_alone(family, extra):
 
 @pytest.mark.parametrize(
     ("odd", "clean"),
-    [("a\r\nb\rc", "a\nb\nc"), ("\ufeffa\0b", "ab"), ("a\tb", "a   b"), ("e\u0301", "é"), ("\udc80", "\ufffd")],
+    [("a\r\nb\rc", "a\nb\nc"), ("\ufeffa\0b", "ab"), ("e\u0301", "é"), ("\udc80", "\ufffd")],
     ids=ascii,
 )
 def test_text_as_files_hold_it_is_laid_out_like_clean_text(odd, clean):
@@ -203,3 +203,44 @@ def test_a_bad_font_file_is_named_with_the_cause(tmp_path, length, suffix, cause
         path.write_bytes(installed.BUNDLED.read_bytes()[:length])
     with pytest.raises(AssetError, match=rf"bad\.ttf.*{cause}"):
         Label("x", font=f"{path}{suffix}")
+
+
+def places(text, character, **style):
+    """Where each such character is in the box, in tab stops from the left."""
+    layout = laid(text, font_size=1000, **style)
+    found = layout.glyphs == laid(character).glyphs[0]
+    return ((layout.x + layout.line_x[layout.lines])[found] / Label("0000", font_size=1000).size.x).round(3).tolist()
+
+
+def test_tabs_go_to_stops_four_digits_apart():
+    assert places("HP\t|\nLv\t|\n\t\t|\n0000\t|\nЖ\t|\t|", "|") == [1, 1, 2, 2, 1, 2]
+    assert len(set(places("HP\t|\nLv\t|\na much longer line", "|", align="right"))) == 1
+
+
+def test_tab_stops_count_from_the_start_of_a_wrapped_line():
+    assert places("mmmmmm mmmm\t|", "|", max_width=6000) == [2]
+    random = np.random.default_rng(2)
+    for width in random.integers(20, 200, 30).tolist():
+        assert Label("".join(random.choice([*"abAV!) \t\t"], 80)), max_width=width).size.x <= width
+
+
+def test_tab_stops_count_from_the_right_in_right_to_left_text():
+    needs(HEBREW)
+    text = f"א\tד\n{HEBREW}\tד"
+    width, letter, stop = (Label(each, font_size=1000).size.x for each in (text, "ד", "0000"))
+    assert places(text, "ד") == pytest.approx([(width - letter) / stop - 1] * 2, abs=2e-3)
+
+
+def test_texts_of_many_styles_are_laid_out_and_measured_as_each_is_alone():
+    random = np.random.default_rng(4)
+    alphabets = ["AVTo.fi 019", "AV Жук, 7\n", "ab \t\u0301汉"]
+    texts = ["".join(random.choice([*alphabets[n % 3]], random.integers(20))) for n in range(90)]
+    styles = [
+        Style(font_for(None), [0.3, 11.5, 16, 40][n % 4], [None, 2, 90, 150, None][n % 5], "center", 1 + n % 7 / 9)
+        for n in range(90)
+    ]
+    together = lay_out(styles, [1] * 90, texts)
+    apart = [lay_out([style], [1], [text]) for style, text in zip(styles, texts, strict=True)]
+    for name in ("glyphs", "x", "y", "widths", "heights", "line_x", "line_y"):
+        assert np.allclose(getattr(together, name), np.concatenate([getattr(each, name) for each in apart]), 0, 1e-9)
+    assert [*map(measure, styles, texts)] == [*zip(together.widths, together.heights, strict=True)]

@@ -1,0 +1,159 @@
+"""A label as one texture. Its quads would each fade alone, and show through one another where they overlap."""
+
+import weakref
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from logic_proc.resources.texture import Texture
+from logic_proc.text.face import Floats, Indices, Picture
+from logic_proc.text.glyph_sheets import LEFT, WIDTH, Sheet
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Canvas
+
+MAX_SIDE = 8192
+MAX_BYTES = 128 << 20  # of all flattened labels together
+
+_WHITE = 255, 255, 255, 255
+_NEIGHBOURS = 3  # marks may come between two letters that join
+_UNSEEN = 0.1 * 255 * 255  # two alphas whose product is less change a faded pixel by under 3%
+_MOST_REMEMBERED_PAIRS = 1 << 14
+
+Glyphs = Sequence[tuple[int, int, int]]  # each one's number, and its pen in real pixels
+
+
+class Coat(NamedTuple):
+    """All the glyphs once, as shadow, outline or fill."""
+
+    sheet: Sheet
+    color: tuple[int, ...]
+    shift: tuple[int, int] = (0, 0)
+
+
+class _Stamp(NamedTuple):
+    sheet: Sheet
+    glyph: int
+    picture: Picture
+    left: int
+    bottom: int
+    right: int
+    top: int
+
+    def image(self) -> "Canvas":
+        from PIL import Image
+
+        is_nearest = self.picture.texture.filter == "nearest"
+        return Image.fromarray(self.sheet.pixels(self.glyph, self.picture)).resize(
+            (self.right - self.left, self.top - self.bottom),
+            Image.Resampling.NEAREST if is_nearest else Image.Resampling.BILINEAR,
+        )
+
+    def alpha_within(self, left: int, bottom: int, right: int, top: int) -> np.ndarray:
+        alpha = np.asarray(self.image())[self.top - top : self.top - bottom, left - self.left : right - self.left, 3]
+        return alpha.astype(np.int32)
+
+
+def _stamps(sheet: Sheet, glyphs: Glyphs, shift: tuple[int, int] = (0, 0)) -> list[_Stamp]:
+    stamps = []
+    for glyph, x, y in glyphs:
+        if (picture := sheet.pictures[glyph]) is not None:
+            left, bottom = x + shift[0] + round(picture.left), y + shift[1] + round(picture.bottom)
+            (width, height), (across, up) = picture.texture.size, picture.scale
+            right, top = left + max(1, round(width * across)), bottom + max(1, round(height * up))
+            stamps.append(_Stamp(sheet, glyph, picture, left, bottom, right, top))
+    return stamps
+
+
+def _share_ink(first: _Stamp, second: _Stamp) -> bool:
+    left, bottom = max(first.left, second.left), max(first.bottom, second.bottom)
+    box = left, bottom, min(first.right, second.right), min(first.top, second.top)
+    return box[2] > left and box[3] > bottom and (first.alpha_within(*box) * second.alpha_within(*box)).max() > _UNSEEN
+
+
+def overlapping(
+    sheets: Sequence[Sheet], owners: Indices, glyphs: Indices, x: Floats, y: Floats, rows: Floats
+) -> set[int]:
+    """The labels in which a glyph's ink lies on a neighbour's, as in joined scripts and many bitmap fonts.
+
+    `sheets` has each label's. The arrays have each glyph's label, number, pen and row in that sheet.
+    """
+    found, lefts = set(), x + rows[:, LEFT]
+    rights = lefts + rows[:, WIDTH]
+    for apart in range(1, _NEIGHBOURS + 1):
+        is_close = (lefts[apart:] < rights[:-apart]) & (lefts[:-apart] < rights[apart:])
+        a = (is_close & (owners[apart:] == owners[:-apart])).nonzero()[0]
+        b = a + apart
+        pairs = np.array([glyphs[a], glyphs[b], x[b] - x[a], y[b] - y[a]], np.int64).tolist()
+        for owner, pair in zip(owners[a].tolist(), zip(*pairs, strict=True), strict=True):
+            known = sheets[owner].overlaps
+            if (overlap := known.get(pair)) is None:
+                if len(known) > _MOST_REMEMBERED_PAIRS:
+                    known.clear()
+                overlap = known[pair] = _share_ink(*_stamps(sheets[owner], [(pair[0], 0, 0), pair[1:]]))
+            if overlap:
+                found.add(owner)
+    return found
+
+
+class Flat:
+    """A flattened label, with its bottom left in real pixels. Labels that look the same share one."""
+
+    bytes_held = 0
+
+    def __init__(self, texture: Texture, left: int, bottom: int) -> None:
+        self.texture, self.left, self.bottom = texture, left, bottom
+        self._bytes = 4 * texture.size[0] * texture.size[1]
+        Flat.bytes_held += self._bytes
+
+    def __del__(self) -> None:
+        type(self).bytes_held -= self._bytes
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Flat":
+        return self
+
+
+_living: weakref.WeakValueDictionary[Hashable, Flat] = weakref.WeakValueDictionary()
+
+
+def flatten(glyphs: Glyphs, shadow: Coat | None, outline: Coat | None, fill: Coat) -> Flat | None:
+    """None if it would be past the limits."""
+    coats = [coat for coat in (shadow, outline, fill) if coat is not None]
+    key = tuple(glyphs), shadow is None, *[(coat.sheet.key, *coat[1:]) for coat in coats]
+    if (flat := _living.get(key)) is not None:
+        return flat
+    stamps = [_stamps(coat.sheet, glyphs, coat.shift) for coat in coats]
+    *_, lefts, bottoms, rights, tops = zip(*[stamp for each in stamps for stamp in each], strict=True)
+    left, bottom, top = min(lefts), min(bottoms), max(tops)
+    size = max(rights) - left, top - bottom
+    if max(size) > MAX_SIDE or Flat.bytes_held + 4 * size[0] * size[1] > MAX_BYTES:
+        return None
+    from PIL import Image, ImageChops
+
+    def painted(stamps: list[_Stamp], color: tuple[int, ...]) -> "Canvas":
+        canvas, images = Image.new("RGBA", size), {}
+        for stamp in stamps:
+            if stamp.glyph not in images:
+                images[stamp.glyph] = _tinted(stamp.image(), color)
+            canvas.alpha_composite(images[stamp.glyph], (stamp.left - left, top - stamp.top))
+        return canvas
+
+    # Outline and fill each take their alpha once they are whole, so that they are even where glyphs meet.
+    whole = Image.new("RGBA", size) if shadow is None else painted(stamps[0], shadow.color)
+    if outline is not None:
+        whole.alpha_composite(_tinted(painted(stamps[-2], (*outline.color[:3], 255)), (*_WHITE[:3], outline.color[3])))
+    letters, alpha = painted(stamps[-1], (*fill.color[:3], 255)), fill.color[3]
+    if alpha < 255:  # translucent letters show what is behind the label, not its outline and shadow
+        kept = letters.getchannel("A").point(lambda ink: round(255 * (255 - ink) / (255 - ink * alpha / 255)))
+        whole = ImageChops.multiply(whole, Image.merge("RGBA", (*[Image.new("L", size, 255)] * 3, kept)))
+    whole.alpha_composite(_tinted(letters, (*_WHITE[:3], alpha)))
+    texture = Texture.from_array(np.asarray(whole), filter=stamps[-1][0].picture.texture.filter)
+    flat = _living[key] = Flat(texture, left, bottom)
+    return flat
+
+
+def _tinted(image: "Canvas", color: tuple[int, ...]) -> "Canvas":
+    from PIL import Image, ImageChops
+
+    return image if color == _WHITE else ImageChops.multiply(image, Image.new("RGBA", image.size, color))
