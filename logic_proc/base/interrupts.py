@@ -12,8 +12,10 @@ from types import CodeType, FrameType
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 _PROTECTED_MODULES = ("logic_proc.", "weakref")  # Python drops what is raised in a weak reference's callback
+_CO_GENERATOR = 0x20  # as in `inspect`, which is slow to import
 _interruptible: set[CodeType] = set()
 
 
@@ -45,13 +47,15 @@ def interruptible(function: Function) -> Function:
 
 
 @interruptible
-def call_interruptibly(function: Callable[..., object], *arguments: Any) -> None:
-    function(*arguments)
+def call_interruptibly(function: Callable[..., Result], *arguments: Any) -> Result:
+    return function(*arguments)
 
 
 def _is_interruptible(frame: FrameType | None) -> bool:
     """The innermost frame of the library decides, as numpy's frames, or a debugger's, may lie on top of it."""
     while frame is not None and not str(frame.f_globals.get("__name__")).startswith(_PROTECTED_MODULES):
+        if frame.f_code.co_name == "__del__":
+            return False
         frame = frame.f_back
     return frame is not None and frame.f_code in _interruptible
 
@@ -81,9 +85,12 @@ class LibraryUninterrupted:
                 sys.setprofile(self._watch)
 
     def _watch(self, frame: FrameType, event: str, _: object) -> None:
-        is_finaliser = frame.f_code.co_name == "__del__" or frame.f_globals.get("__name__") == "weakref"
+        code = frame.f_code
+        may_be_finaliser = (
+            code.co_name == "__del__" or code.co_flags & _CO_GENERATOR or frame.f_globals.get("__name__") == "weakref"
+        )
         caller = frame.f_back if event in ("call", "return") else frame
-        if not is_finaliser and _is_interruptible(caller) and _signal.getsignal(_signal.SIGINT) is self:
+        if not may_be_finaliser and _is_interruptible(caller) and _signal.getsignal(_signal.SIGINT) is self:
             self._deliver(caller)
 
     def _deliver(self, frame: FrameType | None) -> None:

@@ -90,7 +90,8 @@ def setting(name: str, check: Callable[[Written, str], Read], doc: str) -> "Fiel
             setattr(node, private, checked)
             node.t2d_changed()
         except KeyboardInterrupt:
-            node.t2d_changed()
+            if hasattr(node, private):  # else its constructor was cut short
+                node.t2d_changed()
             raise
 
     return Field(read, write, doc)

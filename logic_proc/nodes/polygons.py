@@ -39,6 +39,7 @@ def _shared_with_subclasses(name: str, check: Callable[[Any, str], Any], doc: st
         return vars(node).get(name, getattr(node, f"_t2d_{name}"))
 
     def write(node: Any, value: Any) -> None:
+        node.t2d_changed()
         is_subclass = type(node) is not Polygon
         if is_subclass:
             vars(node)[name] = value
@@ -47,7 +48,6 @@ def _shared_with_subclasses(name: str, check: Callable[[Any, str], Any], doc: st
         except (TypeError, ValueError):
             if not is_subclass:
                 raise
-        node.t2d_changed()
 
     return Field(read, write, doc)
 

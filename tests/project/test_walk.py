@@ -17,6 +17,7 @@ from tests.support.walk.walker import SIZE, Walk
 
 SECONDS, SEED = float(os.environ.get("WALK_SECONDS", 0)), int(os.environ.get("WALK_SEED", 0))
 STRETCHES, STEPS, EMPTYING_STEPS = 2, 40, 4
+WALKS = [(seed, way, ("cpu", "gl")[seed % 2]) for seed, way in enumerate(["plain", "small ring", "traced"], SEED)]
 
 
 def resources(director):
@@ -35,14 +36,14 @@ def resources(director):
 
 
 @pytest.mark.linux
-@pytest.mark.parametrize(("seed", "way"), list(enumerate(["plain", "small ring", "traced"], SEED)))
+@pytest.mark.parametrize(("seed", "way", "backend"), WALKS, indirect=["backend"])
 def test_a_random_walk_with_mishaps_shows_the_right_picture_and_leaves_nothing(
-    open_director, ctrl_c_raises, tmp_path, seed, way
+    open_director, ctrl_c_raises, tmp_path, seed, way, backend
 ):
     options = {"small ring": {"ring_size": 1 << 16}, "traced": {"trace": tmp_path / "walk.trace"}}.get(way, {})
     director = open_director(SIZE, own_process=True, skip_frames=True, **options)
     before = resources(director)
-    walk, pictures, deadline = Walk(director, seed, tmp_path), [], time.monotonic() + SECONDS
+    walk, pictures, deadline = Walk(director, seed, tmp_path, backend), [], time.monotonic() + SECONDS
     while len(pictures) < STRETCHES or time.monotonic() < deadline:
         walk.stretch(STEPS)
         pictures.append(walk.check())

@@ -8,7 +8,7 @@ from logic_proc.animation.actions.action import NEXT_STEP, SHORTEST_LAP, Action,
 from logic_proc.animation.running_action import Part, RunningAction
 from logic_proc.animation.tweener import tweener
 from logic_proc.base import arguments
-from logic_proc.base.interrupts import interruptible
+from logic_proc.base.interrupts import call_interruptibly, interruptible
 
 Script: TypeAlias = Generator[Any, Any, object] | Iterator[Any]
 
@@ -38,10 +38,10 @@ class Scripted:
         return runner.push(_parts(self._generator, runner.node))
 
 
-@interruptible
 def _parts(generator: Generator[Any, Any, object], node: Callable[[], Any]) -> Iterator[Part]:
+    """Not itself interruptible: its `finally` may run as a finaliser, where Python would drop the Ctrl-C."""
     try:
-        wanted = next(generator)
+        wanted = call_interruptibly(next, generator)
         while True:
             if wanted is None:
                 yield NEXT_STEP
@@ -49,12 +49,12 @@ def _parts(generator: Generator[Any, Any, object], node: Callable[[], Any]) -> I
                 try:
                     action = _as_action(wanted, node())
                 except (TypeError, ValueError, AttributeError) as error:
-                    wanted = generator.throw(error)  # so that the traceback shows the user's yield
+                    wanted = call_interruptibly(generator.throw, error)  # so that the traceback shows the user's yield
                     continue
                 yield action
                 if action.duration < SHORTEST_LAP:
                     yield NEXT_STEP
-            wanted = generator.send(tweener.dt)
+            wanted = call_interruptibly(generator.send, tweener.dt)
     except StopIteration:
         return
     finally:

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tandem2d import Node, Scene, actions
+from tandem2d import Circle, CircleBatch, Node, Rectangle, Scene, actions
 from tests.support.interrupting import CtrlC, assert_tables_are_whole, assert_tree_is_whole
 
 pytestmark = pytest.mark.usefixtures("ctrl_c_raises")
@@ -65,6 +65,33 @@ def test_a_change_of_scene_happens_whole_or_not_at_all(director):
             handle.cancel()
         if not ctrl_c.was_sent:
             break
+
+
+@pytest.mark.parametrize("make", [lambda: Circle(2), lambda: Rectangle((2, 2)), lambda: CircleBatch(2, 1)])
+def test_ctrl_c_in_a_constructor_is_raised_as_itself(make):
+    for number in itertools.count(1):
+        with CtrlC(number) as ctrl_c:
+            node = make()
+        assert ctrl_c.was_raised == ctrl_c.was_sent
+        if not ctrl_c.was_sent:
+            break
+    assert node.parent is None
+    assert_tables_are_whole()
+
+
+def test_ctrl_c_is_not_lost_while_a_dropped_script_is_finalised(director):
+    def script():
+        try:
+            yield 9
+        finally:
+            signal.raise_signal(signal.SIGINT)
+
+    nodes = [director.scene.add(Node())]
+    nodes[0].run(script())
+    director.step(0)
+    director.call_soon(lambda: nodes.pop().detach())
+    with pytest.raises(KeyboardInterrupt):
+        [director.step(0) for _ in range(20)]
 
 
 def script_of(function):

@@ -7,6 +7,10 @@ import numpy as np
 import tandem2d as t2d
 
 KINDS = []
+_TINT = """
+uniform float amount;
+vec4 effect(vec2 uv) { return mix(sample_texture(picture, uv), sample_texture(palette, uv), amount); }
+"""
 
 
 def kind(function):
@@ -62,7 +66,8 @@ def polyline(walk):
 
 @kind
 def polygon(walk):
-    return t2d.Polygon(walk.points(5))
+    holes = [walk.points(3)] * walk.chance(0.5)
+    return t2d.Polygon(walk.points(5), holes=holes, fill_rule=walk.pick(["nonzero", "evenodd"]))
 
 
 @kind
@@ -120,5 +125,16 @@ def tile_map(walk):
 
 
 @kind
+def shaded(walk):
+    if walk.backend != "gl":
+        return sprite(walk)
+    material = t2d.Material(_TINT, textures={"palette": walk.texture()}, uniforms={"amount": 0.5})
+    node = t2d.Sprite(walk.texture(), material=material)
+    node.run(t2d.actions.Tween("amount", 1, duration=1, target=material.uniforms))
+    return node
+
+
+@kind
 def clone(walk):
-    return copy.copy(walk.node()) if walk.nodes else t2d.Node()
+    node = walk.node()
+    return copy.copy(node) if any(child.children for child in node.children) else copy.deepcopy(node)

@@ -42,6 +42,11 @@ def reparent(walk):
         parent.add(node)
 
 
+def _is_settable(node, name):
+    field = getattr(type(node), name, None)
+    return field is not None and getattr(field, "fset", True) is not None
+
+
 @move(10)
 def set_attribute(walk):
     values = {
@@ -60,12 +65,14 @@ def set_attribute(walk):
         "blend": walk.pick(["normal", "add", "multiply", "screen"]),
         "stroke": walk.pick([0, 2]),
         "radius": walk.number(0, 9),
+        "width": walk.number(0, 4),
+        "points": walk.points(walk.random.randint(3, 7)),
         "text": walk.words(),
         "font_size": walk.pick([9, 16]),
         "texture": walk.texture(),
     }
     node = walk.node()
-    name = walk.pick([name for name in values if hasattr(node, name)])
+    name = walk.pick([name for name in values if _is_settable(node, name)])
     setattr(node, name, values[name])
 
 
@@ -179,6 +186,19 @@ def play(walk):
 def move_camera(walk):
     camera = walk.director.scene.camera
     camera.position, camera.zoom, camera.rotation = walk.pair(20, 40), walk.number(0.7, 1.5), walk.pick([0, 20])
+
+
+@move()
+def follow_or_shake(walk):
+    camera = walk.director.scene.camera
+    camera.shake(2, 0.1) if walk.chance(0.5) else camera.follow(walk.node() if walk.chance(0.3) else None)
+
+
+@move()
+def query(walk):
+    t2d.nodes_at(walk.nodes, walk.pair(0, 50))
+    for batch in walk.some(t2d.SpriteBatch, t2d.CircleBatch):
+        t2d.rows_within(batch, walk.pair(0, 50), 9)
 
 
 @move()

@@ -19,8 +19,8 @@ _MOST_NODES = 40
 
 
 class Walk:
-    def __init__(self, director, seed, folder):
-        self.director, self.folder = director, folder
+    def __init__(self, director, seed, folder, backend):
+        self.director, self.folder, self.backend = director, folder, backend
         self.random, self.arrays = random.Random(seed), np.random.default_rng(seed)
         self.nodes, self.textures = [], [t2d.Texture.from_array(self.pixels()) for _ in range(3)]
         self.interruptions = 0
