@@ -9,7 +9,6 @@ from PIL import Image
 
 CLI = ("-m", "tandem2d")
 LOAD_KERNELS = """
-import render_proc.backends.gl.backend
 import render_proc.serving.session
 from render_proc.backends.cpu import backend, blur, covers, meshes, mipmaps, paths, shapes, sprites
 from render_proc.backends.gl import features, strips

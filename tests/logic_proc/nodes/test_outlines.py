@@ -6,6 +6,8 @@ import pytest
 from tandem2d import Line, Mesh, Polygon, Polyline, Texture, nodes_at
 from tests.support.compositor import drawn
 
+pytestmark = pytest.mark.pictures
+
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 FINE = (np.mgrid[:512, :512][::-1] + 0.5) / 8
 

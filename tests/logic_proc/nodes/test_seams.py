@@ -6,6 +6,8 @@ import pytest
 from tandem2d import Clip, Group, Material, Node, Parallax, Rectangle, Sprite, Texture, TiledSprite
 from tests.support.compositor import drawn
 
+pytestmark = pytest.mark.pictures
+
 
 @pytest.mark.parametrize("rotation", [0, 90])
 def test_a_grid_of_rectangles_is_solid(director, rotation):
@@ -70,12 +72,20 @@ def test_what_a_snapped_camera_follows_holds_still(open_director, side, zoom, of
     assert len(seen) == 1
 
 
-@pytest.mark.parametrize("source", [None, "vec4 effect(vec2 uv) { return sample_texture(picture, uv); }"])
-def test_a_tiled_sprite_filters_across_its_joins(director, source):
+def test_a_tiled_sprite_filters_across_its_joins(director):
+    assert_joins_are_filtered(director, None)
+
+
+@pytest.mark.gl
+def test_a_material_samples_across_a_tiled_sprites_joins(director):
+    assert_joins_are_filtered(director, Material("vec4 effect(vec2 uv) { return sample_texture(picture, uv); }"))
+
+
+def assert_joins_are_filtered(director, material):
     pixels = np.random.default_rng(3).integers(0, 256, (3, 4, 3), np.uint8)
     region = Texture.from_array(np.pad(pixels, ((2, 2), (2, 2), (0, 0)))).region(2, 2, 4, 3)
     placing = {"anchor": (0, 0), "scale": 7, "position": (-14, -14)}
-    tiled = director.scene.add(TiledSprite(region, (16, 15), material=source and Material(source), **placing))
+    tiled = director.scene.add(TiledSprite(region, (16, 15), material=material, **placing))
     found = drawn(director)
     tiled.detach()
     director.scene.add(Sprite(Texture.from_array(np.tile(pixels, (5, 4, 1))), **placing))

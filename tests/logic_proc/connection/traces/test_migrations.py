@@ -3,6 +3,7 @@
 import contextlib
 
 import numpy as np
+import pytest
 
 from logic_proc.connection.traces.player import Player
 from logic_proc.connection.traces.reader import Trace
@@ -27,6 +28,7 @@ def test_the_glsl_of_version_1_effects_becomes_their_names(open_director):
             assert np.array_equal(player.screenshot(), director.screenshot())
 
 
+@pytest.mark.pictures
 def test_the_triangles_of_version_1_fills_become_edges(open_director):
     """The stored trace is these four frames."""
     director, points = open_director((64, 32)), [(0, 12), (11, -10), (0, -4), (-11, -10)]
