@@ -15,10 +15,22 @@ FillRule: TypeAlias = Literal["nonzero", "evenodd"]
 _ROUNDING = 1e-9
 # Clipper works in integers, but finds crossings in float64, which needs a few bits to spare.
 _GRID_BITS = 48
+_WORTH_TURNING = 200  # points
 
 
 def resolve(outline: Points, holes: Sequence[Points], rule: FillRule) -> tuple[Points, Points]:
     """The starts and ends of the edges around what is filled. They do not cross, and the inside is on their left."""
+    if len(outline) >= _WORTH_TURNING:
+        # Clipper sweeps up the y axis, and pays for every edge that the sweep line crosses. The area under a plot of
+        # 20,000 points is a hundred times quicker on its side.
+        travel, (width, height) = np.abs(np.diff(outline, axis=0)).sum(axis=0), np.ptp(outline, axis=0)
+        if width and height and travel[0] / width < travel[1] / height:
+            starts, ends = _sweep(outline[:, ::-1], [hole[:, ::-1] for hole in holes], rule)
+            return ends[:, ::-1], starts[:, ::-1]
+    return _sweep(outline, holes, rule)
+
+
+def _sweep(outline: Points, holes: Sequence[Points], rule: FillRule) -> tuple[Points, Points]:
     import pyclipper
 
     def encloses_an_area(clipper: pyclipper.Pyclipper, loop: list[list[int]], role: int) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tandem2d import Line, Mesh, Polygon, Polyline, Texture, nodes_at
+from tandem2d import Line, Mesh, Node, Polygon, Polyline, Texture, nodes_at
 from tests.support.compositor import drawn
 
 pytestmark = pytest.mark.pictures
@@ -36,6 +36,16 @@ def test_tangled_outlines_and_holes_are_filled_by_their_rule(director, rule):
         assert np.abs(drawn(director)[..., 0] / 128 - inside.reshape(64, 8, 64, 8).mean(axis=(1, 3))).max() < 0.1
         for row, column in rng.integers(0, 512, (20, 2)):
             assert bool(nodes_at([polygon], FINE[:, row, column])) == inside[row, column]
+
+
+@pytest.mark.parametrize("axes", [(0, 1), (1, 0)])
+def test_the_area_under_a_long_plot_is_filled_along_either_axis(director, axes):
+    heights = np.random.default_rng(4).uniform(30, 60, 641)
+    outline = np.array([*zip(np.arange(641) / 10, heights, strict=True), (64, 0), (0, 0)])
+    director.scene.add(Polygon(outline[:, axes], holes=[(SQUARE * 10 + (8, 2))[:, axes]]))
+    expected = ((heights[:-1] + heights[1:]) / 2).reshape(64, 10).mean(axis=1)
+    expected[8:18] -= 10
+    assert drawn(director)[..., 0].sum(axis=axes[0]) / 255 == pytest.approx(expected, abs=0.1)
 
 
 def test_an_outlined_polygon_strokes_its_holes_too(director):
@@ -75,6 +85,23 @@ def test_a_point_that_is_not_finite_leaves_a_gap(director, gap):
     whole.points = before
     director.scene.add(Polyline(after, 3))
     assert np.array_equal(found, drawn(director))
+
+
+def test_huge_tiny_and_flat_outlines_leave_nothing_behind(director):
+    rng, sizes = np.random.default_rng(5), [0, 1e-30, 1e-7, 0.3, 1, 7, 50, 1e5, 1e12, 1e30, 3e38, 1e200]
+
+    def pick(*shape):
+        return rng.choice(sizes, shape) * rng.choice([-1, 1], shape)
+
+    director.scene.add(Polygon(SQUARE * 30.5 + 9))
+    before = drawn(director)
+    for _ in range(40):
+        holder, width = director.scene.add(Node(position=(32, 32), rotation=rng.choice([0, 33]))), rng.choice(sizes)
+        for shape in Polygon(pick(6, 2), holes=[pick(4, 2)]), Polyline(pick(6, 2), width), Line(*pick(2, 2), width):
+            holder.add(shape).scale = tuple(pick(2)) if rng.random() < 0.5 else 1
+        drawn(director)
+        holder.detach()
+        assert np.array_equal(drawn(director), before)
 
 
 FAR_SHAPES = {
