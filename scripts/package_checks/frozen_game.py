@@ -21,13 +21,16 @@ MAP = """<map version="1.10" tiledversion="1.10.2" orientation="orthogonal" rend
 with tempfile.TemporaryDirectory() as folder, Director((256, 64), headless="window" not in sys.argv) as director:
     Image.new("RGB", (16, 16), (255, 0, 0)).save(Path(folder, "tile.png"))
     Path(folder, "map.tmx").write_text(MAP)
-    director.scene.add(CustomDraw("frozen_paint:Paint"))
     director.scene.add(TileMap.load(Path(folder, "map.tmx")))
     director.scene.add(Group(material=Blur(1))).add(Polygon([(20, 0), (90, 0), (55, 60)], color=(0, 255, 0)))
     director.scene.add(Label("Wrapped words, שלום", font_size=20, max_width=120, position=(190, 32)))
     director.step()
-    picture = director.screenshot()[::-1, :, :3]
+    before = director.screenshot()[::-1, :, :3]  # with no GPU, by the CPU's painters, which are imported by name
+    director.scene.add(CustomDraw("frozen_paint:Paint", z=-1))
+    director.step()
+    after = director.screenshot()[::-1, :, :3]
 
-assert picture[[8, 20, 60], [8, 55, 2]].tolist() == [[255, 0, 0], [0, 255, 0], [0, 0, 255]]
-assert (picture[:, 128:, 0] > 200).sum() > 100
+for picture, background in (before, [0, 0, 0]), (after, [0, 0, 255]):
+    assert picture[[8, 20, 60], [8, 55, 2]].tolist() == [[255, 0, 0], [0, 255, 0], background]
+    assert (picture[:, 128:, 0] > 200).sum() > 100
 print("all was drawn")

@@ -9,11 +9,9 @@ from PIL import Image
 
 CLI = ("-m", "tandem2d")
 LOAD_KERNELS = """
-import render_proc.serving.session
-from render_proc.backends.cpu import backend, blur, covers, meshes, mipmaps, paths, shapes, sprites
-from render_proc.backends.gl import features, strips
-from render_proc.kernels.load import load_kernels
 import importlib, pathlib
+import render_proc.serving.session
+from render_proc.kernels.load import load_kernels
 package = pathlib.Path(render_proc.__file__).parent
 for file in sorted(package.glob("backends/**/*.py")):  # a renderer imports these only when it needs them
     if "@kernel" in file.read_text("utf-8"):
