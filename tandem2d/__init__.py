@@ -33,6 +33,7 @@ from shm.protocol.errors import (
 # A program waits only for the features that it uses: these load when one of their names is first asked for.
 _ON_FIRST_USE = {
     "logic_proc.atlases": "Atlas",
+    "logic_proc.canvas": "Canvas",
     "logic_proc.director.stats_overlay": "StatsOverlay",
     "logic_proc.resources.effects": "Blur ColorMatrix",
     "logic_proc.maps": "ImageLayer MapLayer MapObject Movement ObjectLayer PlacedTile Tile TileLayer TileMap",
@@ -51,6 +52,7 @@ _ON_FIRST_USE = {
 
 if TYPE_CHECKING:
     from logic_proc.atlases import Atlas
+    from logic_proc.canvas import Canvas
     from logic_proc.director.stats_overlay import StatsOverlay
     from logic_proc.maps import (
         ImageLayer,
@@ -101,6 +103,7 @@ __all__ = [
     "BitmapFont",
     "Blur",
     "Camera",
+    "Canvas",
     "Circle",
     "CircleBatch",
     "Clip",

@@ -8,7 +8,7 @@ import numpy as np
 import pyglet
 from PIL import Image
 
-from benchmarks.scenarios import actions, crowds, games, maps, objects, observing, views
+from benchmarks.scenarios import actions, calls, crowds, games, maps, objects, observing, views
 from benchmarks.scenarios.base import CENTRE, DT, SIZE, WIDTH, sprite_image
 from benchmarks.sides.base import IN_WINDOW
 from benchmarks.sides.program import Program
@@ -41,6 +41,21 @@ class Listed(PygletWindow):
 
     def draw(self) -> None:
         self.sprites.draw()
+
+
+class Calls(Listed):
+    def __init__(self, scenario: calls.Calls) -> None:
+        super().__init__()
+        self.radius, self.layouts = scenario.sprite_size / 2, cycle(scenario.layouts())
+
+    def update(self, index: int) -> None:
+        self.layout = next(self.layouts)
+
+    def draw(self) -> None:
+        for centre, box, start, end, first, second, third in self.layout:
+            arcade.draw_circle_filled(*centre, self.radius, first)
+            arcade.draw_lbwh_rectangle_filled(*box, second)
+            arcade.draw_line(*start, *end, third)
 
 
 class Mover(arcade.BasicSprite):

@@ -13,7 +13,7 @@ import numpy as np
 import pygame
 import pygame.freetype
 
-from benchmarks.scenarios import arrays, games, objects, plots, text
+from benchmarks.scenarios import arrays, calls, games, objects, plots, text
 from benchmarks.scenarios.base import HEIGHT, SIZE, WIDTH
 from benchmarks.sides.base import IN_WINDOW, Side
 
@@ -216,6 +216,23 @@ class Edges(Canvas):
         screen.fill(0)
         for start, end in next(self.layouts):
             aaline(screen, color, start, end)
+
+
+class Calls(Canvas):
+    """These shapes are not smooth."""
+
+    def __init__(self, scenario: calls.Calls) -> None:
+        super().__init__()
+        self.radius, self.layouts = scenario.sprite_size / 2, cycle(scenario.layouts())
+
+    def draw(self) -> None:
+        circle, rect, line = pygame.draw.circle, pygame.draw.rect, pygame.draw.line
+        screen, radius = self.screen, self.radius
+        screen.fill(0)
+        for centre, box, start, end, first, second, third in next(self.layouts):
+            circle(screen, first, centre, radius)
+            rect(screen, second, box)
+            line(screen, third, start, end)
 
 
 class Labels(Canvas):

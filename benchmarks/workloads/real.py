@@ -14,6 +14,7 @@ from benchmarks.libraries import ARCADE, MATPLOTLIB, PYGAME, older_tandem2d
 from benchmarks.plan import Mode, Row, Versus, usable_cores
 from benchmarks.scenarios.arrays import Bounce
 from benchmarks.scenarios.base import Scenario
+from benchmarks.scenarios.calls import Calls
 from benchmarks.scenarios.games import Layers, Turning
 from benchmarks.scenarios.objects import Drift
 from benchmarks.scenarios.plots import Dots, Edges
@@ -49,6 +50,7 @@ def frames(**changes: object) -> dict[str, list[Row]]:
     objects, array, layers, turning, dots, edges = map(
         changed, (Drift(20_000), Bounce(50_000), Layers(300), Turning(2_000), Dots(200_000), Edges(20_000))
     )
+    calls = changed(Calls(5_000))
     loops = [
         Versus(peer(PYGAME, objects, "pygame-ce, the same loop", "Loop"), 1.8),
         usual(objects, "Loop"),
@@ -64,6 +66,9 @@ def frames(**changes: object) -> dict[str, list[Row]]:
         "dots": [race(circles, Mode.REAL, dots, {MATPLOTLIB: 3})],
         "edges": [
             race(f"{edges.count:,} smooth lines, {edges.sprite_size} pixels long", Mode.REAL, edges, {PYGAME: 4})
+        ],
+        "calls": [
+            race(f"{calls.count:,} calls for discs, squares and lines", Mode.REAL, calls, {PYGAME: 1, ARCADE: 20})
         ],
     }
 

@@ -258,6 +258,7 @@ class Director(RendererOwner):
             call_interruptibly(self._t2d_calls.popleft())
         scheduler.tick(self._t2d_running_nodes, scaled)
         self.scene.camera.t2d_update(0.0 if self.scene.paused else scaled)
+        changes.present(self._t2d_size[1], self._t2d_running_nodes.has)
         sweeper.step(self._t2d_running_nodes)
 
     def _t2d_send_frame(self, dt: float, start: float, waited: float) -> None:

@@ -17,7 +17,7 @@ Cap: TypeAlias = Literal["butt", "round"]
 
 FULLY_ROUND = 1e30  # the shader limits a corner's radius to half the shape
 # A line's quad is in float32, which is right to 1/256 of its width, or of a unit, this many of those from the origin.
-_QUAD_RANGE = 65536
+QUAD_RANGE = 65536
 
 
 def checked_size(value: Point, name: str) -> Vec2:
@@ -127,7 +127,7 @@ class Line(Drawable):
         store(self, "anchor_y", self._t2d_start.y)
         _store_outline(self, self._t2d_end, FULLY_ROUND if self._t2d_cap == "round" else 0, self._t2d_width)
         (x0, y0), (x1, y1), width = self._t2d_start, self._t2d_end, self._t2d_width
-        if self._t2d_is_far or abs(x0) + abs(y0) + abs(x1) + abs(y1) > _QUAD_RANGE * (width if 0 < width < 1 else 1):
+        if self._t2d_is_far or abs(x0) + abs(y0) + abs(x1) + abs(y1) > QUAD_RANGE * (width if 0 < width < 1 else 1):
             self._t2d_is_far = True
             changes.flush_at_next_step(self)
 

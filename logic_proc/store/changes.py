@@ -1,7 +1,9 @@
 """Finding what changed. There is a set of dirty things and no queue, so unsent changes coalesce."""
 
+from collections.abc import Callable
+
 from logic_proc.base.interrupts import Uninterrupted
-from logic_proc.store.interfaces import DirectorState, Flushable
+from logic_proc.store.interfaces import DirectorState, Flushable, Presentable
 from logic_proc.store.process import pool, process, registry, table
 from shm.protocol import rows
 from shm.protocol.tables import opaque
@@ -10,6 +12,16 @@ from shm.protocol.wire import Frame, Rows, decode
 
 def flush_at_next_step(thing: Flushable) -> None:
     process.pending_flushes[id(thing)] = thing
+
+
+def present_at_every_step(thing: Presentable) -> None:
+    process.presentables[id(thing)] = thing
+
+
+def present(screen_height: int, is_running: Callable[[int], bool]) -> None:
+    if process.presentables:
+        for thing in list(process.presentables.values()):
+            thing.t2d_present(screen_height, is_running)
 
 
 def can_show(slot: int) -> bool:

@@ -57,6 +57,13 @@ class Flushable(Protocol):
         """Write this object's state to the tables. Returns whether to be asked again at the next step."""
 
 
+class Presentable(Protocol):
+    """What changes its nodes once a step. A flush would not do, as a restart collects the same frame again."""
+
+    def t2d_present(self, screen_height: int, is_running: Callable[[int], bool]) -> None:
+        """After the step's callbacks, and before its frame is collected. `is_running` takes a slot."""
+
+
 class ResourceInterface(Protocol):
     """What the renderer holds by id and is not a node. A Texture adds `t2d_image` and `t2d_rect`."""
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from logic_proc.store.element_pool import ElementPool
-from logic_proc.store.interfaces import DirectorInterface, DirectorState, Flushable
+from logic_proc.store.interfaces import DirectorInterface, DirectorState, Flushable, Presentable
 from logic_proc.store.node_table import NodeTable
 from logic_proc.store.registry import Registry
 from logic_proc.store.texture_cache import FileCache
@@ -19,6 +19,7 @@ class ProcessState:
         self.registry = Registry()
         self.texture_cache: FileCache[Any, Any] = FileCache()
         self.pending_flushes: weakref.WeakValueDictionary[int, Flushable] = weakref.WeakValueDictionary()
+        self.presentables: weakref.WeakValueDictionary[int, Presentable] = weakref.WeakValueDictionary()
         # Targets that accumulate what is drawn into them. While there are any, frames do not coalesce.
         self.uncleared_targets: weakref.WeakValueDictionary[int, object] = weakref.WeakValueDictionary()
         # The nodes with handlers: by event type, then by id, in the order that they began to listen.

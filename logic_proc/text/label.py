@@ -73,6 +73,20 @@ def _color(value: Color, name: str) -> tuple[int, ...]:
     return tuple(arguments.color_bytes(value))
 
 
+def _check_text(value: str) -> None:
+    if not isinstance(value, str):
+        raise TypeError(f"text takes a str, not {value!r}")
+    if len(value) > MAX_CHARACTERS:
+        raise ValueError(f"the text has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}")
+
+
+def check_settings(text: str, font: FontSource, font_size: float | None) -> None:
+    """Raises what a Label made of these would."""
+    _check_text(text)
+    _font_size(font_size, "font_size")
+    font_for(font)
+
+
 def _styled(name: str, check: Callable[[Any, str], Any], doc: str) -> "Field[Any, Any]":
     def read(label: "Label") -> Any:
         return getattr(label.t2d_style, "size" if name == "font_size" else name)
@@ -120,11 +134,9 @@ class Label(Anchored):
 
     @text.setter
     def text(self, value: str) -> None:
-        if not isinstance(value, str):
-            raise TypeError(f"text takes a str, not {value!r}")
+        if not isinstance(value, str) or len(value) > MAX_CHARACTERS:
+            _check_text(value)
         if value != self.t2d_text:
-            if len(value) > MAX_CHARACTERS:
-                raise ValueError(f"the text has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}")
             _mark_stale(self.t2d_slot)
             self.t2d_text = value
 

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 
+from logic_proc.canvas import Canvas
 from logic_proc.nodes.node import children_of
 from logic_proc.store.process import pool, table
 
@@ -50,7 +51,8 @@ def assert_tree_is_whole(root):
             assert child.parent is node
             assert child._t2d_previous_sibling is children[index - 1]
             assert table.rows["parent"][child.t2d_slot] == node.t2d_slot
-        assert np.count_nonzero(table.rows["parent"][: table.top] == node.t2d_slot) == len(children)
+        own_rows = isinstance(node, Canvas)  # its picture hangs from it in the table alone
+        assert np.count_nonzero(table.rows["parent"][: table.top] == node.t2d_slot) == len(children) + own_rows
         nodes += children
 
 

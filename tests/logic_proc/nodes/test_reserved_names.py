@@ -25,6 +25,7 @@ KINDS = {
     t.CircleBatch: lambda: (2,),
     t.LineBatch: lambda: (2,),
     t.Label: lambda: ("text",),
+    t.Canvas: lambda: (),
     t.Particles: lambda: (),
     t.Group: lambda: (),
     t.Clip: lambda: ((0, 0, 9, 9),),

@@ -91,6 +91,31 @@ def label(walk):
 
 
 @kind
+def canvas(walk):
+    node = t2d.Canvas(y_down=walk.chance(0.5), keep=walk.chance(0.5))
+    draw_on(node, walk)
+    if not node.keep:
+        texture = walk.texture()
+        node.schedule(lambda dt: node.image(texture, (3, 4)) or node.polygon([(0, 0), (9, node.x), (0, 9)]))
+    return node
+
+
+def draw_on(canvas, walk):
+    calls = [
+        lambda: canvas.circle(walk.pair(0, 30), walk.number(0, 9), walk.color(), stroke=walk.pick([0, 2])),
+        lambda: canvas.rect((*walk.pair(0, 30), *walk.pair(0, 9)), walk.color()),
+        lambda: canvas.arrow(walk.pair(0, 30), walk.pair(0, 30), walk.color()),
+        lambda: canvas.arc(walk.pair(0, 30), 9, *walk.pair(0, 360)),
+        lambda: canvas.polygon(walk.points(4), walk.color()),
+        lambda: canvas.image(walk.texture(), walk.pair(0, 30)),
+        lambda: canvas.text(walk.words(), walk.pair(0, 30)),
+        canvas.clear,
+    ]
+    for _ in range(6):
+        walk.pick(calls)()
+
+
+@kind
 def particles(walk):
     return t2d.Particles(burst=walk.pick([0, 20]), seed=walk.random.randrange(99), auto_remove=walk.chance(0.5))
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 import tandem2d as t2d
 from tandem2d import actions
-from tests.support.walk.kinds import KINDS
+from tests.support.walk.kinds import KINDS, draw_on
 
 MOVES = []
 
@@ -89,6 +89,12 @@ def swell_and_shrink_a_batch(walk):
     """Vacates enough rows for the element pool to pack the others."""
     batch = walk.director.scene.add(t2d.CircleBatch(70_000, 1, visible=False))
     batch.schedule_once(lambda dt: batch.detach(), 0.03)
+
+
+@move(3)
+def draw(walk):
+    for canvas in walk.some(t2d.Canvas):
+        draw_on(canvas, walk)
 
 
 @move()
