@@ -17,8 +17,9 @@ from render_proc.pipeline.viewport import KernelView, View
 from shm.protocol.rows import INDEX_MASK, LINE, MESH, PICTURE, REPEAT
 
 # Pictures need none of these. WRAPS filters across the joins of a mesh that repeats.
-SHAPES, MESHES, WRAPS, STRIPS = 1, 2, 4, 8
-FEATURE_NAMES = {SHAPES: "SHAPES", MESHES: "MESHES", WRAPS: "WRAPS", STRIPS: "STRIPS"}
+# UNTEXTURED takes a part away instead, so a stretch has it only if all its quads do.
+SHAPES, MESHES, WRAPS, STRIPS, UNTEXTURED = 1, 2, 4, 8, 16
+FEATURE_NAMES = {SHAPES: "SHAPES", MESHES: "MESHES", WRAPS: "WRAPS", STRIPS: "STRIPS", UNTEXTURED: "UNTEXTURED"}
 
 # Both in pixels shaded.
 _COST_OF_A_QUAD, _WORTH_A_CALL = 16, 1 << 16
@@ -28,7 +29,7 @@ _COST_OF_A_QUAD, _WORTH_A_CALL = 16, 1 << 16
 def _features(mirror: Mirror, regions: FloatRows, slot: int) -> int:
     node = mirror.nodes[slot]
     if node.form != MESH:
-        return 0 if node.form == PICTURE else SHAPES if node.form <= LINE else STRIPS
+        return 0 if node.form == PICTURE else UNTEXTURED | (SHAPES if node.form <= LINE else STRIPS)
     is_nearest = np.int32(regions[mirror.frames[node.first] & INDEX_MASK, FLAGS]) & NEAREST
     return MESHES | WRAPS if node.flags & REPEAT and not is_nearest else MESHES
 
@@ -54,10 +55,10 @@ def _cut(mirror: Mirror, regions: FloatRows, view: KernelView, entries: IntRows,
         if at and own != kind:
             is_small = cost + _COST_OF_A_QUAD * (at - start) < _WORTH_A_CALL
             if not (is_small and may_join):
-                parts[count, 0] = parts[count, 1] = 0
+                parts[count, 0], parts[count, 1] = 0, kind
                 count += 1
             parts[count - 1, 0] += at - start
-            parts[count - 1, 1] |= kind
+            parts[count - 1, 1] = (parts[count - 1, 1] | kind) & ~((parts[count - 1, 1] ^ kind) & UNTEXTURED)
             start, cost, may_join = at, 0.0, is_small
         kind = own
         wide = min(bounds[slot, 2], view.right) - max(bounds[slot, 0], view.left)

@@ -86,6 +86,10 @@ vec4 t2d_picture() {
     return effect(t2d_uv);
 #endif
 }
+#elif defined(T2D_UNTEXTURED)
+vec4 t2d_picture() {
+    return vec4(1);
+}
 #else
 vec4 t2d_picture() {
 #ifdef T2D_MESHES

@@ -252,7 +252,11 @@ void main() {
 #ifdef T2D_MESHES
         form == T2D_MESH ? place_triangle(element, first, second, third) :
 #endif
+#ifdef T2D_UNTEXTURED
+        NOWHERE;
+#else
         place_picture(element, side, first, second, third);
+#endif
     bool is_drawn = !is_spare && is_finite(pixel) && t2d_has(t2d_sheet, T2D_LOADED);
     gl_Position = vec4((is_drawn ? pixel : NOWHERE) * t2d_shift.zw - 1.0, 0.0, 1.0);
 }
