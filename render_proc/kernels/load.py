@@ -26,7 +26,7 @@ def _tick() -> None:
 @functools.cache
 def _linker() -> Any:
     """It owns the loaded code, and so lives as long as the process."""
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), host_machine())
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), host_machine(), use_lmm=True)
 
 
 @functools.cache

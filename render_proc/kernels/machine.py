@@ -19,10 +19,12 @@ def host_cpu() -> tuple[str, str]:
 def host_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    # LLVM's loader handles only static relocations on x86.
-    relocation = "static" if platform.machine().lower() in ("x86_64", "amd64") else "default"
+    # LLVM's loader handles only static relocations on x86. On ARM, the default model takes five instructions to
+    # load each constant; the small one needs an object's sections to lie together, which `load` sees to.
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    relocation, model = ("static", "jitdefault") if is_x86 else ("pic", "small")
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(*host_cpu(), opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
+    return target.create_target_machine(*host_cpu(), opt=2, reloc=relocation, codemodel=model, jit=True)
 
 
 def usable_cores() -> int:

@@ -182,7 +182,7 @@ def _extreme(which: str, left: Any, right: Any) -> Value:
 
 # Of a number and NaN, these give the number. So clamping makes any float safe to convert to an integer.
 minimum, maximum = functools.partial(_extreme, "min"), functools.partial(_extreme, "max")
-floor, ceil, sqrt = (functools.partial(_intrinsic, name) for name in ("floor", "ceil", "sqrt"))
+floor, ceil, nearest_whole, sqrt = (functools.partial(_intrinsic, name) for name in ("floor", "ceil", "rint", "sqrt"))
 
 
 def clamp(value: Any, low: Any, high: Any) -> Value:
@@ -244,10 +244,10 @@ class Memory(NamedTuple):
     def store(self, index: Any, lanes: Value) -> None:
         _builder().store(lanes.raw, self.pointer(index, lanes.raw.type, lanes.raw.type.count), align=1)
 
-    def gather(self, indices: Sequence[Value], lane: Any = I32) -> Value:
-        """Words from anywhere, or with I64 as `lane`, pairs of words."""
-        pointers = (self.pointer(index, lane, lane.width // 32) for index in indices)
-        return pack([Value(_builder().load(pointer, align=1)) for pointer in pointers], lane)
+    def gather(self, start: Value, offsets: Sequence[Value], lane: Any = F32) -> Value:
+        """Words from anywhere, or with F64 as `lane`, pairs of words. As floats, they load straight into vectors."""
+        pointers = (self.pointer(start + offset, lane, 1 if lane == F32 else 2) for offset in offsets)
+        return pack([Value(_builder().load(pointer, align=1)) for pointer in pointers], lane).view(I32)
 
 
 def each_lane(lanes: Value) -> list[Value]:

@@ -40,9 +40,9 @@ def lane_numbers(element: Any = I32) -> Value:
     return vector(range(LANES), element)
 
 
-def in_every_channel(numbers: Value) -> Value:
-    """Eight numbers up to 255, each as the four bytes of its pixel."""
-    return (numbers * 0x01010101).view(U8)
+def in_every_channel(words: Value, byte: int = 0) -> Value:
+    """One byte of each of eight words, as all four bytes of its pixel."""
+    return words.view(U8).shuffled(at & ~3 | byte for at in range(4 * LANES))
 
 
 def repeated(word: Any) -> Value:
@@ -50,7 +50,7 @@ def repeated(word: Any) -> Value:
 
 
 def alphas(pixels: Value) -> Value:
-    return pixels.shuffled(byte | 3 for byte in range(4 * LANES))
+    return in_every_channel(pixels, 3)
 
 
 def divided_by_255(products: Value) -> Value:

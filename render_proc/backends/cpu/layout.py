@@ -15,6 +15,9 @@ BAND_ROWS = 1 << BAND_BITS
 # What draws an entry of a band. SWITCH only names the job of the entries that follow it.
 SWITCH, CLEAR, COPY, MIX, COVER, ENLARGE, SPRITES, MESHES, SHAPES, PATHS = range(10)
 
+# Pixels of a slanted picture are worked on about this many at a time, which stay in the nearest cache.
+QUEUED_PIXELS = 512
+
 # The last few entries of a band that are wide enough to hide all before them.
 OCCLUDERS = 4
 
@@ -84,6 +87,8 @@ class Scratch(ctypes.Structure):
     pitch: int
     taps: Ints  # for each column of a picture: its two texels, and the second one's weight
     rows: Ints  # two rows of a picture, and for each the AND and the OR of its runs
+    points: Floats  # where queued pixels lie in their picture
+    queue: Ints  # and what else is known of them
     coverage: Floats  # a band of a path; all zero between paths
     extents: Longs  # for each row of that, the first and the last column that were touched
 
@@ -95,7 +100,10 @@ class Scratch(ctypes.Structure):
     def for_width(cls, width: int) -> "Scratch":
         pitch = cls.pitch_for(width)
         taps, rows = np.empty(3 * pitch, np.int32), np.empty(4 * pitch, np.int32)
-        return cls(pitch, taps, rows, np.zeros(BAND_ROWS * pitch, np.float32), np.empty(2 * BAND_ROWS, np.int64))
+        points, queue = np.zeros(3 * QUEUED_PIXELS, np.float32), np.zeros(7 * QUEUED_PIXELS, np.int32)
+        return cls(
+            pitch, taps, rows, points, queue, np.zeros(BAND_ROWS * pitch, np.float32), np.empty(2 * BAND_ROWS, np.int64)
+        )
 
 
 @formula

@@ -1,32 +1,19 @@
 """Paints a textured triangle or parallelogram, by the quickest loop that can."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from render_proc.backends.cpu.blending import (
     NORMAL,
     Brush,
-    blend_pixels,
-    first_few,
-    lane_numbers,
-    recolored,
-    scaled,
-    tinted,
 )
-from render_proc.backends.cpu.layout import MATERIAL_COLUMNS, Box, Scratch, memory_of
-from render_proc.backends.cpu.sampling import Region, is_trimmed, mipmaps_for, sample, sample_plain, texel_at
-from render_proc.backends.cpu.spans import edges_of, pixels_between, span_of
+from render_proc.backends.cpu.layout import Box, Scratch, memory_of
+from render_proc.backends.cpu.sampling import Region, is_trimmed, mipmaps_for, texel_at
+from render_proc.backends.cpu.slanted import Gradient, paint_slanted, value_at
+from render_proc.backends.cpu.spans import pixels_between
 from render_proc.backends.cpu.upright import paint_stretched, row_taps
-from render_proc.kernels.declare import FloatRows, helper, routine
-from render_proc.kernels.simd import F32, I32, LANES, U8, Value, branch, clamp, floor, formula, maximum, sqrt, where
-
-
-class Gradient(NamedTuple):
-    """A number, or four, as it changes over the pixels."""
-
-    at_clip: Any  # at the centre of the clip's first pixel
-    along_x: Any
-    along_y: Any
+from render_proc.kernels.declare import helper, routine
+from render_proc.kernels.simd import floor, formula, maximum, sqrt, where
 
 
 def gradient(corners: Any, clip: Box, first: Any, second: Any, third: Any) -> Gradient:
@@ -39,10 +26,6 @@ def gradient(corners: Any, clip: Box, first: Any, second: Any, third: Any) -> Gr
         third * (x1 * inverse) - second * (x2 * inverse),
     )
     return Gradient(first + along_x * (clip.left + 0.5 - x) + along_y * (clip.bottom + 0.5 - y), along_x, along_y)
-
-
-def value_at(of: Gradient, clip: Box, x: Value, y: Value) -> Value:
-    return of.at_clip + of.along_x * (x - clip.left) + of.along_y * (y - clip.bottom)
 
 
 @formula
@@ -89,32 +72,6 @@ def _hides(brush: Brush, clip: Box, box: Box, region: Region, mapping: Any) -> b
     return bool((box.right - box.left) * (box.top - box.bottom) == (clip.right - clip.left) * (clip.top - clip.bottom))
 
 
-@formula
-def _put_slanted(
-    brush: Brush, clip: Box, x: Any, y: Any, count: Any, region: Region, gradients: Any, extras: Any
-) -> None:
-    is_plain, mipmaps, materials, material, is_shaded, shade = extras
-    u, v = (lane_numbers(F32) * each.along_x + value_at(each, clip, x, y) for each in gradients)
-
-    def shaded(pixels: Value) -> Value:
-        channels = (
-            lane_numbers(F32) * shade.along_x[channel] + value_at(shade, clip, x, y)[channel]
-            for channel in (2, 1, 0, 3)
-        )
-        words = sum((clamp(each, 0.0, 1.0) * 255.0 + 0.5).to(I32) << 8 * byte for byte, each in enumerate(channels))
-        return scaled(pixels, words.view(U8))
-
-    def with_extras() -> Value:
-        texels = sample(region, u, v, mipmaps)
-        pixels = branch(
-            material != 0, lambda: recolored(texels, materials, material * MATERIAL_COLUMNS + 1), lambda: texels
-        )
-        return branch(is_shaded, lambda: shaded(pixels), lambda: pixels)
-
-    pixels = branch(is_plain, lambda: sample_plain(region, u, v), with_extras)
-    blend_pixels(brush.target, x, y, first_few(tinted(pixels, brush.color), count), brush.blend)
-
-
 @routine
 def paint_picture(
     brush: Brush, clip: Box, corners: Any, region: Region, uvs: Any, shading: Any, scratch: Scratch, only_asks: bool
@@ -123,8 +80,7 @@ def paint_picture(
 
     If it `only_asks`, it draws nothing and returns whether it would hide all of the clip.
     """
-    materials: FloatRows
-    materials, material, is_shaded, shade = shading
+    _, material, is_shaded, _ = shading
     u, v = texel_gradients(corners, clip, region, uvs)
     keeps_rows, trimmed, texels_a_pixel = _traits(corners, clip, region, u, v)
     if not texels_a_pixel < math.inf:
@@ -138,10 +94,6 @@ def paint_picture(
         if box.bottom < box.top:
             paint_stretched(brush, box, region, mapping, scratch)
     elif not only_asks:
-        extras = not (has_extras | region.repeats), mipmaps, materials, material, is_shaded, shade
-        edges, bottom, top = edges_of(corners, clip)
-        for y in range(bottom, top):
-            left, right = span_of(edges, y, clip)
-            for x in range(left, right, LANES):
-                _put_slanted(brush, clip, x, y, right - x, region, (u, v), extras)
+        extras = not (has_extras | region.repeats), mipmaps, shading
+        paint_slanted(brush, clip, corners, region, (u, v), extras, scratch)
     return False

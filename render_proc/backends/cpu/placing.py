@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from render_proc.backends.cpu.blending import as_word, premultiplied, unpacked
-from render_proc.kernels.simd import F32, F64, Value, branch, floor, formula, maximum, minimum, pack, where
+from render_proc.backends.cpu.blending import WHITE_WORD, as_word, premultiplied, unpacked
+from render_proc.kernels.simd import F32, F64, I32, Value, branch, floor, formula, maximum, minimum, pack, where
 from render_proc.pipeline.transform import RECORD_BATCH, RECORD_ON_GRID
 from shm.protocol.rows import INDEX_MASK, LINE
 
@@ -66,9 +66,15 @@ def settled(job: Any, record: Any, corners: Any, is_nearest: Any) -> Any:
 @formula
 def color_of(job: Any, record: Any, colors: Any, element: Any) -> Any:
     """The premultiplied word that a quad is tinted with."""
-    color = pack([job.red, job.green, job.blue, job.alpha], F32) * unpacked(record.color)
     has_own = (record.flags & RECORD_BATCH != 0) & (record.flags & 7 <= LINE)
-    return as_word(premultiplied(branch(has_own, lambda: color * unpacked(colors.item(element)), lambda: color)))
+    own = branch(has_own, lambda: colors.item(element), lambda: Value(I32(WHITE_WORD)))
+    is_white = (own & record.color.to(I32) == WHITE_WORD) & (job.red * job.green * job.blue * job.alpha == 1.0)
+
+    def mixed() -> Value:
+        shared = pack([job.red, job.green, job.blue, job.alpha], F32) * unpacked(record.color)
+        return as_word(premultiplied(shared * unpacked(own)))
+
+    return branch(is_white, lambda: own, mixed)
 
 
 @formula

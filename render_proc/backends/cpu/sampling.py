@@ -20,6 +20,7 @@ from render_proc.kernels.simd import (
     I64,
     LANES,
     U8,
+    U16,
     Value,
     branch,
     clamp,
@@ -28,6 +29,7 @@ from render_proc.kernels.simd import (
     formula,
     maximum,
     minimum,
+    nearest_whole,
     where,
 )
 from render_proc.pipeline import catalog
@@ -122,7 +124,7 @@ def folded(coordinate: Value, axis: Axis, repeats: Value) -> Value:
 
 def _in_weights(coordinate: Value, low: Any, high: Any) -> tuple[Value, Value]:
     """The texel whose centre is at or before it, and how far it is toward the next."""
-    steps = floor(clamp(coordinate - 0.5, low, high) * FULL_WEIGHT + 0.5).to(I32)
+    steps = nearest_whole(clamp(coordinate - 0.5, low, high) * FULL_WEIGHT).to(I32)
     return steps >> WEIGHT_BITS, steps & FULL_WEIGHT - 1
 
 
@@ -148,34 +150,40 @@ def taps(coordinate: Value, axis: Axis, region: Region) -> Any:
     return branch(region.is_nearest, nearest, lambda: branch(joins, across_joins, clamped))
 
 
+def corner_taps(pixmap: Pixmap, width: Value, height: Value, u: Value, v: Value) -> tuple[Value, Value]:
+    """Clamped to this size: where the first of each point's four texels is, and their weights as a word's bytes."""
+    (x, across), (y, up) = _in_weights(u, 0.0, width - 1), _in_weights(v, 0.0, height - 1)
+    both = across * up + FULL_WEIGHT // 2 >> WEIGHT_BITS
+    return y * pixmap.stride + x, FULL_WEIGHT - across - up + both | across - both << 8 | up - both << 16 | both << 24
+
+
+def mixed_corners(pixmap: Pixmap, places: list[Value], weights: Value) -> Value:
+    """Neighbours are read in pairs, and one that lies past an edge has no weight."""
+    total = FULL_WEIGHT // 2
+    for row in (0, 1):
+        pairs = memory_of(pixmap).gather(pixmap.origin + row * pixmap.stride, places, F64)
+        for side in (0, 1):
+            texels = pairs.shuffled(range(side, 2 * LANES, 2)).view(U8)
+            total += texels.to(U16) * in_every_channel(weights, 2 * row + side).to(U16)
+    return (total >> WEIGHT_BITS).to(U8)
+
+
 def bilinear(level: Level, u: Value, v: Value) -> Value:
-    """Clamped to the level. Neighbours are read in pairs, and one that lies past an edge has no weight."""
-    pixmap, (x, across), (y, up) = (
-        level.pixmap,
-        *map(_in_weights, (u, v), (0.0, 0.0), (level.width - 1, level.height - 1)),
-    )
-    places, weights = each_lane(y * pixmap.stride + x), in_every_channel(across)
+    places, weights = corner_taps(*level, u, v)
+    return mixed_corners(level.pixmap, each_lane(places), weights)
 
-    def row(origin: Value) -> Value:
-        pairs = memory_of(pixmap).gather([origin + place for place in places], I64).view(I32)
-        return between(*(pairs.shuffled(range(side, 2 * LANES, 2)).view(U8) for side in (0, 1)), weights)
 
-    return between(row(pixmap.origin), row(pixmap.origin + pixmap.stride), in_every_channel(up))
+def texels_at(pixmap: Pixmap, places: list[Value]) -> Value:
+    return memory_of(pixmap).gather(pixmap.origin, places).view(U8)
 
 
 def _texels(region: Region, x: Value, y: Value) -> Value:
-    pixmap = region.pixmap
-    return memory_of(pixmap).gather([pixmap.origin + place for place in each_lane(y * pixmap.stride + x)]).view(U8)
+    return texels_at(region.pixmap, each_lane(y * region.pixmap.stride + x))
 
 
-def sample_plain(region: Region, u: Value, v: Value) -> Value:
-    """For a region that neither repeats nor is trimmed."""
-    level = Level(region.pixmap, region.across.count, region.up.count)
-
-    def nearest() -> Value:
-        return _texels(region, clamp(u, 0.0, level.width - 1).to(I32), clamp(v, 0.0, level.height - 1).to(I32))
-
-    return branch(region.is_nearest, nearest, lambda: bilinear(level, u, v))
+def nearest_places(region: Region, u: Value, v: Value) -> Value:
+    x, y = clamp(u, 0.0, region.across.count - 1).to(I32), clamp(v, 0.0, region.up.count - 1).to(I32)
+    return y * region.pixmap.stride + x
 
 
 def sample(region: Region, u: Value, v: Value, mipmaps: Any) -> Value:

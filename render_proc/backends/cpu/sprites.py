@@ -4,7 +4,7 @@ from typing import Any
 
 from render_proc.backends.cpu.blending import Brush
 from render_proc.backends.cpu.layout import SPRITES, Box, Raster, Scratch, parts_of, target_and_clip
-from render_proc.backends.cpu.pictures import Gradient, paint_picture
+from render_proc.backends.cpu.pictures import paint_picture
 from render_proc.backends.cpu.placing import (
     blend_and_material,
     color_of,
@@ -15,17 +15,19 @@ from render_proc.backends.cpu.placing import (
     turned_by,
 )
 from render_proc.backends.cpu.sampling import Region, is_drawable, region_at, region_column
-from render_proc.backends.cpu.spans import on_subpixels, pixels_between
+from render_proc.backends.cpu.slanted import Gradient
+from render_proc.backends.cpu.spans import first_pixel, on_subpixels
 from render_proc.backends.cpu.upright import paint_unscaled
 from render_proc.kernels.declare import kernel
-from render_proc.kernels.simd import F32, formula, splat, where
+from render_proc.kernels.simd import F32, I32, branch, formula, maximum, minimum, splat, where
 from render_proc.pipeline.catalog import OFFSET_X, SIZE_X, Catalog
 from render_proc.pipeline.mirror import Mirror
-from render_proc.pipeline.transform import cos_sin
+from render_proc.pipeline.transform import STYLE_KEY_MASK, cos_sin
 from shm.protocol.rows import INDEX_MASK
 
 # Wider ones are drawn row by row, which suits the cache and can skip what is clear.
 _WIDEST_BY_COLUMNS = 96
+_FAR_OUTSIDE = 1e6
 _WHOLE_PICTURE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
 
 
@@ -47,16 +49,22 @@ def _element_corners(job: Any, record: Any, tables: Any, element: Any, turn: Any
 
 
 @formula
-def _is_unscaled(corners: Any, region: Region) -> Any:
-    (x0, y0), (x1, y1), (x2, y2), _ = corners
-    error = abs(x1 - x0 - region.across.count) + abs(y2 - y0 - region.up.count) + abs(y1 - y0) + abs(x2 - x0)
-    return (error < 1 / 512) & ~region.is_turned & (region.across.count <= _WIDEST_BY_COLUMNS)
+def _region_index(record: Any, frames: Any, element: Any) -> Any:
+    return branch(element < 0, lambda: record.detail.to(I32), lambda: frames.item(element)) & INDEX_MASK
 
 
 @formula
-def _unscaled_box(corners: Any, clip: Box) -> Any:
-    """Its pixels, and where it starts. Rounding can make it a pixel too large, which the caller looks for."""
-    return pixels_between(*corners[0], *corners[3], clip), on_subpixels(corners[0][0]), on_subpixels(corners[0][1])
+def _unscaled_box(corners: Any, region: Region, clip: Box) -> Any:
+    """Whether it is small, upright and at its own size; and if so its pixels, and where it starts."""
+    (x0, y0), (x1, y1), (x2, y2), _ = corners
+    wide, high = region.across.count, region.up.count
+    error = abs(x1 - x0 - wide) + abs(y2 - y0 - high) + abs(y1 - y0) + abs(x2 - x0)
+    left, bottom = on_subpixels(x0), on_subpixels(y0)
+    x, y = (first_pixel(edge, -_FAR_OUTSIDE, _FAR_OUTSIDE) for edge in (left, bottom))
+    box = Box(
+        maximum(x, clip.left), maximum(y, clip.bottom), minimum(x + wide, clip.right), minimum(y + high, clip.top)
+    )
+    return (error < 1 / 4096) & ~region.is_turned & (wide <= _WIDEST_BY_COLUMNS), box, left, bottom
 
 
 @formula
@@ -70,30 +78,40 @@ def paint_sprites(
 ) -> int:
     job, regions = raster.jobs[job_index], catalog.regions
     target, clip = target_and_clip(job, band)
-    tables = mirror.positions, mirror.scales, regions
-    for place in range(at, max(end, at + 1)):
-        painter, slot, element = parts_of(raster.entries[place])
+    tables, frames = (mirror.positions, mirror.scales, regions), mirror.frames
+    only_asks, end = end == 0, max(end, at + 1)
+    while at < end:
+        painter, slot, element = parts_of(raster.entries[at])
         if painter != SPRITES:
-            return place
-        record, (blend, material) = mirror.records[slot], blend_and_material(mirror.styles[slot, 1])
-        index = (record.detail if element < 0 else mirror.frames[element]) & INDEX_MASK
+            return at
+        style, index = mirror.styles[slot, 1] & STYLE_KEY_MASK, _region_index(mirror.records[slot], frames, element)
+        blend, material = blend_and_material(style)
         if not is_drawable(regions, index) or not raster.materials[material, 0]:
+            at += 1
             continue
         region = region_at(regions, raster.images, index, material != 0, False)
-        if element < 0:
-            corners = stored_corners(job, record)
-        else:
-            turn = cos_sin(mirror.rotations[element] + 0.0)
-            corners = _element_corners(job, record, tables, element, turn, (index, region, material != 0))
-        corners = settled(job, record, corners, region.is_nearest)
-        brush = Brush(target, blend, color_of(job, record, mirror.colors, element))
-        if _is_unscaled(corners, region) & (material == 0) & (end > 0):
-            box, left, bottom = _unscaled_box(corners, clip)
-            if (box.right - 0.5 < left + region.across.count) & (box.top - 0.5 < bottom + region.up.count):
+        shading = raster.materials, material, False, _unshaded()
+        while True:  # for as long as that region and style go on
+            record = mirror.records[slot]
+            if element < 0:
+                corners = stored_corners(job, record)
+            else:
+                turn = cos_sin(mirror.rotations[element] + 0.0)
+                corners = _element_corners(job, record, tables, element, turn, (index, region, material != 0))
+            corners = settled(job, record, corners, region.is_nearest)
+            brush = Brush(target, blend, color_of(job, record, mirror.colors, element))
+            is_unscaled, box, left, bottom = _unscaled_box(corners, region, clip)
+            if is_unscaled and material == 0 and not only_asks:
                 if (box.left < box.right) & (box.bottom < box.top):
                     paint_unscaled(brush, box, region, left, bottom)
-                continue
-        shading = raster.materials, material, False, _unshaded()
-        if paint_picture(brush, clip, corners, region, _WHOLE_PICTURE, shading, scratch, end == 0):
-            return 1
-    return end
+            elif paint_picture(brush, clip, corners, region, _WHOLE_PICTURE, shading, scratch, only_asks):
+                return 1
+            at += 1
+            if at == end:
+                break
+            painter, slot, element = parts_of(raster.entries[at])
+            if painter != SPRITES or mirror.styles[slot, 1] & STYLE_KEY_MASK != style:
+                break
+            if _region_index(mirror.records[slot], frames, element) != index:
+                break
+    return 0 if only_asks else end

@@ -119,7 +119,7 @@ def _stretch(scratch: Scratch, region: Region, row: Any, at: Any, to: Any, count
         return branch(
             branch(is_unscaled, lambda: reduce("and", columns == lane_numbers() + columns[0]), lambda: is_unscaled),
             lambda: memory.load(start + columns[0]),
-            lambda: memory.gather([start + scratch.taps.item(first + lane) for lane in range(LANES)]),
+            lambda: memory.gather(start, [scratch.taps.item(first + lane) for lane in range(LANES)]),
         ).view(U8)
 
     def filtered() -> Any:
