@@ -10,6 +10,7 @@ bits are unsigned, and wider ones signed.
 
 import contextvars
 import functools
+import platform
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from llvmlite import ir
 LANES = 8
 BIT, U8, U16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 F32, F64 = ir.FloatType(), ir.DoubleType()
+
+_IS_ARM = platform.machine().lower() in ("aarch64", "arm64")
 
 formulas: list[Callable[..., Any]] = []
 
@@ -46,7 +49,9 @@ def _shaped_like(kind: Any, element: Any) -> Any:
 def _arithmetic(on_integers: str, on_floats: str = "", swapped: bool = False) -> Callable[["Value", Any], "Value"]:
     def operate(self: "Value", other: Any) -> "Value":
         left, right = _matched(other, self) if swapped else _matched(self, other)
-        return Value(getattr(_builder(), on_floats if left.is_float else on_integers)(left.raw, right.raw))
+        if left.is_float:  # a multiplication and an addition may become one instruction
+            return Value(getattr(_builder(), on_floats)(left.raw, right.raw, flags=["contract"]))
+        return Value(getattr(_builder(), on_integers)(left.raw, right.raw))
 
     return operate
 
@@ -182,15 +187,37 @@ def _extreme(which: str, left: Any, right: Any) -> Value:
 
 # Of a number and NaN, these give the number. So clamping makes any float safe to convert to an integer.
 minimum, maximum = functools.partial(_extreme, "min"), functools.partial(_extreme, "max")
-floor, ceil, nearest_whole, sqrt = (functools.partial(_intrinsic, name) for name in ("floor", "ceil", "rint", "sqrt"))
+floor, ceil, sqrt = (functools.partial(_intrinsic, name) for name in ("floor", "ceil", "sqrt"))
 
 
 def clamp(value: Any, low: Any, high: Any) -> Value:
     return minimum(maximum(value, low), high)
 
 
+def nearest_whole(value: Value) -> Value:
+    """As I32, for floats below four million. Adding a large one leaves that in the lowest bits, at no other cost."""
+    if not value.is_vector:
+        return nearest_whole(pack([value], F32))[0]
+    return (value + float(3 << 22)).view(I32) - 0x4B400000
+
+
 def saturating_add(left: Value, right: Value) -> Value:
     return _intrinsic("uadd.sat", left, right)
+
+
+def narrowed(lanes: Value, bits: int) -> Value:
+    """Lanes of 16 bits, shifted right with rounding, as bytes."""
+    if not _IS_ARM:
+        return (lanes + (1 << bits - 1) >> bits).to(U8)
+    # LLVM would rewrite the line above past recognition, and use four instructions for NEON's one.
+    signature = ir.FunctionType(ir.VectorType(U8, 8), [ir.VectorType(U16, 8), I32])
+    function = _builder().module.declare_intrinsic("llvm.aarch64.neon.rshrn.v8i8", fnty=signature)
+    eights = (lanes.shuffled(range(start, start + 8)) for start in range(0, lanes.raw.type.count, 8))
+    parts = [Value(_builder().call(function, [eight.raw, I32(bits)])) for eight in eights]
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        parts = [low.shuffled(range(2 * low.raw.type.count), high) for low, high in pairs]
+    return parts[0]
 
 
 def reduce(operation: str, lanes: Value) -> Value:

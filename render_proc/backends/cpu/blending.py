@@ -15,6 +15,8 @@ from render_proc.kernels.simd import (
     clamp,
     formula,
     maximum,
+    narrowed,
+    nearest_whole,
     pack,
     saturating_add,
     splat,
@@ -65,7 +67,7 @@ def scaled(pixels: Value, factors: Value) -> Value:
 
 def weighted(first: Value, first_weights: Value, second: Value, second_weights: Value) -> Value:
     total = first.to(U16) * first_weights.to(U16) + second.to(U16) * second_weights.to(U16)
-    return (total + FULL_WEIGHT // 2 >> WEIGHT_BITS).to(U8)
+    return narrowed(total, WEIGHT_BITS)
 
 
 def between(first: Value, second: Value, weights: Value) -> Value:
@@ -83,7 +85,7 @@ def tinted(pixels: Value, word: Value) -> Value:
 
 def as_bytes(shares: Value) -> Value:
     """Eight numbers from 0 to 1, as factors for `scaled`."""
-    return in_every_channel((shares * 255.0 + 0.5).to(I32))
+    return in_every_channel(nearest_whole(shares * 255.0))
 
 
 def blended(source: Value, beneath: Value, blend: Value) -> Value:

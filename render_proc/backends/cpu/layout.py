@@ -87,6 +87,7 @@ class Scratch(ctypes.Structure):
     pitch: int
     taps: Ints  # for each column of a picture: its two texels, and the second one's weight
     rows: Ints  # two rows of a picture, and for each the AND and the OR of its runs
+    spans: Ints  # for each row of an outline its first column; then for each its end
     points: Floats  # where queued pixels lie in their picture
     queue: Ints  # and what else is known of them
     coverage: Floats  # a band of a path; all zero between paths
@@ -101,9 +102,8 @@ class Scratch(ctypes.Structure):
         pitch = cls.pitch_for(width)
         taps, rows = np.empty(3 * pitch, np.int32), np.empty(4 * pitch, np.int32)
         points, queue = np.zeros(3 * QUEUED_PIXELS, np.float32), np.zeros(7 * QUEUED_PIXELS, np.int32)
-        return cls(
-            pitch, taps, rows, points, queue, np.zeros(BAND_ROWS * pitch, np.float32), np.empty(2 * BAND_ROWS, np.int64)
-        )
+        coverage, extents = np.zeros(BAND_ROWS * pitch, np.float32), np.empty(2 * BAND_ROWS, np.int64)
+        return cls(pitch, taps, rows, np.zeros(2 * BAND_ROWS, np.int32), points, queue, coverage, extents)
 
 
 @formula

@@ -29,6 +29,7 @@ from render_proc.kernels.simd import (
     formula,
     maximum,
     minimum,
+    narrowed,
     nearest_whole,
     where,
 )
@@ -124,7 +125,7 @@ def folded(coordinate: Value, axis: Axis, repeats: Value) -> Value:
 
 def _in_weights(coordinate: Value, low: Any, high: Any) -> tuple[Value, Value]:
     """The texel whose centre is at or before it, and how far it is toward the next."""
-    steps = nearest_whole(clamp(coordinate - 0.5, low, high) * FULL_WEIGHT).to(I32)
+    steps = nearest_whole(clamp(coordinate, low + 0.5, high + 0.5) * FULL_WEIGHT) - FULL_WEIGHT // 2
     return steps >> WEIGHT_BITS, steps & FULL_WEIGHT - 1
 
 
@@ -154,18 +155,19 @@ def corner_taps(pixmap: Pixmap, width: Value, height: Value, u: Value, v: Value)
     """Clamped to this size: where the first of each point's four texels is, and their weights as a word's bytes."""
     (x, across), (y, up) = _in_weights(u, 0.0, width - 1), _in_weights(v, 0.0, height - 1)
     both = across * up + FULL_WEIGHT // 2 >> WEIGHT_BITS
-    return y * pixmap.stride + x, FULL_WEIGHT - across - up + both | across - both << 8 | up - both << 16 | both << 24
+    columns, upper = FULL_WEIGHT - across + (across << 8), up - both + (both << 8)
+    return y * pixmap.stride + x, columns - upper + (upper << 16)
 
 
 def mixed_corners(pixmap: Pixmap, places: list[Value], weights: Value) -> Value:
     """Neighbours are read in pairs, and one that lies past an edge has no weight."""
-    total = FULL_WEIGHT // 2
+    total = 0
     for row in (0, 1):
         pairs = memory_of(pixmap).gather(pixmap.origin + row * pixmap.stride, places, F64)
         for side in (0, 1):
             texels = pairs.shuffled(range(side, 2 * LANES, 2)).view(U8)
             total += texels.to(U16) * in_every_channel(weights, 2 * row + side).to(U16)
-    return (total >> WEIGHT_BITS).to(U8)
+    return narrowed(total, WEIGHT_BITS)
 
 
 def bilinear(level: Level, u: Value, v: Value) -> Value:

@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 from render_proc.backends.cpu.blending import (
     WHITE_WORD,
     Brush,
-    as_bytes,
-    blended,
     lane_numbers,
     put_color,
     put_coverage,
@@ -20,7 +18,6 @@ from render_proc.backends.cpu.layout import (
     Box,
     Raster,
     Scratch,
-    memory_of,
     parts_of,
     target_and_clip,
 )
@@ -31,17 +28,18 @@ from render_proc.backends.cpu.placing import (
     pair_at,
     settled,
     stored_corners,
+    through,
     to_pixels,
     turned_by,
 )
-from render_proc.backends.cpu.spans import edges_of, first_pixel, pixels_between, span_of
+from render_proc.backends.cpu.slivers import DOT_RADIUS, paint_dot, paint_thin_box
+from render_proc.backends.cpu.spans import edges_of, first_pixel, note_spans, pixels_between, span_in
 from render_proc.kernels.declare import helper, kernel, routine
 from render_proc.kernels.simd import (
     F32,
     F64,
     I32,
     LANES,
-    U8,
     Value,
     branch,
     clamp,
@@ -50,7 +48,6 @@ from render_proc.kernels.simd import (
     minimum,
     splat,
     sqrt,
-    vector,
     where,
 )
 from render_proc.pipeline.catalog import Catalog
@@ -58,8 +55,7 @@ from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.transform import RECORD_CORNERS
 from shm.protocol.rows import BOX
 
-# A disc of a smaller radius, with its smooth edge, spans at most four pixels.
-_DOT_RADIUS = 1.5
+_THIN_HALF_WIDTH, _LONGEST_IN_FLOAT32 = 2.0, 4096.0  # pixels
 _THIN = 255 / 256
 
 
@@ -235,10 +231,15 @@ def _coverage(field: Field, x: Any, y: Any) -> Any:
 
 
 @routine
-def _paint_outline(brush: Brush, clip: Box, outline: Outline) -> None:
+def _paint_outline(brush: Brush, clip: Box, outline: Outline, scratch: Scratch) -> None:
     field, edges, bottom, top = _field_of(outline, clip)
+    is_thin, strips = _strips_of(field)
+    if is_thin:
+        paint_thin_box(brush, clip, strips, (edges, bottom, top), scratch)
+        return
+    note_spans(scratch.spans, edges, bottom, top, clip)
     for y in range(bottom, top):
-        x, right = _disc_span(field, y, clip) if field.is_disc else span_of(edges, y, clip)
+        x, right = _disc_span(field, y, clip) if field.is_disc else span_in(scratch.spans, y - bottom)
         # The inside is convex. So once it is met from the left, it is sought from the right, and all between is alike.
         while x < right:
             coverage, _, ends_inside = _coverage(field, x, y)
@@ -258,36 +259,32 @@ def _paint_outline(brush: Brush, clip: Box, outline: Outline) -> None:
 
 
 @formula
-def _dot_of(outline: Outline, clip: Box) -> Any:
-    """Whether it is a filled disc of a few pixels; its radius in pixels; and its box."""
-    (x, y), across, up, (wide, high), corner, half_stroke = outline
-    radius = wide * length(*across)
-    is_dot = keeps_angles(across, up) & (wide == high) & (corner >= wide) & (half_stroke == 0.0)
-    low, high = -radius - 0.5, radius + 0.5
-    sides = (x + low, clip.left, clip.right), (y + low, clip.bottom, clip.top)
-    sides += (x + high, clip.left, clip.right), (y + high, clip.bottom, clip.top)
-    return is_dot & (radius > 0.0) & (radius <= _DOT_RADIUS), radius, Box(*(first_pixel(*side) for side in sides))
+def _dot_frame(job: Any, record: Any) -> Any:
+    """For a batch of circles: its origin and axes in pixels, and pixels to a unit, or 0 if none can be a dot."""
+    across, up = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
+    is_plain = keeps_angles(across, up) & (record.stroke == 0.0)
+    return through(job, record.x, record.y), across, up, where(is_plain, length(*across), 0.0), _corner_of(record)
 
 
 @formula
-def _put_dot_rows(brush: Brush, centre: Any, radius: Any, box: Box, y: Any) -> None:
-    """Four pixels of this row and four of the next, as one vector."""
-    columns, lines = vector([0, 1, 2, 3] * 2, F32), vector([0] * 4 + [1] * 4, F32)
-    across, up = abs(columns + (box.left + 0.5 - centre[0])), abs(lines + (y + 0.5 - centre[1]))
-    distance = length(across, up)
+def _dot_of(frame: Any, tables: Any, element: Any) -> Any:
+    """Whether it is a filled disc of a few pixels; then its centre and radius."""
+    (origin, across, up, pixels, corner), (x, y), radius = frame, pair_at(tables[0], element), tables[1].item(element)
+    is_dot = (radius * pixels > 0.0) & (radius * pixels <= DOT_RADIUS) & (corner >= radius)
+    return is_dot, *(origin[axis] + across[axis] * x + up[axis] * y for axis in (0, 1)), radius * pixels
 
-    def faint() -> Value:
-        square = band_coverage(radius - across, radius + across) * band_coverage(radius - up, radius + up)
-        return minimum(square, band_coverage(radius - distance, radius + distance))
 
-    coverage = branch(radius < 1.0, faint, lambda: clamp(radius + 0.5 - distance, 0.0, 1.0))
-    coverage = where((columns < box.right - box.left) & (lines < box.top - y), coverage, 0.0)
-    memory, lower = memory_of(brush.target), brush.target.origin + y * brush.target.stride + box.left
-    upper = lower + where(y + 1 < box.top, brush.target.stride, 0)  # the next row may be another thread's
-    beneath = memory.load(lower, 4).shuffled(range(LANES), memory.load(upper, 4)).view(U8)
-    result = blended(scaled(repeated(brush.color), as_bytes(coverage)), beneath, brush.blend).view(I32)
-    memory.store(upper, result.shuffled(range(4, LANES)))
-    memory.store(lower, result.shuffled(range(4)))
+@formula
+def _strips_of(field: Field) -> Any:
+    """Whether it is a thin, filled box with square corners; and what `paint_thin_box` takes."""
+    outline = field.outline
+    strips = [
+        (half * pixels, along_x * pixels, along_y * pixels)
+        for half, pixels, (along_x, along_y) in zip(outline.half_size, field.pixels, field.inverse, strict=True)
+    ]
+    narrow, wide = minimum(strips[0][0], strips[1][0]), maximum(strips[0][0], strips[1][0])
+    is_square = (outline.corner == 0.0) & (outline.half_stroke == 0.0)
+    return is_square & (narrow <= _THIN_HALF_WIDTH) & (wide <= _LONGEST_IN_FLOAT32), (outline.centre, *strips)
 
 
 @formula
@@ -330,6 +327,7 @@ def paint_shapes(
 ) -> int:
     job, tables = raster.jobs[job_index], (mirror.positions, mirror.rotations, mirror.scales)
     target, clip = target_and_clip(job, band)
+    framed_slot, frame = 0, _dot_frame(job, mirror.records[0])
     for place in range(at, end):
         painter, slot, element = parts_of(raster.entries[place])
         if painter != SHAPES:
@@ -347,13 +345,15 @@ def paint_shapes(
                 continue
             outline = _corners_outline(corners)
         elif record.flags & 7 == BOX:
+            if element >= 0:
+                if slot != framed_slot:
+                    framed_slot, frame = slot, _dot_frame(job, record)
+                is_dot, x, y, radius = _dot_of(frame, tables, element)
+                if is_dot:
+                    paint_dot(brush, clip, x, y, radius)
+                    continue
             outline = _box_outline(job, record, tables, element)
-            is_dot, radius, box = _dot_of(outline, clip)
-            if is_dot:
-                for y in range(box.bottom, box.top, 2):
-                    _put_dot_rows(brush, outline.centre, radius, box, y)
-                continue
         else:
             outline = _line_outline(job, record, tables, element)
-        _paint_outline(brush, clip, outline)
+        _paint_outline(brush, clip, outline, scratch)
     return end

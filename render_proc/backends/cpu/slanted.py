@@ -7,11 +7,11 @@ processor overlaps the turns of each loop, which it cannot do with one long one.
 from typing import Any, NamedTuple
 
 from render_proc.backends.cpu.blending import Brush, blend_pixels, first_few, lane_numbers, recolored, scaled, tinted
-from render_proc.backends.cpu.layout import MATERIAL_COLUMNS, QUEUED_PIXELS, Box, Scratch
+from render_proc.backends.cpu.layout import BAND_ROWS, MATERIAL_COLUMNS, QUEUED_PIXELS, Box, Scratch
 from render_proc.backends.cpu.sampling import Region, corner_taps, mixed_corners, nearest_places, sample, texels_at
-from render_proc.backends.cpu.spans import edges_of, span_of
+from render_proc.backends.cpu.spans import edges_of, note_spans, span_in
 from render_proc.kernels.declare import helper
-from render_proc.kernels.simd import F32, I32, LANES, U8, Value, branch, clamp, formula, minimum
+from render_proc.kernels.simd import F32, F64, I32, LANES, U8, Value, branch, clamp, formula, pack
 
 # Where each part of `Scratch.queue` starts. A run is up to eight pixels of a row: their x, y and count.
 _PART = QUEUED_PIXELS + 2 * LANES
@@ -31,11 +31,19 @@ def value_at(of: Gradient, clip: Box, x: Value, y: Value) -> Value:
 
 
 @formula
-def _enqueue(scratch: Any, at: Any, run: Any, clip: Box, gradients: Any, x: Any, y: Any, count: Any) -> Any:
+def _in_lanes(gradients: Any) -> Any:
+    """u and v as one Gradient, and for each what it gains from lane to lane."""
+    both = Gradient(*(pack(pair, F64) for pair in zip(*gradients, strict=True)))
+    return both, tuple(lane_numbers(F32) * each.along_x for each in gradients)
+
+
+@formula
+def _enqueue(scratch: Any, at: Any, run: Any, clip: Box, points: Any, x: Any, y: Any, count: Any) -> Any:
     """Returns where the next pixels go, which is over the lanes that these leave unused."""
-    for part, each in enumerate(gradients):
-        scratch.points.store(part * _PART + at, lane_numbers(F32) * each.along_x + value_at(each, clip, x, y))
-    count = minimum(count, LANES)
+    first = value_at(points[0], clip, x, y).to(F32)
+    for part, gains in enumerate(points[1]):
+        scratch.points.store(part * _PART + at, gains + first[part])
+    count = clamp(count, 0, LANES)
     for offset, number in enumerate((x, y, count)):
         scratch.queue.put(_RUNS + 3 * run + offset, number)
     return at + count
@@ -100,18 +108,17 @@ def paint_slanted(
 ) -> None:
     """`extras` is whether the region needs none of them, its mipmaps, and its shading."""
     is_plain, mipmaps, shading = extras
-    edges, y, top = edges_of(corners, clip)
-    x = right = 0
-    y -= 1
-    while x < right or y + 1 < top:
+    edges, bottom, top = edges_of(corners, clip)
+    note_spans(scratch.spans, edges, bottom, top, clip)
+    y, (x, right), points = bottom, span_in(scratch.spans, 0), _in_lanes(gradients)
+    while y < top:
         pixels = runs = 0
-        while pixels < QUEUED_PIXELS and (x < right or y + 1 < top):
+        while pixels < QUEUED_PIXELS and y < top:
+            pixels = _enqueue(scratch, pixels, runs, clip, points, x, y, right - x)
+            x, runs = x + LANES, runs + 1
             if x >= right:
                 y += 1
-                x, right = span_of(edges, y, clip)
-            if x < right:
-                pixels = _enqueue(scratch, pixels, runs, clip, gradients, x, y, right - x)
-                x, runs = x + LANES, runs + 1
+                x, right = span_in(scratch.spans, (y - bottom) & BAND_ROWS - 1)
         if is_plain:
             for at in range(0, pixels, LANES):
                 _locate(scratch, at, region)

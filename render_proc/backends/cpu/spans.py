@@ -1,9 +1,29 @@
 """Which pixels have their centres in a convex outline. Outlines that share an edge share no pixel and miss none."""
 
+import functools
+import math
 from typing import Any, NamedTuple
 
-from render_proc.backends.cpu.layout import Box
-from render_proc.kernels.simd import F64, I64, Value, ceil, clamp, floor, formula, maximum, minimum, pack, reduce, where
+from render_proc.backends.cpu.layout import BAND_ROWS, Box
+from render_proc.kernels.declare import Ints, helper
+from render_proc.kernels.simd import (
+    F32,
+    F64,
+    I32,
+    I64,
+    LANES,
+    Value,
+    ceil,
+    clamp,
+    floor,
+    formula,
+    maximum,
+    minimum,
+    pack,
+    reduce,
+    vector,
+    where,
+)
 
 # As on a GPU, corners lie on a grid this much finer than a pixel.
 _SUBPIXELS = 256
@@ -11,9 +31,8 @@ _FAR = 1e300
 
 
 class Edges(NamedTuple):
-    """Four lines, x = start + (y - level) * slope, to the left of the inside; and four to its right."""
+    """Four lines to the left of the inside and four to its right, by their x in the clip's first row and slope."""
 
-    levels: Any
     left_starts: Any
     left_slopes: Any
     right_starts: Any
@@ -49,21 +68,33 @@ def edges_of(corners: Any, clip: Box) -> Any:
     area = (xs[2] - xs[0]) * (ys[3] - ys[1]) - (ys[2] - ys[0]) * (xs[3] - xs[1])
     # Each is measured from its lower end, so that a neighbour rounds it alike.
     rises, slopes = next_ys > ys, (next_xs - xs) / (next_ys - ys)
-    starts, turning = where(rises, xs, next_xs), (next_ys - ys) * area
+    starts = where(rises, xs, next_xs) + (clip.bottom + 0.5 - minimum(ys, next_ys)) * slopes - 0.5
+    starts, slopes, turning = starts.to(F32), slopes.to(F32), (next_ys - ys) * area
     is_left, is_right = turning < 0.0, turning > 0.0
     edges = Edges(
-        minimum(ys, next_ys),
-        *(where(is_left, starts, -_FAR), where(is_left, slopes, 0.0)),
-        *(where(is_right, starts, _FAR), where(is_right, slopes, 0.0)),
+        *(where(is_left, starts, -math.inf), where(is_left, slopes, 0.0)),
+        *(where(is_right, starts, math.inf), where(is_right, slopes, 0.0)),
     )
     bottom, top = (first_pixel(reduce(extreme, ys), clip.bottom, clip.top) for extreme in ("fmin", "fmax"))
     return edges, bottom, where((abs(area) > 0.0) & (abs(area) < _FAR), top, bottom)
 
 
 @formula
-def span_of(edges: Edges, y: Any, clip: Box) -> Any:
-    """The first and end columns in row `y`."""
-    above = y + 0.5 - edges.levels
-    left = reduce("fmax", edges.left_starts + above * edges.left_slopes)
-    right = reduce("fmin", edges.right_starts + above * edges.right_slopes)
-    return first_pixel(left, clip.left, clip.right), first_pixel(right, clip.left, clip.right)
+def _note_eight(spans: Any, edges: Edges, at: Any, y: Any, clip: Box) -> None:
+    rows = vector(range(LANES), F32) + (y - clip.bottom)
+    sides = (maximum, *edges[:2]), (minimum, *edges[2:])
+    for side, (innermost, starts, slopes) in enumerate(sides):
+        x = functools.reduce(innermost, (rows * slopes[edge] + starts[edge] for edge in range(4)))
+        spans.store(side * BAND_ROWS + at, clamp(ceil(x), clip.left, clip.right).to(I32))
+
+
+@helper
+def note_spans(spans: Ints, edges: Edges, bottom: int, top: int, clip: Box) -> None:
+    for y in range(bottom, top, LANES):
+        _note_eight(spans, edges, y - bottom, y, clip)
+
+
+@formula
+def span_in(spans: Any, row: Any) -> Any:
+    """The first and end columns of a row that was noted, counting from `bottom`."""
+    return spans.item(row), spans.item(BAND_ROWS + row)
