@@ -109,7 +109,7 @@ def row_taps(region: Region, v: Any) -> Any:
 
 
 @formula
-def _stretch(scratch: Scratch, region: Region, row: Any, at: Any, to: Any, count: Any, style: Any, run: Any) -> Any:
+def _stretch(scratch: Any, region: Region, row: Any, at: Any, to: Any, count: Any, style: Any, run: Any) -> Any:
     """Keeps eight pixels of a row. Returns `run`, which is the AND and the OR of pixels, with these included."""
     color, is_filtered, is_unscaled = style
     memory, start = memory_of(region.pixmap), region.pixmap.origin + row * region.pixmap.stride
