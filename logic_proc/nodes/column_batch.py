@@ -2,7 +2,6 @@
 
 import math
 import weakref
-from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -73,7 +72,7 @@ def largest(values: NDArray[Any]) -> float:
     return float(np.fmax.reduce(values, axis=None, initial=0))
 
 
-def _meets(spans: Sequence[NDArray[Any]], low: float, high: float) -> NDArray[np.bool_]:
+def _meets(spans: tuple[NDArray[Any], NDArray[Any]], low: float, high: float) -> NDArray[np.bool_]:
     return (spans[0] <= high) & (spans[1] >= low)
 
 
@@ -196,11 +195,19 @@ class ColumnBatch(Drawable):
 
     def _t2d_spans(self, axis: int, which: Rows = None) -> tuple[NDArray[Any], NDArray[Any]]:
         """The least and the greatest coordinate of the points that place each element."""
-        places = self._t2d_rows("positions", which)[:, axis]
+        places = self._t2d_rows("positions", which)[:, axis].copy()  # numpy compares a strided array far slower
         return places, places
 
     def _t2d_reach(self) -> float:
         """No element reaches further than this from the points that place it."""
+        raise NotImplementedError
+
+    def t2d_places(self) -> tuple[NDArray[Any], float]:
+        """A point for each element, as (2, n), and a distance from it beyond which no element reaches."""
+        return self._t2d_rows("positions").T, self._t2d_reach()
+
+    def t2d_touch_their_places(self) -> NDArray[np.bool_]:
+        """Which elements have an area, with their point of `t2d_places` in it or on its edge."""
         raise NotImplementedError
 
     @np.errstate(all="ignore")
@@ -221,7 +228,7 @@ class ColumnBatch(Drawable):
         reach = self._t2d_reach()
         which = self.t2d_rows_near(rect_around(points) or Rect(0, 0, 0, 0), reach)
         if len(points) > 1 and len(which) > _MANY:
-            across, up = ([np.ascontiguousarray(side) for side in self._t2d_spans(axis, which)] for axis in (0, 1))
+            across, up = self._t2d_spans(0, which), self._t2d_spans(1, which)
             is_near, reach = np.zeros(len(which), bool), reach * _SPARE
             for x, y in points.tolist():
                 is_near |= _meets(across, x - reach, x + reach) & _meets(up, y - reach, y + reach)

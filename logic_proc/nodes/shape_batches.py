@@ -64,6 +64,9 @@ class CircleBatch(ColumnBatch):
     def _t2d_reach(self) -> float:
         return largest(self._t2d_rows("radii")) + self._t2d_stroke / 2
 
+    def t2d_touch_their_places(self) -> NDArray[np.bool_]:
+        return self._t2d_rows("radii") > -self._t2d_stroke / 2
+
     def t2d_row_areas(self, which: Rows = None) -> Area:
         radii = np.maximum(self._t2d_lanes("radii", which) + self._t2d_stroke / 2, 0)
         return Area(Affine(radii, 0.0, 0.0, radii, *self._t2d_lanes("positions", which)), is_round=True)
@@ -113,6 +116,15 @@ class LineBatch(ColumnBatch):
 
     def _t2d_reach(self) -> float:
         return largest(abs(self._t2d_rows("widths")))
+
+    def t2d_places(self) -> tuple[NDArray[Any], float]:
+        starts = self._t2d_rows("starts")
+        along = self._t2d_rows("ends") - starts
+        return starts.T, 2**0.5 * largest(np.abs(along, out=along)) + self._t2d_reach()
+
+    def t2d_touch_their_places(self) -> NDArray[np.bool_]:
+        along = self._t2d_rows("ends") - self._t2d_rows("starts")
+        return np.asarray((along[:, 0] ** 2 + along[:, 1] ** 2 > 0) & (self._t2d_rows("widths") > 0))
 
     def t2d_row_areas(self, which: Rows = None) -> Area:
         (x1, y1), (x2, y2) = self._t2d_lanes("starts", which), self._t2d_lanes("ends", which)

@@ -94,6 +94,11 @@ class SpriteBatch(ColumnBatch, Anchored):
         scale = max(largest(scales), -float(np.fmin.reduce(scales, axis=None, initial=0)))
         return scale * math.hypot(width * max(x, 1 - x), height * max(y, 1 - y))
 
+    def t2d_touch_their_places(self) -> NDArray[np.bool_]:
+        is_anchored_inside = all(0 <= fraction <= 1 for fraction in self._t2d_anchor)
+        area = np.multiply(*self._t2d_rows("scales").T)
+        return np.asarray((abs(area) > 0) & np.isfinite(self._t2d_rows("rotations")) & is_anchored_inside)
+
     @np.errstate(invalid="ignore")
     def t2d_row_areas(self, which: Rows = None) -> Area:
         frames = self._t2d_checked_frames() if which is None else self._t2d_checked_frames()[which]

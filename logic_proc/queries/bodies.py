@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.base.geometry import Affine, Rect, Vec2, seen_through
+from logic_proc.base.geometry import Affine, Vec2
 from logic_proc.nodes.area import Area, covers, is_circle, own_area
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
@@ -46,15 +46,10 @@ def bodies(frames: Affine, is_round: Any, owners: Indices) -> Bodies:
     return Bodies(pick(frames, real), is_round[real], owners[real], boxes[:, real])
 
 
-def of_rows(batch: ColumnBatch, near: Rect | None = None) -> Bodies:
-    """With `near`, it may leave out rows that are clear of that box of the world."""
-    if not isinstance(batch, ColumnBatch):
-        raise TypeError(f"only a SpriteBatch, CircleBatch or LineBatch has rows to query, not {batch!r}")
-    placed = batch.t2d_world_transform()
-    box = None if near is None else seen_through(placed, near)
-    which = np.arange(batch.count) if box is None else batch.t2d_rows_near(box)
-    frames, is_round = batch.t2d_row_areas(None if box is None else which)
-    return bodies(frames if placed == Affine() else placed @ frames, is_round, which)
+def of_rows(batch: ColumnBatch, which: Indices | None = None) -> Bodies:
+    (frames, is_round), placed = batch.t2d_row_areas(which), batch.t2d_world_transform()
+    owners = np.arange(batch.count) if which is None else which
+    return bodies(frames if placed == Affine() else placed @ frames, is_round, owners)
 
 
 def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:

@@ -13,6 +13,7 @@ from logic_proc.nodes.node import Node
 from logic_proc.queries.bodies import Bodies, Indices, Nodes, bodies, is_drawn_at, of_nodes, of_rows
 from logic_proc.queries.box_tree import overlap
 from logic_proc.queries.contact import in_contact
+from logic_proc.queries.sifting import sift
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar
@@ -44,8 +45,14 @@ class _Region(NamedTuple):
 
     @np.errstate(all="ignore")
     def rows(self, batch: ColumnBatch) -> Indices:
-        wide, _, _, high, x, y = self.area.frame
-        return self.owners(of_rows(batch, Rect(x - wide, y - high, 2 * wide, 2 * high)))
+        if not isinstance(batch, ColumnBatch):
+            raise TypeError(f"only a SpriteBatch, CircleBatch or LineBatch has rows to query, not {batch!r}")
+        unsure, inside = sift(batch, self.area)
+        found = self.owners(of_rows(batch, unsure))
+        if inside is None:
+            return found
+        inside[found] = True
+        return np.flatnonzero(inside)
 
 
 def _distinct(owners: Indices) -> Indices:
