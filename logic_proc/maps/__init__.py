@@ -3,6 +3,7 @@
 from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.objects import MapObject
 from logic_proc.maps.sliding import Movement
+from logic_proc.maps.sliding_many import Movements
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer
 from logic_proc.maps.tile_map import TileMap
 from logic_proc.maps.tilesets import Tile
@@ -12,6 +13,7 @@ __all__ = [
     "MapLayer",
     "MapObject",
     "Movement",
+    "Movements",
     "ObjectLayer",
     "PlacedTile",
     "Tile",

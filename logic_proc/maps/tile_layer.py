@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.base import arguments
-from logic_proc.base.geometry import Affine, Point, Rect, Vec2, placement, seen_through
-from logic_proc.maps.chunks import Chunks
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2, seen_through
+from logic_proc.maps.chunks import Chunk, Chunks
 from logic_proc.maps.grids import Cell
 from logic_proc.maps.layers import MapLayer
 from logic_proc.maps.tile_sprites import Palette
-from logic_proc.maps.tilesets import ID_MASK, Tile
+from logic_proc.maps.tilesets import ID_MASK, Tile, solidity
 from logic_proc.nodes.node import Node
 
 MAX_CELLS = 1 << 25
@@ -65,10 +65,9 @@ class PlacedTile(NamedTuple):
     @property
     def outlines(self) -> list[list[Vec2]]:
         """The points of each of the tile's collision shapes in the map's space, flipped as the tile is."""
-        palette, (width, height) = self.layer.t2d_chunks.palette, self.tile.texture.size
+        palette = self.layer.t2d_chunks.palette
         x, y = palette.grid.bottom_left(*self.cell)
-        to_cell = placement(*palette.pose(self.id | self.flags)) @ Affine(tx=-width / 2, ty=-height / 2)
-        transform = self.layer.t2d_to_map() @ Affine(tx=x, ty=y) @ to_cell
+        transform = self.layer.t2d_to_map() @ Affine(tx=x, ty=y) @ palette.picture_to_cell(self.id | self.flags)
         return [[Vec2(*map(float, transform.apply(*point))) for point in shape.points] for shape in self.tile.shapes]
 
 
@@ -78,8 +77,7 @@ class TileLayer(MapLayer):
     Points and rectangles are in the map's space, wherever the layer has been moved to.
     """
 
-    solid = False
-    """Whether all its tiles count as solid."""
+    _t2d_solid = _t2d_one_way = False
     __iter__ = None  # else Python would try layer[0], layer[1] and so on
 
     def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
@@ -87,8 +85,39 @@ class TileLayer(MapLayer):
         self.t2d_chunks = self.add(Chunks(palette, numbers))
 
     @property
+    def solid(self) -> bool:
+        """Whether all its tiles count as solid."""
+        return self._t2d_solid
+
+    @solid.setter
+    def solid(self, value: bool) -> None:
+        solidity.version += 1
+        self._t2d_solid = bool(value)
+
+    @property
+    def one_way(self) -> bool:
+        """Whether all its tiles are platforms, which stop only what comes from above."""
+        return self._t2d_one_way
+
+    @one_way.setter
+    def one_way(self, value: bool) -> None:
+        solidity.version += 1
+        self._t2d_one_way = bool(value)
+
+    @property
+    def depth_sort(self) -> bool:
+        """Whether its tiles are sorted with its children, so that what is lower down is in front. Sets `y_sort`."""
+        return self.t2d_chunks.in_strips
+
+    @depth_sort.setter
+    def depth_sort(self, value: bool) -> None:
+        if bool(value) != self.depth_sort:
+            self.y_sort = bool(value)
+            self.t2d_chunks.regroup(bool(value))
+
+    @property
     def children(self) -> tuple[Node, ...]:
-        return tuple(child for child in super().children if child is not self.t2d_chunks)
+        return tuple(child for child in super().children if not isinstance(child, Chunks | Chunk))
 
     def _t2d_parts(self) -> list[Node]:
         return [self.t2d_chunks]
@@ -96,6 +125,8 @@ class TileLayer(MapLayer):
     def _t2d_stop_sharing(self) -> None:
         super()._t2d_stop_sharing()
         self.add(self.t2d_chunks)
+        for strip in self.t2d_chunks.strips():
+            self.add(strip)
 
     def t2d_local_bounds(self) -> Rect:
         return Rect(0, 0, *self.t2d_chunks.palette.grid.size)

@@ -1,5 +1,6 @@
 """TileMap: layers of tiles, pictures and objects on one grid."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,12 +14,19 @@ from logic_proc.base.geometry import Point, Rect, Vec2
 from logic_proc.maps.grids import Cell, Orthogonal
 from logic_proc.maps.layers import MapLayer, MapPart, ObjectLayer
 from logic_proc.maps.objects import MapObject
-from logic_proc.maps.sliding import Movement, slide
+from logic_proc.maps.sliding import Movement, slide, steepest_rise
+from logic_proc.maps.sliding_many import Movements, slide_many
+from logic_proc.maps.solids import Solids
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer, check_cells, tile_numbers
+from logic_proc.maps.tile_rays import TileRays
 from logic_proc.maps.tile_sprites import Palette
-from logic_proc.maps.tilesets import SheetLayout, Tile, Tiles, Tileset
+from logic_proc.maps.tilesets import SheetLayout, Tile, Tiles, Tileset, solidity
 from logic_proc.nodes.node import Node, NodeKeywords
+from logic_proc.queries.rays import RayHit, RayHits, many_rays, one_ray, only_hit
 from logic_proc.resources.texture import Filter, Texture, TextureSource, resolved_filter
+
+_MAX_SLOPE = 50.0
+_USUAL_RISE = steepest_rise(_MAX_SLOPE)
 
 
 class TileMap(MapPart):
@@ -29,6 +37,7 @@ class TileMap(MapPart):
             raise TypeError("make a TileMap with TileMap.load(path) or TileMap.from_array(array, tiles)")
         super().__init__(**attributes)
         self._t2d_palette, self._t2d_time = palette, 0.0
+        self._t2d_solids = Solids(palette.grid)
         self.properties: dict[str, Any] = {}
         self.background: tuple[int, ...] | None = None
         for layer in layers:
@@ -67,6 +76,8 @@ class TileMap(MapPart):
         margin: int = 0,
         spacing: int = 0,
         solid: Iterable[int] = (),
+        one_way: Iterable[int] = (),
+        shapes: Mapping[int, ArrayLike] | None = None,
         filter: Filter | None = None,
         **attributes: Unpack[NodeKeywords],
     ) -> Self:
@@ -74,16 +85,22 @@ class TileMap(MapPart):
 
         `array` becomes the layer "tiles", or is a dict of layers by name. `tiles` is a sheet to cut into
         `tile_size`, or a list of pictures, of which the first gives the default `tile_size`.
+        `shapes` gives tiles, by id, a collision polygon measured from their bottom left, and makes them solid.
         """
         named = array if isinstance(array, Mapping) else {"tiles": array}
-        shapes = {np.shape(values) for values in named.values()}
-        if len(shapes) != 1 or len(shape := next(iter(shapes))) != 2 or 0 in shape:
-            raise ValueError(f"a map takes arrays of one shape, (rows, columns), not {sorted(shapes)}")
+        sizes = {np.shape(values) for values in named.values()}
+        if len(sizes) != 1 or len(shape := next(iter(sizes))) != 2 or 0 in shape:
+            raise ValueError(f"a map takes arrays of one shape, (rows, columns), not {sorted(sizes)}")
         check_cells(len(named) * shape[0] * shape[1])
         catalog = Tiles()
         size = _add_tileset(catalog, tiles, tile_size, margin, spacing, filter)
         for tile_id in solid:
             catalog.require(tile_id).solid = True
+        for tile_id in one_way:
+            catalog.require(tile_id).one_way = True
+        for tile_id, points in (shapes or {}).items():
+            tile = catalog.require(tile_id)
+            tile.shapes, tile.solid = [_polygon(points)], True
         palette = Palette(Orthogonal(range(shape[1]), range(shape[0]), size), catalog)
         layers = [TileLayer(palette, tile_numbers(values)) for values in named.values()]
         for layer, name in zip(layers, named, strict=True):
@@ -157,11 +174,55 @@ class TileMap(MapPart):
         """The solid tiles of all layers, hidden ones too, whose cells overlap (x, y, width, height)."""
         return [placed for layer in self._t2d_tile_layers() for placed in layer.tiles_in(rect, solid=True)]
 
-    def slide(self, rect: Point, offset: Point) -> Movement:
-        """Move the box (x, y, width, height) by `offset`, along x and then along y, as far as solid tiles let it."""
-        if self.orientation != "orthogonal":
-            raise ValueError(f"slide needs an orthogonal map, and this one is {self.orientation}")
-        return slide(self.solid_tiles, arguments.rect(rect, "rect"), arguments.pair(offset, "offset"))
+    def _t2d_current_solids(self) -> Solids:
+        if self._t2d_solids.version != solidity.version:
+            if self.orientation != "orthogonal":
+                raise ValueError(f"slides and rays need an orthogonal map, and this one is {self.orientation}")
+            layers = [layer for layer in self._t2d_all_layers if isinstance(layer, TileLayer)]
+            self._t2d_solids.refresh(layers, solidity.version)
+        return self._t2d_solids
+
+    def slide(self, rect: Point, offset: Point, *, max_slope: float = _MAX_SLOPE, drop: bool = False) -> Movement:
+        """Move the box (x, y, width, height) by `offset`, along x and then along y, as far as solid tiles let it.
+
+        It walks up and down slopes of at most `max_slope` degrees. With `drop`, one-way platforms let it through.
+        """
+        try:
+            (x, y, width, height), (dx, dy) = rect, offset
+            is_plain = type(total := x + y + width + height + dx + dy + 0.0) is float and total - total == 0
+            is_plain = is_plain and width >= 0 <= height
+        except (TypeError, ValueError):
+            is_plain = False
+        if not is_plain:
+            (x, y, width, height), (dx, dy) = arguments.rect(rect, "rect"), arguments.pair(offset, "offset")
+            if not math.isfinite(dx + dy):
+                raise ValueError(f"slide takes a finite offset, not {offset}")
+        rise = _USUAL_RISE if max_slope is _MAX_SLOPE else steepest_rise(max_slope)
+        solids = self._t2d_current_solids()
+        return slide(solids, self, x + 0.0, y + 0.0, width + 0.0, height + 0.0, dx + 0.0, dy + 0.0, rise, drop)
+
+    def slide_many(
+        self, rects: ArrayLike, offsets: ArrayLike, *, max_slope: float = _MAX_SLOPE, drop: ArrayLike = False
+    ) -> Movements:
+        """`slide` for (n, 4) boxes. `offsets` and `drop` are for all of them, or for each."""
+        return slide_many(self._t2d_current_solids(), self, rects, offsets, steepest_rise(max_slope), drop)
+
+    def raycast(self, start: Point, end: Point) -> RayHit | None:
+        """The first solid tile on the way from `start` to `end`. Rays pass through one-way tiles."""
+        cast = TileRays(self._t2d_current_solids(), self, *one_ray(start, end))
+        target = int(cast.hits.targets[0])
+        return None if target < 0 else only_hit(cast.hits, cast.tile(target))
+
+    def raycast_many(self, starts: ArrayLike, ends: ArrayLike) -> RayHits:
+        """`raycast` for (n, 2) points, or one that all rays share. Targets are tile ids."""
+        return TileRays(self._t2d_current_solids(), self, *many_rays(starts, ends)).with_tile_ids()
+
+
+def _polygon(points: ArrayLike) -> MapObject:
+    corners = tuple(Vec2(*point) for point in arguments.points(points, "each of shapes").tolist())
+    if len(corners) < 3:
+        raise ValueError(f"a collision polygon needs at least 3 points, not {len(corners)}")
+    return MapObject(0, "", "", "polygon", Vec2(0, 0), Vec2(0, 0), 0, True, corners, {})
 
 
 def _layers_under(node: Node) -> Iterator[MapLayer]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.base.geometry import Point, Vec2
+from logic_proc.base.geometry import Affine, Point, Vec2, placement
 from logic_proc.maps.grids import Grid
 from logic_proc.maps.tilesets import Tile, Tiles, Tileset
 
@@ -68,6 +68,11 @@ class Palette:
     def pose(self, number: int) -> TilePose:
         tile = self.tiles.require(number)
         return self._pose_of(tile.tileset, tile.texture.size, number)
+
+    def picture_to_cell(self, number: int) -> Affine:
+        """From the bottom left of a tile's picture to that of its cell."""
+        width, height = self.tiles[number].texture.size
+        return placement(*self.pose(number)) @ Affine(tx=-width / 2, ty=-height / 2)
 
     def learn(self, numbers: Iterable[int]) -> None:
         for number in numbers:

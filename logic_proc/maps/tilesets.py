@@ -18,6 +18,14 @@ if TYPE_CHECKING:
 ID_MASK = (1 << 28) - 1
 
 
+class Solidity:
+    version = 0
+    """Rises when a tile or a layer changes what it blocks, or a layer gets a kind of tile that is new to it."""
+
+
+solidity = Solidity()
+
+
 @dataclass(eq=False, repr=False)
 class Tile:
     """One kind of tile. A cell holds its `id`, plus any of the flags below."""
@@ -36,6 +44,12 @@ class Tile:
     shapes: Sequence["MapObject"] = ()
     solid: bool = False
     animation: Sequence[tuple[int, int]] = ()  # indices in the tileset, and milliseconds
+    one_way: bool = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("solid", "one_way", "shapes") and name in vars(self):
+            solidity.version += 1
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"<Tile {self.id}: number {self.index} of {self.tileset.name!r}>"

@@ -202,6 +202,12 @@ class ColumnBatch(Drawable):
         """No element reaches further than this from the points that place it."""
         raise NotImplementedError
 
+    t2d_rows_have_pieces = False
+
+    def t2d_row_pieces(self, which: NDArray[np.intp]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """If `t2d_rows_have_pieces`: these rows as `base.pieces`, and the place in `which` of each piece's row."""
+        raise NotImplementedError
+
     def t2d_places(self) -> tuple[NDArray[Any], float]:
         """A point for each element, as (2, n), and a distance from it beyond which no element reaches."""
         return self._t2d_rows("positions").T, self._t2d_reach()

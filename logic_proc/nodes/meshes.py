@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.base import arguments, outlines
+from logic_proc.base import arguments, outlines, pieces
 from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
@@ -98,6 +98,9 @@ class Mesh(_Textured):
 
     def t2d_local_bounds(self) -> Rect | None:
         return rect_around(self.vertices)
+
+    def t2d_pieces(self) -> pieces.Pieces:
+        return pieces.of_triangles(*self.vertices[self._t2d_corners()].reshape(-1, 3, 2).transpose(1, 0, 2))
 
     def t2d_contains(self, point: Point) -> bool:
         triangles = self.vertices[self._t2d_corners()].reshape(-1, 3, 2)

@@ -209,6 +209,10 @@ class Node(Placed):
         """The rectangle of this node's own picture, if it has one."""
         return None
 
+    def t2d_pieces(self) -> Any:
+        """Its picture as `base.pieces` in its own space, or None if queries can take it for its `own_area`."""
+        return None
+
     def t2d_contains(self, point: Point) -> bool:
         """Whether a point of this node's space is on its own picture."""
         area = own_area(self)

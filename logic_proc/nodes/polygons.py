@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic_proc.base import arguments, outlines
+from logic_proc.base import arguments, outlines, pieces
 from logic_proc.base.geometry import Point, Rect, rect_around
 from logic_proc.base.outlines import FillRule, Points
 from logic_proc.nodes.built_batch import BuiltBatch
@@ -87,6 +87,9 @@ class Polyline(BuiltBatch):
     def t2d_local_bounds(self) -> Rect | None:
         return rect_around(self.points, self.width / 2)
 
+    def t2d_pieces(self) -> pieces.Pieces:
+        return pieces.of_path(self._t2d_path(), self.width)
+
     def t2d_contains(self, point: Point) -> bool:
         path = self._t2d_path()
         return outlines.is_near(path[:-1], path[1:], point, self.width / 2)
@@ -99,6 +102,7 @@ class Polygon(BuiltBatch):
     _t2d_holes: tuple[Points, ...] = ()
     _t2d_fill_rule: FillRule = "nonzero"
     _t2d_resolved: tuple[Points, Points] | None = None
+    _t2d_pieces: pieces.Pieces | None = None
 
     points = setting("points", arguments.points, _POINTS_DOC)
     stroke: Field[float, float] = stroke_field
@@ -125,7 +129,7 @@ class Polygon(BuiltBatch):
         super().__init__(**attributes)
 
     def t2d_changed(self) -> None:
-        self._t2d_resolved = None
+        self._t2d_resolved = self._t2d_pieces = None
         super().t2d_changed()
 
     def _t2d_stop_sharing(self) -> None:
@@ -149,6 +153,15 @@ class Polygon(BuiltBatch):
         if self.stroke:
             return rect_around(self._t2d_path(), self.stroke / 2)
         return rect_around(self._t2d_edges()[0] if self._t2d_holes else self.points)
+
+    def t2d_pieces(self) -> pieces.Pieces:
+        if self._t2d_pieces is None:
+            self._t2d_pieces = pieces.of_fill(*self._t2d_edges())
+        return (
+            np.hstack([self._t2d_pieces, pieces.of_path(self._t2d_path(), self.stroke)])
+            if self.stroke
+            else self._t2d_pieces
+        )
 
     def t2d_contains(self, point: Point) -> bool:
         if self.stroke and outlines.is_near((path := self._t2d_path())[:-1], path[1:], point, self.stroke / 2):

@@ -2,7 +2,8 @@
 
 from typing import Any, Unpack
 
-from logic_proc.base.geometry import Rect
+from logic_proc.base.geometry import Affine, Point, Rect
+from logic_proc.nodes.area import Area
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import columns, flag
 from logic_proc.resources.texture import Texture, TextureSource, as_texture
@@ -13,6 +14,7 @@ from shm.protocol import rows
 class SpriteKeywords(AnchoredKeywords, total=False):
     flip_x: bool
     flip_y: bool
+    hit_pixels: bool
 
 
 class Sprite(Anchored):
@@ -20,6 +22,7 @@ class Sprite(Anchored):
 
     __slots__ = ("_t2d_texture",)
     _t2d_texture: Texture
+    _t2d_hit_pixels = False
 
     flip_x: bool = flag(rows.FLIP_X, "Mirrors the picture within its rectangle; children are not affected.")
     flip_y: bool = flag(rows.FLIP_Y, "As `flip_x`, top to bottom.")
@@ -63,6 +66,27 @@ class Sprite(Anchored):
     def size(self) -> tuple[Any, Any]:
         """The texture's size: unscaled, and known before the image has loaded."""
         return self.texture.size
+
+    @property
+    def hit_pixels(self) -> bool:
+        """Whether queries and the pointer meet only the pixels that are at least half opaque."""
+        return self._t2d_hit_pixels
+
+    @hit_pixels.setter
+    def hit_pixels(self, value: bool) -> None:
+        self._t2d_hit_pixels = bool(value)
+
+    def t2d_pieces(self) -> Any:
+        if not self._t2d_hit_pixels:
+            return None
+        box, cut = self.t2d_local_bounds(), self.texture.t2d_opaque_pieces().copy()
+        cut[4] = box.right - cut[4] if self.flip_x else box.left + cut[4]
+        cut[5] = box.top - cut[5] if self.flip_y else box.bottom + cut[5]
+        return cut
+
+    def t2d_contains(self, point: Point) -> bool:
+        cut = self.t2d_pieces()
+        return super().t2d_contains(point) if cut is None else bool(Area(Affine(*cut[:6])).contains(*point).any())
 
     def t2d_local_bounds(self) -> Rect:
         return self._t2d_anchored(*self.texture.size)

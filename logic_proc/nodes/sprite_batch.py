@@ -8,7 +8,9 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.base.geometry import Rect, placement, rect_around
+from logic_proc.base import pieces
+from logic_proc.base.geometry import Affine, Rect, placement, rect_around
+from logic_proc.base.ragged import spread
 from logic_proc.nodes.area import Area, rect_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, Rows, column, largest
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
@@ -22,6 +24,7 @@ class SpriteBatchKeywords(AnchoredKeywords, total=False):
     scales: ArrayLike
     colors: ArrayLike
     frames: ArrayLike
+    hit_pixels: bool
 
 
 class SpriteBatch(ColumnBatch, Anchored):
@@ -66,6 +69,15 @@ class SpriteBatch(ColumnBatch, Anchored):
         self._t2d_set_textures(value)
         self._t2d_mark_written("frames")
 
+    @property
+    def hit_pixels(self) -> bool:
+        """Whether queries and the pointer meet only the pixels that are at least half opaque."""
+        return self.t2d_rows_have_pieces
+
+    @hit_pixels.setter
+    def hit_pixels(self, value: bool) -> None:
+        self.t2d_rows_have_pieces = bool(value)
+
     def _t2d_set_textures(self, value: "TextureSource | Iterable[TextureSource]") -> None:
         is_one = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
         textures = tuple(map(as_texture, [value] if is_one else value))  # type: ignore[arg-type]
@@ -95,7 +107,7 @@ class SpriteBatch(ColumnBatch, Anchored):
         return scale * math.hypot(width * max(x, 1 - x), height * max(y, 1 - y))
 
     def t2d_touch_their_places(self) -> NDArray[np.bool_]:
-        is_anchored_inside = all(0 <= fraction <= 1 for fraction in self._t2d_anchor)
+        is_anchored_inside = not self.t2d_rows_have_pieces and all(0 <= fraction <= 1 for fraction in self._t2d_anchor)
         area = np.multiply(*self._t2d_rows("scales").T)
         return np.asarray((abs(area) > 0) & np.isfinite(self._t2d_rows("rotations")) & is_anchored_inside)
 
@@ -103,9 +115,32 @@ class SpriteBatch(ColumnBatch, Anchored):
     def t2d_row_areas(self, which: Rows = None) -> Area:
         frames = self._t2d_checked_frames() if which is None else self._t2d_checked_frames()[which]
         width, height = np.array([texture.size for texture in self._t2d_textures], float)[frames].T
+        return Area(self._t2d_placements(which) @ rect_frame(self._t2d_anchored(width, height)))
+
+    def _t2d_placements(self, which: Rows) -> Affine:
         (x, y), (scale_x, scale_y) = self._t2d_lanes("positions", which), self._t2d_lanes("scales", which)
-        placed = placement(x, y, self._t2d_lanes("rotations", which), scale_x, scale_y)
-        return Area(placed @ rect_frame(self._t2d_anchored(width, height)))
+        return placement(x, y, self._t2d_lanes("rotations", which), scale_x, scale_y)
+
+    def t2d_row_pieces(self, which: NDArray[np.intp]) -> tuple[pieces.Pieces, NDArray[np.intp]]:
+        shown, kinds = np.unique(self._t2d_checked_frames()[which], return_inverse=True)
+        textures = [self._t2d_textures[frame] for frame in shown.tolist()]
+        cuts = [
+            pieces.transformed(Affine(1, 0, 0, 1, *self._t2d_anchored(*each.size)[:2]), each.t2d_opaque_pieces())
+            for each in textures
+        ]
+        counts = np.array([cut.shape[1] for cut in cuts])
+        owners, within = spread(counts[kinds])
+        cut = np.hstack(cuts).take((counts.cumsum() - counts)[kinds[owners]] + within, axis=1)
+        return pieces.transformed(self._t2d_placements(which[owners]), cut), owners
+
+    @np.errstate(invalid="ignore")
+    def t2d_contains_each(self, points: NDArray[np.float64]) -> NDArray[np.bool_]:
+        covered = super().t2d_contains_each(points)
+        for at in covered.nonzero()[0] if self.t2d_rows_have_pieces else ():
+            x, y = points[at].tolist()
+            cut, _ = self.t2d_row_pieces(self.t2d_rows_near(Rect(x, y, 0, 0)))
+            covered[at] = Area(Affine(*cut[:6])).contains(x, y).any()
+        return covered
 
     @np.errstate(invalid="ignore")
     def t2d_local_bounds(self) -> Rect | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from logic_proc.base import pieces
 from logic_proc.base.geometry import Affine, Vec2
 from logic_proc.nodes.area import Area, covers, is_circle, own_area
 from logic_proc.nodes.column_batch import ColumnBatch
@@ -27,12 +28,18 @@ class Bodies(NamedTuple):
     is_round: NDArray[np.bool_]
     owners: Indices  # each one's place in the user's list or batch
     boxes: NDArray[np.float64]  # (4, n): left, bottom, right, top
+    is_half: NDArray[np.bool_] | None = None  # which are triangles, if any can be
+    source: list[Node] | ColumnBatch | None = None  # what they stand for, unless they are pieces
+    members: Indices = np.zeros(0, np.intp)  # each one's place in `source`
+
+    def halves(self, which: Indices) -> NDArray[np.bool_]:
+        return np.zeros(len(which), bool) if self.is_half is None else self.is_half[which]
 
     def areas(self, which: Any) -> Area:
         return Area(pick(self.frames, which), self.is_round[which])
 
 
-def bodies(frames: Affine, is_round: Any, owners: Indices) -> Bodies:
+def bodies(frames: Affine, is_round: Any, owners: Indices, source: list[Node] | ColumnBatch | None = None) -> Bodies:
     *columns, is_round, _ = np.broadcast_arrays(*frames, is_round, owners)
     a, b, c, d, x, y = frames = Affine(*columns)
     wide, high = abs(a) + abs(c), abs(b) + abs(d)
@@ -41,22 +48,49 @@ def bodies(frames: Affine, is_round: Any, owners: Indices) -> Bodies:
         wide, high = np.hypot(a, c), np.hypot(b, d)
         boxes = np.where(is_round, [x - wide, y - high, x + wide, y + high], boxes)
     real = (a * d != b * c) & (abs(x) + abs(y) + wide + high < _LARGEST)
+    members = np.arange(len(owners)) if not isinstance(source, ColumnBatch) else owners
     if real.all():
-        return Bodies(frames, is_round, owners, boxes)
-    return Bodies(pick(frames, real), is_round[real], owners[real], boxes[:, real])
+        return Bodies(frames, is_round, owners, boxes, None, source, members)
+    return Bodies(pick(frames, real), is_round[real], owners[real], boxes[:, real], None, source, members[real])
+
+
+def of_pieces(found: pieces.Pieces, owners: Indices) -> Bodies:
+    made = bodies(Affine(*found[:6]), found[6] == pieces.DISC, owners)
+    return made._replace(is_half=found[6, made.members] == pieces.TRIANGLE)
+
+
+def in_pieces(found: Bodies, which: Indices) -> Bodies | None:
+    """Some of the bodies, cut to their exact shapes. None if they have those already. `which` may repeat."""
+    source = found.source
+    if source is None or not len(which) or (isinstance(source, ColumnBatch) and not source.t2d_rows_have_pieces):
+        return None
+    which = np.bincount(which).nonzero()[0]
+    if isinstance(source, ColumnBatch):
+        cut, within = source.t2d_row_pieces(found.members[which])
+        return of_pieces(pieces.transformed(source.t2d_world_transform(), cut), found.owners[which[within]])
+    nodes = [source[member] for member in found.members[which].tolist()]
+    own = {at: cut for at, node in enumerate(nodes) if (cut := node.t2d_pieces()) is not None}
+    if not own:
+        return None
+    cut_nodes, counts = [nodes[at] for at in own], [cut.shape[1] for cut in own.values()]
+    slots, within = _slots(cut_nodes), np.repeat(np.arange(len(own)), counts)
+    placed = pick(world_frames(cut_nodes, slots, table.rows.take(slots)), within)
+    whole = np.delete(which, list(own))
+    both = [pieces.pieces(*found.areas(whole)), pieces.transformed(placed, np.hstack(list(own.values())))]
+    return of_pieces(np.hstack(both), found.owners[np.append(whole, which[list(own)][within])])
 
 
 def of_rows(batch: ColumnBatch, which: Indices | None = None) -> Bodies:
     (frames, is_round), placed = batch.t2d_row_areas(which), batch.t2d_world_transform()
     owners = np.arange(batch.count) if which is None else which
-    return bodies(frames if placed == Affine() else placed @ frames, is_round, owners)
+    return bodies(frames if placed == Affine() else placed @ frames, is_round, owners, batch)
 
 
 def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
     """One node stands for every picture in its subtree. In a list, one without a picture answers for those below."""
     if isinstance(nodes, Node):
         listed = [nodes, *_visible_below(nodes)]
-        return listed, bodies(*_world_areas(listed)[0], np.arange(len(listed)))
+        return listed, bodies(*_world_areas(listed)[0], np.arange(len(listed)), listed)
     listed = list(nodes)
     (frames, is_round), pictureless = _world_areas(listed)
     owners = np.arange(len(listed))
@@ -65,7 +99,7 @@ def of_nodes(nodes: Nodes) -> tuple[list[Node], Bodies]:
         (more_frames, more_round), _ = _world_areas([part for _, part in parts])
         frames = Affine(*np.hstack([frames, more_frames]))
         is_round, owners = np.append(is_round, more_round), np.append(owners, [owner for owner, _ in parts])
-    return listed, bodies(frames, is_round, owners)
+    return listed, bodies(frames, is_round, owners, listed + [part for _, part in parts])
 
 
 @np.errstate(all="ignore")
@@ -83,8 +117,8 @@ def loose_boxes(nodes: list[Node], slots: Indices) -> NDArray[np.float64]:
 
 
 def is_drawn_at(node: Node, point: Vec2) -> bool:
-    """For a point in one of the node's bodies. A quad is its body, but other pictures may fill only part of theirs."""
-    if table.columns.kind[node.t2d_slot] == rows.QUAD:
+    """For a point in one of the node's bodies. Most quads are their bodies, but other pictures may fill only part."""
+    if table.columns.kind[node.t2d_slot] == rows.QUAD and node.t2d_pieces() is None:
         return True
     return any(covers(part, point) for part in (_visible_below(node) if node.t2d_local_bounds() is None else [node]))
 

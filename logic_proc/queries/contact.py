@@ -1,4 +1,4 @@
-"""The narrow phase: whether two areas overlap. Each is a parallelogram or an ellipse. Touching is not overlapping."""
+"""The narrow phase: whether two areas overlap. Touching is not overlapping."""
 
 from typing import Any
 
@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 
 from logic_proc.base.geometry import Affine
 from logic_proc.nodes.area import Area
+from logic_proc.queries.bodies import Bodies, Indices
 from logic_proc.queries.placing import pick
 
 _BISECTIONS = 48
+_ROUNDING = 1e-12  # of a coordinate: cutting a polygon into triangles moves its sides by less
 
 
 def in_contact(first: Area, second: Area) -> NDArray[np.bool_]:
@@ -78,3 +80,43 @@ def _distance_to_ellipse(x: Any, y: Any, wide: Any, high: Any) -> Any:
         outside = np.hypot(x * wide / (wide**2 + t), y * high / (high**2 + t)) > 1
         low, top = np.where(outside, t, low), np.where(outside, top, t)
     return np.hypot(x * top / (wide**2 + top), y * top / (high**2 + top))
+
+
+def bodies_in_contact(first: Bodies, left: Indices, second: Bodies, right: Indices) -> NDArray[np.bool_]:
+    """Pair by pair. A triangle is tested only once the parallelogram that it is half of has passed."""
+    hits = in_contact(first.areas(left), second.areas(right))
+    if first.is_half is None and second.is_half is None:
+        return hits
+    unsure = (hits & (first.halves(left) | second.halves(right))).nonzero()[0]
+    left, right = left[unsure], right[unsure]
+    one, other = _corners(first, left), _corners(second, right)
+    exact = _unparted(one, other) & _unparted(other, one)
+    for (frames, is_round), corners in (first.areas(left), other), (second.areas(right), one):
+        if is_round.any():
+            exact[is_round] = _disc_and_polygon(np.array(frames.unapply(*corners))[..., is_round])
+    hits[unsure] = exact
+    return hits
+
+
+def _corners(found: Bodies, which: Indices) -> NDArray[np.float64]:
+    """(2, 4, n). A triangle has one of its corners twice."""
+    up = np.array([[-1], [-1], [1], [1]]).repeat(len(which), axis=1)
+    up[2, found.halves(which)] = -1
+    return np.array(found.areas(which).frame.apply(np.array([[-1], [1], [1], [-1]]), up))
+
+
+def _unparted(one: NDArray[np.float64], other: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Whether no side of `one` parts the two."""
+    (x, y), spare = np.roll(one, -1, axis=1) - one, _ROUNDING * abs(one).max(axis=(0, 1))
+    ours, theirs = (y[:, None] * each[0] - x[:, None] * each[1] for each in (one, other))
+    shared = np.minimum(ours.max(axis=1) - theirs.min(axis=1), theirs.max(axis=1) - ours.min(axis=1))
+    return np.asarray(((shared > spare * np.hypot(x, y)) | ((x == 0) & (y == 0))).all(axis=0))
+
+
+def _disc_and_polygon(corners: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """The disc is that of radius 1 about the origin."""
+    sides = np.roll(corners, -1, axis=1) - corners
+    turns = corners[0] * sides[1] - corners[1] * sides[0]
+    along = (-(corners * sides).sum(axis=0) / (sides**2).sum(axis=0).clip(min=1e-300)).clip(0, 1)
+    is_near = (((corners + along * sides) ** 2).sum(axis=0) < 1 - _ROUNDING).any(axis=0)
+    return np.asarray(is_near | (turns >= 0).all(axis=0) | (turns <= 0).all(axis=0))

@@ -7,9 +7,9 @@ import numpy as np
 
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
-from logic_proc.queries.bodies import Bodies, Indices, Nodes, of_nodes, of_rows
+from logic_proc.queries.bodies import Bodies, Indices, Nodes, in_pieces, of_nodes, of_rows
 from logic_proc.queries.box_tree import overlapping_boxes
-from logic_proc.queries.contact import in_contact
+from logic_proc.queries.contact import bodies_in_contact
 
 First = TypeVar("First", bound=Node)
 Second = TypeVar("Second", bound=Node)
@@ -49,14 +49,27 @@ def _members(members: Any, needs_indices: bool) -> tuple[list[Node] | None, Bodi
 
 
 def _owners_in_contact(first: Bodies, second: Bodies, is_one_set: bool) -> tuple[Indices, Indices]:
-    found = [np.zeros(0, np.int64)]
+    left, right = _in_contact(first, second, is_one_set)
+    if is_one_set:
+        cut_first = cut_second = in_pieces(first, np.append(left, right))
+    else:
+        cut_first, cut_second = in_pieces(first, left), in_pieces(second, right)
+    if cut_first is not None or cut_second is not None:
+        first, second = cut_first or first, cut_second or second
+        left, right = _in_contact(first, second, is_one_set)
+    pairs = np.sort(first.owners[left].astype(np.int64) << 32 | second.owners[right])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # a node may have several bodies
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def _in_contact(first: Bodies, second: Bodies, is_one_set: bool) -> tuple[Indices, Indices]:
+    lefts, rights = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     for left, right in overlapping_boxes(first.boxes, second.boxes):
         if is_one_set:
             once = first.owners[left] < second.owners[right]
             left, right = left[once], right[once]
         if len(left):
-            hits = in_contact(first.areas(left), second.areas(right))
-            found.append(first.owners[left[hits]] << 32 | second.owners[right[hits]])
-    pairs = np.sort(np.concatenate(found))
-    pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # a node may have several bodies
-    return pairs >> 32, pairs & 0xFFFFFFFF
+            hits = bodies_in_contact(first, left, second, right)
+            lefts.append(left[hits])
+            rights.append(right[hits])
+    return np.concatenate(lefts), np.concatenate(rights)

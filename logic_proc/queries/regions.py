@@ -10,9 +10,9 @@ from logic_proc.base.geometry import Affine, Point, Rect, Vec2
 from logic_proc.nodes.area import Area, rect_frame
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
-from logic_proc.queries.bodies import Bodies, Indices, Nodes, bodies, is_drawn_at, of_nodes, of_rows
+from logic_proc.queries.bodies import Bodies, Indices, Nodes, bodies, in_pieces, is_drawn_at, of_nodes, of_rows
 from logic_proc.queries.box_tree import overlap
-from logic_proc.queries.contact import in_contact
+from logic_proc.queries.contact import bodies_in_contact
 from logic_proc.queries.sifting import sift
 
 if TYPE_CHECKING:
@@ -28,14 +28,20 @@ class _Region(NamedTuple):
     is_point: bool = False
 
     def owners(self, found: Bodies) -> Indices:
+        hits = self._hits(found)
+        is_asked_by_node = self.is_point and not isinstance(found.source, ColumnBatch)
+        if not is_asked_by_node and (exact := in_pieces(found, hits)) is not None:
+            found, hits = exact, self._hits(exact)
+        return _distinct(found.owners[hits])
+
+    def _hits(self, found: Bodies) -> Indices:
         if self.is_point:
-            hits = Area(found.frames, found.is_round).contains(self.area.frame.tx, self.area.frame.ty)
-            return _distinct(found.owners[hits])
+            return np.flatnonzero(Area(found.frames, found.is_round).contains(self.area.frame.tx, self.area.frame.ty))
         region = bodies(*self.area, np.zeros(1, np.intp))
         if not len(region.owners):
             return region.owners
         near = overlap(region.boxes, found.boxes).nonzero()[0]
-        return _distinct(found.owners[near[in_contact(region.areas(np.zeros_like(near)), found.areas(near))]])
+        return near[bodies_in_contact(region, np.zeros_like(near), found, near)]
 
     @np.errstate(all="ignore")
     def nodes(self, nodes: Nodes) -> list[Any]:

@@ -38,6 +38,7 @@ class Image(Resource):
         self._edits = self._edits_collected = self._patch_cost = 0
         self._unsent: dict[Box, int] = {}  # with the number of the last edit to each
         self._is_in_frame = self._is_shared = False  # either way, someone else may still read `pixels`
+        self._opaque: NDArray[np.bool_] | None = None
         super().__init__()
 
     def t2d_fields(self) -> dict[str, Any]:
@@ -83,6 +84,13 @@ class Image(Resource):
         assert self.file is not None
         return image_files.decode(self.file.content, self.file.path)
 
+    def opaque(self) -> NDArray[np.bool_]:
+        """Which pixels are at least half opaque: the same array until one is written. Logic never sees a target's."""
+        if self._opaque is None:
+            is_known = self.target is None
+            self._opaque = self.decoded()[..., 3] >= 128 if is_known else np.broadcast_to(True, self.size[::-1])
+        return self._opaque
+
     def write(self, x: int, y: int, pixels: NDArray[np.uint8]) -> None:
         """Takes `pixels` for its own. Only an image that has an array can have a part of it written."""
         height, width, _ = pixels.shape
@@ -96,6 +104,7 @@ class Image(Resource):
             self.pixels[y : y + height, x : x + width] = pixels
         self._is_in_frame = self._is_shared = False
         self._edits += 1
+        self._opaque = None
         self._patch_cost += 0 if box in self._unsent else width * height + _PATCH_OVERHEAD
         if self._patch_cost >= self.size[0] * self.size[1]:
             self._unsent, box = {}, self._whole

@@ -28,6 +28,9 @@ class Texture(Resource):
     """A picture to draw. Make one with `load` or `from_array`, or cut one from another with `region`."""
 
     t2d_command = "region"
+    _t2d_cut: tuple[Any, Any, NDArray[np.float64]] | None = (
+        None  # an image's mask, a rectangle of it, and the pieces of that
+    )
 
     default_filter: ClassVar[Filter] = "linear"
     """The filter of textures made without one."""
@@ -118,6 +121,17 @@ class Texture(Resource):
         return Texture(
             self.t2d_image, self._t2d_filter, rect, turned=self._t2d_turned, offset=offset, size=(width, height)
         )
+
+    def t2d_opaque_pieces(self) -> NDArray[np.float64]:
+        """Its opaque pixels as `base.pieces`, from the bottom left of its untrimmed rectangle."""
+        from logic_proc.base import pieces
+
+        opaque, (x, y, width, height) = self.t2d_image.opaque(), self.t2d_rect
+        if self._t2d_cut is None or self._t2d_cut[0] is not opaque or self._t2d_cut[1] != self.t2d_rect:
+            cut = pieces.of_mask(np.rot90(opaque[y : y + height, x : x + width], int(self._t2d_turned))[::-1])
+            cut[4:6] += np.array(self._t2d_offset)[:, None]
+            self._t2d_cut = opaque, self.t2d_rect, cut
+        return self._t2d_cut[2]
 
     def update(self, array: ArrayLike) -> None:
         """Replace the pixels with an array of the same size, in any form that `from_array` takes."""

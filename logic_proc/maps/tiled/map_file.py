@@ -16,7 +16,7 @@ from logic_proc.maps.tiled import tile_data
 from logic_proc.maps.tiled.documents import MAX_DEPTH, read_document
 from logic_proc.maps.tiled.elements import LAYER_KINDS, Element
 from logic_proc.maps.tiled.images import Images
-from logic_proc.maps.tiled.properties import is_solid, properties_of
+from logic_proc.maps.tiled.properties import is_set, is_solid, properties_of
 from logic_proc.maps.tiled.tileset_files import TilesetReader
 from logic_proc.resources.texture import Filter
 
@@ -83,7 +83,8 @@ class MapFile:
         layer.parallax = element.number("parallaxx", 1), element.number("parallaxy", 1)
         layer.t2d_parallax_origin = self._parallax_origin
         if isinstance(layer, TileLayer):
-            layer.solid = is_solid(layer.properties, False)
+            layer.solid, layer.one_way = is_solid(layer.properties, False), is_set(layer.properties, "one_way")
+            layer.depth_sort = is_set(layer.properties, "depth_sort")
         return layer
 
     def _tile_layer(self, element: Element, name: str) -> TileLayer:

@@ -31,6 +31,10 @@ def _value(element: Element) -> Any:
         raise ValueError(f"the {kind} property {element.text('name', '')!r} cannot be {value!r}") from None
 
 
+def is_set(properties: dict[str, object], name: str) -> bool:
+    return properties.get(name) in (True, "true")
+
+
 def is_solid(properties: dict[str, object], default: bool) -> bool:
     # Tiled's properties were all strings once.
     return properties.get("solid", default) in (True, "true")

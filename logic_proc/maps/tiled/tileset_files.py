@@ -9,7 +9,7 @@ from logic_proc.maps.tiled.documents import read_document
 from logic_proc.maps.tiled.elements import Element
 from logic_proc.maps.tiled.images import ImageFile, Images
 from logic_proc.maps.tiled.object_reader import ALIGNMENTS, ObjectReader
-from logic_proc.maps.tiled.properties import is_solid, properties_of
+from logic_proc.maps.tiled.properties import is_set, is_solid, properties_of
 from logic_proc.maps.tiled.templates import Templates
 from logic_proc.maps.tilesets import ID_MASK, SheetLayout, Tile, Tiles, Tileset
 from logic_proc.resources.texture import Texture
@@ -91,8 +91,8 @@ class TilesetReader:
         animation = [(frame.integer("tileid"), frame.integer("duration")) for frame in frames]
         if not all(tileset.has(shown) for shown, _ in animation):
             raise ValueError(f"tile {index} of {tileset.name!r} has a frame that is not in the tileset")
-        solid = is_solid(properties, bool(shapes))
-        return Tile(tileset, index, element.text("type", ""), properties, shapes, solid, animation)
+        solid, one_way = is_solid(properties, bool(shapes)), is_set(properties, "one_way")
+        return Tile(tileset, index, element.text("type", ""), properties, shapes, solid, animation, one_way)
 
 
 def _source_rect(tile: Element, image: ImageFile) -> tuple[int, int, int, int]:
