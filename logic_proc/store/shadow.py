@@ -87,7 +87,7 @@ class Shadow:
     def scatter(self, indices: NDArray[np.intp], values: NDArray[Any]) -> None:
         """Write the rows of many small batches at once."""
         if len(indices):
-            low, high = int(indices.min()), int(indices.max()) + 1
+            low, high = indices.item(indices.argmin()), indices.item(indices.argmax()) + 1  # quicker than min
             self.copy_borrowed(low, high)
             self._rows[indices] = opaque(values)
             self._unsent[indices] = True

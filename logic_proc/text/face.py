@@ -13,6 +13,7 @@ from logic_proc.resources.texture import Texture
 Codes: TypeAlias = NDArray[np.uint32]  # Unicode code points
 Indices: TypeAlias = NDArray[np.intp]
 Floats: TypeAlias = NDArray[np.float64]
+Pairs: TypeAlias = NDArray[np.float32]  # an x and a y to a row
 
 NEWLINE, TAB, SPACE = (np.uint32(ord(character)) for character in "\n\t ")
 
@@ -54,6 +55,7 @@ class Picture(NamedTuple):
     left: float
     bottom: float
     scale: tuple[float, float] = (1.0, 1.0)
+    border: int = 0  # clear pixels on every side
 
 
 class Face(ABC):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from logic_proc.resources.texture import Texture
-from logic_proc.text.face import Floats, Indices, Picture
-from logic_proc.text.glyph_sheets import LEFT, WIDTH, Sheet
+from logic_proc.text.face import Indices, Pairs, Picture
+from logic_proc.text.glyph_sheets import Sheet
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Canvas
@@ -72,18 +72,18 @@ def _share_ink(first: _Stamp, second: _Stamp) -> bool:
     return box[2] > left and box[3] > bottom and (first.alpha_within(*box) * second.alpha_within(*box)).max() > _UNSEEN
 
 
-def overlapping(
-    sheets: Sequence[Sheet], owners: Indices, glyphs: Indices, x: Floats, y: Floats, rows: Floats
-) -> set[int]:
+def overlapping(sheets: Sequence[Sheet], owners: Indices, glyphs: Indices, pens: Pairs, spans: Pairs) -> set[int]:
     """The labels in which a glyph's ink lies on a neighbour's, as in joined scripts and many bitmap fonts.
 
-    `sheets` has each label's. The arrays have each glyph's label, number, pen and row in that sheet.
+    `sheets` has each label's. The arrays have each glyph's label, number, pen and span in that sheet.
     """
-    found, lefts = set(), x + rows[:, LEFT]
-    rights = lefts + rows[:, WIDTH]
+    found, (x, y) = set(), pens.T
+    lefts, rights = x + spans[:, 0], x + spans[:, 1]
     for apart in range(1, _NEIGHBOURS + 1):
         is_close = (lefts[apart:] < rights[:-apart]) & (lefts[:-apart] < rights[apart:])
         a = (is_close & (owners[apart:] == owners[:-apart])).nonzero()[0]
+        if not len(a):
+            continue
         b = a + apart
         pairs = np.array([glyphs[a], glyphs[b], x[b] - x[a], y[b] - y[a]], np.int64).tolist()
         for owner, pair in zip(owners[a].tolist(), zip(*pairs, strict=True), strict=True):
@@ -117,8 +117,10 @@ class Flat:
 _living: weakref.WeakValueDictionary[Hashable, Flat] = weakref.WeakValueDictionary()
 
 
-def flatten(glyphs: Glyphs, shadow: Coat | None, outline: Coat | None, fill: Coat) -> Flat | None:
-    """None if it would be past the limits."""
+def flatten(
+    glyphs: Glyphs, shadow: Coat | None, outline: Coat | None, fill: Coat, images: dict[Hashable, "Canvas"]
+) -> Flat | None:
+    """None if it would be past the limits. `images` keeps tinted glyphs for the next label."""
     coats = [coat for coat in (shadow, outline, fill) if coat is not None]
     key = tuple(glyphs), shadow is None, *[(coat.sheet.key, *coat[1:]) for coat in coats]
     if (flat := _living.get(key)) is not None:
@@ -132,11 +134,11 @@ def flatten(glyphs: Glyphs, shadow: Coat | None, outline: Coat | None, fill: Coa
     from PIL import Image, ImageChops
 
     def painted(stamps: list[_Stamp], color: tuple[int, ...]) -> "Canvas":
-        canvas, images = Image.new("RGBA", size), {}
+        canvas = Image.new("RGBA", size)
         for stamp in stamps:
-            if stamp.glyph not in images:
-                images[stamp.glyph] = _tinted(stamp.image(), color)
-            canvas.alpha_composite(images[stamp.glyph], (stamp.left - left, top - stamp.top))
+            if (look := (stamp.sheet, stamp.glyph, color)) not in images:
+                images[look] = _tinted(stamp.image(), color)
+            canvas.alpha_composite(images[look], (stamp.left - left, top - stamp.top))
         return canvas
 
     # Outline and fill each take their alpha once they are whole, so that they are even where glyphs meet.

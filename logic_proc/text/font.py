@@ -107,6 +107,11 @@ class Font:
         return [*runs, (self.faces[face - 1], scripts[script] or "", line[start:])] if line else []
 
     @functools.cached_property
+    def has_ascii(self) -> bool:
+        """Whether the main face has every printable ASCII character."""
+        return all(map(self.main.covers, range(ord(" "), ord("~") + 1)))
+
+    @functools.cached_property
     def tab_width(self) -> float:
         """Ems from one tab stop to the next."""
         zero = sum(self.faces[self._face_for(ord("0"))].advances("0", "Latn"))

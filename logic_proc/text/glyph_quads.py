@@ -1,6 +1,7 @@
 """From laid-out labels of one font to elements of the pool, in one pass whatever their sizes and styles."""
 
 import math
+import struct
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
@@ -12,20 +13,22 @@ from numpy.typing import NDArray
 from logic_proc.store.interfaces import NodeInterface
 from logic_proc.store.process import pool
 from logic_proc.text import flattening, glyph_sheets
-from logic_proc.text.face import Floats, Indices, column
+from logic_proc.text.face import Indices, Pairs, column
 from logic_proc.text.flattening import Coat, Flat
-from logic_proc.text.glyph_sheets import BOTTOM, LEFT, REGION, SCALE_X, SCALE_Y, Sheet, sheet_for
+from logic_proc.text.glyph_sheets import Metrics, Sheet, sheet_for
 from logic_proc.text.layout import Layout, Style, lay_out
 from logic_proc.text.rasters import Raster, cheap_density, raster_for, rasterise, room_for_glyphs
 from logic_proc.text.rationing import Rationing
+from logic_proc.text.settings import Setting, at, spread, times, varies
 from shm.protocol import rows
 
 _COSTLY_BYTES = 16 << 20  # more than this in one step is not spent on labels that are far from the screen
 
-# A label keeps this as bytes, which are quick to gather.
-PAINT = np.dtype([("anchor", "f8", 2), ("text_color", "u4"), ("outline_color", "u4"), ("shadow_color", "u4")])
 _COLORS = "shadow_color", "outline_color", "text_color"  # of the coats, from the back
 _SHADOW, _OUTLINE, _FILL = range(3)
+# A label keeps this as bytes, which are quick to gather.
+PAINT = np.dtype([("anchor", "f8", 2), *[(name, "u4") for name in _COLORS], ("is_translucent", "u4")])
+pack_paint = struct.Struct("=2d4s4s4sI").pack
 
 
 class LabelInterface(NodeInterface, Protocol):
@@ -43,27 +46,20 @@ class Alike(NamedTuple):
     labels: list[LabelInterface]
 
 
-def _coat_rows(rasters: list[Raster], glyphs: list[Indices]) -> dict[int, Floats]:
-    """For each coat that any label has, a row for every glyph. Labels without that coat repeat their fill."""
-    return {
-        coat: glyph_sheets.known_rows([each.sheets[coat] or each.sheets[2] for each in rasters], glyphs)
-        for coat in (_SHADOW, _OUTLINE, _FILL)
-        if any(each.sheets[coat] for each in rasters)
-    }
-
-
-def _pens(layout: Layout, anchors: Floats, densities: Floats, owners: Indices) -> tuple[Floats, Floats]:
+def _pens(layout: Layout, anchors: NDArray[Any], across: Setting, up: Setting) -> Pairs:
     """In real pixels, and whole. Each part is rounded alone, so that moving the anchor moves all glyphs alike."""
-    (across, up), texts = densities, layout.line_texts
-    left = np.rint(layout.widths * anchors[:, 0] * -across).take(texts) + np.rint(layout.line_x * across.take(texts))
-    top = np.rint(layout.heights * (1 - anchors[:, 1]) * up).take(texts) + np.rint(layout.line_y * up.take(texts))
-    return (
-        left.take(layout.lines) + np.rint(layout.x * across.take(owners)),
-        top.take(layout.lines) + np.rint(layout.y * up.take(owners)),
+    texts, lines = layout.line_texts, layout.lines
+    left = np.rint(times(layout.widths * anchors[:, 0], across)).take(texts)
+    top = np.rint(times(layout.heights * (1 - anchors[:, 1]), up)).take(texts)
+    across, up, pens = at(across, texts), at(up, texts), np.empty((len(lines), 2), np.float32)
+    pens[:, 0] = (np.rint(times(layout.line_x, across)) - left).take(lines) + np.rint(
+        times(layout.x, at(across, lines))
     )
+    pens[:, 1] = (np.rint(times(layout.line_y, up)) + top).take(lines) + np.rint(times(layout.y, at(up, lines)))
+    return pens
 
 
-def _flattened(raster: Raster, paint: Any, glyphs: flattening.Glyphs) -> Flat | None:
+def _flattened(raster: Raster, paint: Any, glyphs: flattening.Glyphs, images: dict[Any, Any]) -> Flat | None:
     shadow, outline, fill = raster.sheets
     if outline is not None and outline.key.is_hollow:
         outline = sheet_for(*outline.key[:4])
@@ -75,26 +71,30 @@ def _flattened(raster: Raster, paint: Any, glyphs: flattening.Glyphs) -> Flat | 
         Coat(shadow, colors[_SHADOW], raster.shadow_shift) if shadow else None,
         Coat(outline, colors[_OUTLINE]) if outline else None,
         Coat(fill, colors[_FILL]),
+        images,
     )
 
 
-def _scatter(elements: Indices, x: Floats, y: Floats, glyphs: Floats, densities: Floats, colors: NDArray[Any]) -> None:
-    positions, scales = np.empty((2, len(elements), 2), np.float32)
-    across, up = densities
-    positions[:, 0], positions[:, 1] = (x + glyphs[:, LEFT]) / across, (y + glyphs[:, BOTTOM]) / up
-    scales[:, 0], scales[:, 1] = glyphs[:, SCALE_X] / across, glyphs[:, SCALE_Y] / up
+def _scatter(
+    elements: Indices, regions: NDArray[Any], corners: Pairs, scales: Pairs, colors: NDArray[Any], *density: Setting
+) -> None:
+    """Turns `corners` and `scales` from real pixels into the label's units, in place."""
+    for axis, pixels in enumerate(density):
+        if varies(pixels) or pixels != 1:
+            corners[:, axis] /= pixels
+            scales[:, axis] /= pixels
     columns = {
-        rows.POSITIONS: positions,
+        rows.POSITIONS: corners,
         rows.ROTATIONS: np.zeros(len(elements), np.float32),
         rows.SCALES: scales,
         rows.COLORS: colors,
-        rows.FRAMES: glyphs[:, REGION].astype(np.uint32),
+        rows.FRAMES: regions,
     }
     pool.scatter(elements, columns)
 
 
 class Pass:
-    """Labels of one font, laid out together. `owners` has each glyph's label, and `coats` each coat's glyph rows."""
+    """Labels of one font, laid out together. `owners` has each glyph's label."""
 
     def __init__(self, sets: Sequence[Alike], is_faded: NDArray[np.bool_]) -> None:
         self.sets, self.sizes = sets, [len(each.labels) for each in sets]
@@ -102,27 +102,35 @@ class Pass:
         self.slots = column([label.t2d_slot for label in labels])
         self.layout = layout = lay_out([each.style for each in sets], self.sizes, [label.t2d_text for label in labels])
         self.paints = np.frombuffer(b"".join([label.t2d_paint for label in labels]), PAINT)
-        self.owners, self.set_of = layout.line_texts.take(layout.lines), np.arange(len(sets)).repeat(self.sizes)
-        ends = self.owners.searchsorted([*accumulate(self.sizes)]).tolist()
-        self.glyphs = [layout.glyphs[start:end] for start, end in pairwise([0, *ends])]  # by set
+        self.owners, self.glyphs = layout.line_texts.take(layout.lines), [layout.glyphs]  # by set
+        if len(sets) > 1:
+            ends = self.owners.searchsorted([*accumulate(self.sizes)]).tolist()
+            self.glyphs = [layout.glyphs[start:end] for start, end in pairwise([0, *ends])]
         self.rasters = [raster_for(each.style, each.density) for each in sets]
-        self.coats = _coat_rows(self.rasters, self.glyphs)
-        self.lacking = [
-            *{*np.concatenate([self.set_of[self.owners[each[:, REGION] < 0]] for each in self.coats.values()]).tolist()}
-        ]
-        least_alpha = np.minimum(self.paints["text_color"], self.paints["outline_color"])  # alpha is the high byte
-        self.translucent = (is_faded.take(self.slots) | (least_alpha < 0xFF000000)).nonzero()[0]
+        self.translucent = (is_faded.take(self.slots) | self.paints["is_translucent"]).nonzero()[0]
+        self._look_up()
+
+    def _look_up(self) -> None:
+        """For each coat that any label has, find every glyph's metrics. Labels without that coat repeat their fill."""
+        self.coats: dict[int, tuple[Metrics, Indices]] = {}
+        self.lacking: set[int] = set()  # the sets with glyphs yet to be rasterised
+        for coat, own in enumerate(zip(*[each.sheets for each in self.rasters], strict=True)):
+            if any(own):
+                sheets = [sheet or each.sheets[2] for sheet, each in zip(own, self.rasters, strict=True)]
+                entries = [*map(Sheet.entries, sheets, self.glyphs)]
+                self.lacking.update([n for n, each in enumerate(entries) if np.count_nonzero(each) < len(each)])
+                self.coats[coat] = glyph_sheets.joined(sheets, entries)
 
     def is_costly(self) -> bool:
         """Whether the glyphs and flattened labels that it needs are many, or more than there is room for."""
         if not (self.lacking or len(self.translucent)):
             return False
         missing: defaultdict[Sheet, set[int]] = defaultdict(set)
-        for at in self.lacking:
-            for sheet in filter(None, self.rasters[at].sheets):
-                missing[sheet].update(sheet.missing(self.glyphs[at]))
+        for n in self.lacking:
+            for sheet in filter(None, self.rasters[n].sheets):
+                missing[sheet].update(sheet.missing(self.glyphs[n]))
         needed = sum(sheet.bytes_to_add(len(glyphs)) for sheet, glyphs in missing.items())
-        pixels = np.repeat([each.density[0] * each.density[1] for each in self.rasters], self.sizes)
+        [pixels] = spread([(math.prod(each.density),) for each in self.rasters], self.sizes)
         flat_bytes = 4 * (self.layout.widths * self.layout.heights * pixels)[self.translucent].sum()
         return bool(needed + flat_bytes > _COSTLY_BYTES or (needed and needed > room_for_glyphs()))
 
@@ -145,66 +153,79 @@ class Pass:
     def rasterise(self, pixel_ratio: float) -> None:
         if self.lacking:
             room = room_for_glyphs()
-            for at in self.lacking:
-                style, glyphs = self.sets[at].style, self.glyphs[at]
-                self.rasters[at], added = rasterise(self.rasters[at], style, glyphs, room, pixel_ratio)
+            for n in self.lacking:
+                self.rasters[n], added = rasterise(
+                    self.rasters[n], self.sets[n].style, self.glyphs[n], room, pixel_ratio
+                )
                 room -= added
-            self.coats = _coat_rows(self.rasters, self.glyphs)
+            self._look_up()
 
-    def _flats(self, x: Floats, y: Floats, inked: Indices) -> dict[int, Flat]:
+    def _flats(self, pens: Pairs, inked: Indices) -> dict[int, Flat]:
         """By label: the translucent ones in which a quad lies on another."""
-        if not len(self.translucent):
-            return {}
-        is_layered = [bool(style.outline or style.shadow or style.line_spacing < 1) for style, _, _ in self.sets]
-        layered = self.translucent[np.take(is_layered, self.set_of[self.translucent])]
+        styles = [(bool(style.outline or style.shadow or style.line_spacing < 1),) for style, _, _ in self.sets]
         is_plain, owners = np.zeros(len(self.labels), bool), self.owners.take(inked)
-        is_plain[self.translucent], is_plain[layered] = True, False
-        plain, rasters = inked[is_plain.take(owners)], [self.rasters[at] for at in self.set_of.tolist()]
-        columns = self.owners[plain], self.layout.glyphs[plain], x[plain], y[plain], self.coats[_FILL][plain]
-        chosen = column([*layered.tolist(), *flattening.overlapping([each.sheets[2] for each in rasters], *columns)])
-        placed, flats = np.array([self.layout.glyphs, x, y], np.int64).take(inked, axis=1), {}
-        for at, start, end in zip(chosen.tolist(), *owners.searchsorted([chosen, chosen + 1]).tolist(), strict=True):
-            glyphs = [*zip(*placed[:, start:end].tolist(), strict=True)]
-            if glyphs and (flat := _flattened(rasters[at], self.paints[at], glyphs)):
-                flats[at] = flat
+        is_plain[self.translucent] = np.logical_not(at(spread(styles, self.sizes)[0], self.translucent))
+        chosen = self.translucent[~is_plain.take(self.translucent)].tolist()
+        rasters = [raster for raster, size in zip(self.rasters, self.sizes, strict=True) for _ in range(size)]
+        plain, (metrics, entries) = inked[is_plain.take(owners)], self.coats[_FILL]
+        chosen += flattening.overlapping(
+            [each.sheets[2] for each in rasters],
+            self.owners.take(plain),
+            self.layout.glyphs.take(plain),
+            pens.take(plain, axis=0),
+            metrics.spans.take(entries.take(plain), axis=0),
+        )
+        flats: dict[int, Flat] = {}
+        images: dict[Any, Any] = {}
+        for n in chosen:
+            own = inked[slice(*owners.searchsorted([n, n + 1]))]
+            glyphs = [*zip(self.layout.glyphs[own].tolist(), *pens[own].T.astype(int).tolist(), strict=True)]
+            if glyphs and (flat := _flattened(rasters[n], self.paints[n], glyphs, images)):
+                flats[n] = flat
         return flats
 
     def write(self, unchanged: Collection[int]) -> None:
         """Labels at the slots `unchanged` are written only if flattened. What can fail comes before any writing."""
         settings = [(*each.density, *each.shadow_shift, *map(bool, each.sheets)) for each in self.rasters]
-        by_label = np.array(settings, np.float64).T.repeat(self.sizes, axis=1)
-        densities, shifts, has_coat = by_label[:2], by_label[2:4], by_label[4:].astype(np.intp)
-        x, y = _pens(self.layout, self.paints["anchor"], densities, self.owners)
-        inked = self.coats[_FILL][:, REGION].nonzero()[0]
-        owners, flats = self.owners.take(inked), self._flats(x, y, inked)
+        across, up, shift_x, shift_y, *has_coat = spread(settings, self.sizes)
+        pens, (metrics, entries) = _pens(self.layout, self.paints["anchor"], across, up), self.coats[_FILL]
+        inked = metrics.regions.take(entries).nonzero()[0]
+        flats = self._flats(pens, inked) if len(self.translucent) else {}
+        written: slice | NDArray[np.bool_] = slice(None)
+        if flats or unchanged:
+            written, flattened = ~np.isin(self.slots, [*unchanged]), column([*flats])
+            written[flattened] = False
+            inked = inked[written.take(self.owners.take(inked))]
+            written[flattened] = True
+        owners = self.owners.take(inked)
         counts = np.bincount(owners, minlength=len(self.labels))
-        flattened, is_written = column([*flats]), np.ones(len(counts), bool)
-        if unchanged:
-            is_written = ~np.isin(self.slots, [*unchanged])
-            is_written[flattened] = True
-            has_coat *= is_written
-        has_coat[:, flattened] = 0
-        totals, firsts = np.maximum(counts * has_coat.sum(axis=0), counts > 0), np.zeros(len(counts), np.intp)
-        firsts[is_written] = pool.resize_to_rewrite(self.slots[is_written], totals[is_written])
-
-        offsets = firsts - counts.cumsum() + counts
-        for coat, glyph_rows in self.coats.items():
-            ranks = has_coat[coat].take(owners).nonzero()[0]
-            chosen, own = inked.take(ranks), owners.take(ranks)
-            pens = x.take(chosen), y.take(chosen)
-            if coat == _SHADOW:
-                pens = pens[0] + shifts[0].take(own), pens[1] + shifts[1].take(own)
-            colors = self.paints[_COLORS[coat]].take(own)
-            _scatter(offsets.take(own) + ranks, *pens, glyph_rows.take(chosen, 0), densities.take(own, 1), colors)
-            offsets += counts * has_coat[coat]
-        for each, raster in zip(self.sets, self.rasters, strict=True):
-            for label in (
-                [label for label in each.labels if label.t2d_slot not in unchanged] if unchanged else each.labels
-            ):
-                label.t2d_sheets = raster.sheets
+        totals, firsts = counts * sum(has_coat), np.zeros(len(counts), np.intp)
         if flats:
-            pictures = np.array([(flat.texture.t2d_id, flat.left, flat.bottom, 1, 1) for flat in flats.values()], float)
-            origin, white = np.zeros(len(flats)), np.full(len(flats), 0xFFFFFFFF, np.uint32)
-            _scatter(firsts[flattened], origin, origin, pictures, densities[:, flattened], white)
-            for at, flat in flats.items():
-                self.labels[at].t2d_sheets = flat
+            totals[flattened] = 1
+        firsts[written] = pool.resize_to_rewrite(self.slots[written], totals[written])
+
+        offsets, ranks = firsts - counts.cumsum() + counts, np.arange(len(inked))
+        for coat, (metrics, entries) in self.coats.items():
+            elements, chosen, own = offsets.take(owners) + ranks, inked, owners
+            if varies(has_coat[coat]):
+                is_coated = has_coat[coat].take(owners)
+                elements, chosen, own = elements[is_coated], inked[is_coated], owners[is_coated]
+            entries = entries.take(chosen)
+            corners, scales = pens.take(chosen, 0) + metrics.corners.take(entries, 0), metrics.scales.take(entries, 0)
+            if coat == _SHADOW:
+                corners[:, 0] += at(shift_x, own)
+                corners[:, 1] += at(shift_y, own)
+            colors = self.paints[_COLORS[coat]].take(own)
+            _scatter(elements, metrics.regions.take(entries), corners, scales, colors, at(across, own), at(up, own))
+            if coat != _FILL:
+                offsets += counts * has_coat[coat]
+        for (_, _, labels), (_, _, sheets) in zip(self.sets, self.rasters, strict=True):
+            for label in [label for label in labels if label.t2d_slot not in unchanged] if unchanged else labels:
+                label.t2d_sheets = sheets
+        if flats:
+            regions = np.array([flat.texture.t2d_id for flat in flats.values()], np.uint32)
+            corners = np.array([(flat.left, flat.bottom) for flat in flats.values()], np.float32)
+            white, density = np.full(len(flats), 0xFFFFFFFF, np.uint32), (at(across, flattened), at(up, flattened))
+            _scatter(firsts[flattened], regions, corners, np.ones_like(corners), white, *density)
+            for n, flat in flats.items():
+                self.labels[n].t2d_sheets = flat

@@ -2,21 +2,28 @@
 
 import weakref
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.resources.texture import Texture
-from logic_proc.text.face import Floats, Indices, Picture
+from logic_proc.text.face import Indices, Picture
 from logic_proc.text.font import Font
 from shm.protocol.tables import grown
 
 MAX_SPARE_SHEETS = 64
 MAX_SPARE_BYTES = 16 << 20
 
-# The columns of a glyph's row. The region is 0 for a blank glyph; the rest is in real pixels.
-REGION, LEFT, BOTTOM, SCALE_X, SCALE_Y, WIDTH = range(6)
+
+class Metrics(NamedTuple):
+    """A row for each glyph that a sheet has, in real pixels. Row 0 stands for those that it lacks."""
+
+    regions: NDArray[np.uint32]  # 0 for a blank glyph
+    corners: NDArray[np.float32]  # the bottom left, from the pen
+    scales: NDArray[np.float32]
+    spans: NDArray[np.float32]  # the left and right of the ink
 
 
 class SheetKey(NamedTuple):
@@ -33,7 +40,7 @@ class Sheet:
     def __init__(self, key: SheetKey) -> None:
         self.key = key
         self._entries = np.zeros(0, np.int32)  # by glyph; 0 until it is met
-        self._rows = np.full((1, 6), -1.0)  # by entry
+        self.metrics = Metrics(np.zeros(1, np.uint32), *np.zeros((3, 1, 2), np.float32))  # by entry
         self.pictures: dict[int, Picture | None] = {}  # by glyph
         self.overlaps: dict[tuple[int, ...], bool] = {}  # by two glyphs and the offset between them
         self.bytes = 0
@@ -41,14 +48,14 @@ class Sheet:
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
-    def known_rows(self, glyphs: Indices) -> Floats:
-        """A row for each glyph, which is negative if that has yet to be added."""
+    def entries(self, glyphs: Indices) -> Indices:
+        """Each glyph's row of `metrics`."""
         if len(self._entries) < self.key.font.first_glyphs[-1]:
             self._entries = grown(self._entries, self.key.font.first_glyphs[-1])
-        return self._rows.take(self._entries.take(glyphs), axis=0)
+        return self._entries.take(glyphs).astype(np.intp)
 
     def missing(self, glyphs: Indices) -> list[int]:
-        return [*dict.fromkeys(glyphs[self.known_rows(glyphs)[:, REGION] < 0].tolist())]
+        return [*dict.fromkeys(glyphs[self.entries(glyphs) == 0].tolist())]
 
     def bytes_to_add(self, count: int) -> float:
         """About what that many more glyphs would take, if each filled its em."""
@@ -61,10 +68,11 @@ class Sheet:
         picture = face.picture(number, height, outline, width / height)
         if is_hollow and picture is not None and (hole := face.picture(number, height, 0, width / height)) is not None:
             picture = _hollowed(picture, hole)
-        self._rows = grown(self._rows, entry + 1)
+        regions, corners, scales, spans = self.metrics = Metrics._make(grown(each, entry + 1) for each in self.metrics)
         if picture is not None:
-            texture, left, bottom, scale = picture
-            self._rows[entry] = texture.t2d_id, left, bottom, *scale, texture.size[0] * scale[0]
+            texture, left, bottom, scale, border = picture
+            regions[entry], corners[entry], scales[entry] = texture.t2d_id, (left, bottom), scale
+            spans[entry] = left + border * scale[0], left + (texture.size[0] - border) * scale[0]
             self.bytes += 4 * texture.size[0] * texture.size[1]
         self.pictures[glyph], self._entries[glyph] = picture, entry
 
@@ -72,9 +80,14 @@ class Sheet:
         return self.key.font.locate(glyph)[0].pixels(picture)
 
 
-def known_rows(sheets: Sequence[Sheet], glyphs: Sequence[Indices]) -> Floats:
-    """The rows of each sheet's glyphs, one sheet after another."""
-    return np.concatenate([*map(Sheet.known_rows, sheets, glyphs)])
+def joined(sheets: Sequence[Sheet], entries: Sequence[Indices]) -> tuple[Metrics, Indices]:
+    """The sheets' metrics as one table, and the rows in it of each sheet's entries."""
+    if len(sheets) == 1:
+        return sheets[0].metrics, entries[0]
+    distinct = [*dict.fromkeys(sheets)]
+    starts = dict(zip(distinct, accumulate([len(each.metrics.regions) for each in distinct], initial=0), strict=False))
+    metrics = Metrics._make(map(np.concatenate, zip(*[sheet.metrics for sheet in distinct], strict=True)))
+    return metrics, np.concatenate([each + starts[sheet] for sheet, each in zip(sheets, entries, strict=True)])
 
 
 def _hollowed(outer: Picture, hole: Picture) -> Picture:

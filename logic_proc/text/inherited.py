@@ -1,13 +1,16 @@
 """What nodes inherit on their way to the screen, for many at once, from the node table."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.store.process import registry, table
-from logic_proc.text.face import Floats, Indices
+from logic_proc.text.face import Floats, Indices, column
 from shm.protocol import rows
 
 DENSITY_RANGE = 2.0**-40, 2.0**40
+_FEW = 64  # nodes, whose ancestors plain Python finds sooner than numpy
 
 
 def is_faded_itself(nodes: NDArray[np.void]) -> NDArray[np.bool_]:
@@ -21,6 +24,13 @@ def is_marked(slots: Indices | slice) -> NDArray[np.bool_]:
 
 def with_ancestors(slots: Indices) -> Indices:
     """Sorted, and so starting with slot 0, which stands above every root."""
+    if len(slots) <= _FEW:
+        above, found = table.fields["parent"], {0}
+        for slot in slots.tolist():
+            while slot not in found:
+                found.add(slot)
+                slot = above[slot]
+        return column(sorted(found))
     parents, is_found = table.rows["parent"], np.zeros(len(table.rows), bool)
     is_found[0] = True
     while len(slots):
@@ -32,9 +42,21 @@ def with_ancestors(slots: Indices) -> Indices:
 
 def passed_down(marks: NDArray[np.bool_], above: Indices) -> NDArray[np.bool_]:
     """Marks the descendants of what is marked. `above` has each one's parent, and 0 for none."""
-    while above.any():  # each round doubles the generations that are spanned
-        marks, above = marks | marks.take(above), above.take(above)
+    for each in _doublings(above):
+        marks = marks | marks.take(each)
     return marks
+
+
+def _doublings(above: Indices) -> Iterator[Indices]:
+    """Each one's parent, then its ancestors 2, 4, 8... generations up."""
+    while np.count_nonzero(above):
+        yield above
+        above = above.take(above)
+
+
+def _bounded(densities: Floats) -> Floats:
+    """`fmax` drops NaN, and single precision drops the error that turning brings."""
+    return np.fmin(np.fmax(densities, DENSITY_RANGE[0]), DENSITY_RANGE[1]).astype(np.float32).astype(np.float64)
 
 
 class Family:
@@ -42,30 +64,44 @@ class Family:
 
     def __init__(self, slots: Indices) -> None:
         self.slots = with_ancestors(slots)
-        self.rows = table.rows.take(self.slots)
+        self.rows = nodes = table.rows.take(self.slots)
         self._own, self._above = self.slots.searchsorted(slots), self.slots.searchsorted(self.rows["parent"])
         self._groups = (self.rows["kind"] == rows.GROUP).nonzero()[0]
+        self._targets = self._groups[nodes["form"][self._groups] == rows.TARGET]
+        is_skewed = np.logical_or(nodes["skew_x"], nodes["skew_y"])
+        self._is_stretched: NDArray[np.bool_] = is_skewed | (abs(nodes["scale_x"]) != abs(nodes["scale_y"]))
 
-    def real_pixels(self, pixel_ratio: float) -> tuple[Floats, Floats]:
-        """How many each node's unit gets along its own x and y, on the screen or in its render target.
+    def densities(self, pixel_ratio: float) -> Floats:
+        """The real pixels to each node's unit along its own x and y, on the screen or in its render target."""
+        if self._is_stretched.any():
+            return self.placed(pixel_ratio)[0]
+        above, scales = self._above.copy(), np.abs(self.rows["scale_x"], dtype=np.float64)
+        scales[0], scales[self._targets], above[self._targets] = 1, 1 / pixel_ratio, 0
+        with np.errstate(all="ignore"):
+            for each in _doublings(above):
+                scales = scales * scales.take(each)
+            return _bounded(scales.take(self._own) * pixel_ratio).repeat(2).reshape(-1, 2)
 
-        Also where its origin is on the screen, in real pixels; NaN inside a target.
-        """
-        above, targets = self._above.copy(), self._groups[self.rows["form"][self._groups] == rows.TARGET]
+    def placed(self, pixel_ratio: float) -> tuple[Floats, Floats]:
+        """The densities, and where each node's origin is on the screen, in real pixels; NaN inside a target."""
+        above, targets = self._above.copy(), self._targets
         with np.errstate(all="ignore"):
             matrices = self._local_matrices()
             matrices[..., 0] = np.eye(2, 3)
             # A target's pixels follow neither the display's, nor its own transform and its ancestors'.
             matrices[..., targets], above[targets] = np.c_[np.eye(2) / pixel_ratio, [np.nan] * 2][..., None], 0
-            while above.any():
-                outer = matrices.take(above, axis=2)
-                matrices, above = outer[:, :1] * matrices[0] + outer[:, 1:2] * matrices[1], above.take(above)
+            for each in _doublings(above):
+                outer = matrices.take(each, axis=2)
+                matrices = outer[:, :1] * matrices[0] + outer[:, 1:2] * matrices[1]
                 matrices[:, 2] += outer[:, 2]
             matrices = matrices.take(self._own, axis=2) * pixel_ratio
-            densities = np.hypot(*matrices[:, :2]).T
-        # `fmax` drops NaN, and single precision drops the error that turning brings.
-        densities = np.fmin(np.fmax(densities, DENSITY_RANGE[0]), DENSITY_RANGE[1])
-        return densities.astype(np.float32).astype(np.float64), matrices[:, 2].T
+            return _bounded(np.hypot(*matrices[:, :2]).T), matrices[:, 2].T
+
+    def is_under_stretch(self) -> NDArray[np.bool_]:
+        """For the whole family: whether an ancestor is skewed or unevenly scaled, so that turning changes densities."""
+        if not self._is_stretched.any():
+            return self._is_stretched
+        return passed_down(self._is_stretched, self._above).take(self._above)
 
     def _local_matrices(self) -> Floats:
         """By row, column and node."""

@@ -4,8 +4,6 @@ import functools
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias, Unpack
 
-import numpy as np
-
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Rect, Vec2
@@ -13,7 +11,7 @@ from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import Field, raise_flag, setting, store
 from logic_proc.text.bitmap_font import BitmapFont
 from logic_proc.text.font import FontSource, font_for
-from logic_proc.text.glyph_quads import PAINT
+from logic_proc.text.glyph_quads import pack_paint
 from logic_proc.text.layout import ALIGNMENTS, Style, measure
 from logic_proc.text.typesetter import typesetter
 from shm.protocol import rows
@@ -172,9 +170,10 @@ class Label(Anchored):
         # The row's anchor would apply to each glyph, so the label's own is worked into their places.
         store(self, "anchor_x", 0)
         store(self, "anchor_y", 0)
-        colors = [*map(arguments.rgba_bytes, (self._t2d_text_color, self._t2d_outline_color, self._t2d_shadow_color))]
-        self.t2d_paint = np.array(self._t2d_anchor, PAINT["anchor"].base).tobytes() + b"".join(colors)
-        if (is_translucent := colors[0][3] < 255) != self.t2d_style.is_translucent:
+        colors = [*map(arguments.rgba_bytes, (self._t2d_shadow_color, self._t2d_outline_color, self._t2d_text_color))]
+        is_translucent = colors[2][3] < 255
+        self.t2d_paint = pack_paint(*self._t2d_anchor, *colors, is_translucent or colors[1][3] < 255)
+        if is_translucent != self.t2d_style.is_translucent:
             self._t2d_restyle(is_translucent=is_translucent)
         _mark_stale(self.t2d_slot)
 

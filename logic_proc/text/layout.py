@@ -11,6 +11,7 @@ import numpy as np
 from logic_proc.text.directions import has_right_to_left, levels_of
 from logic_proc.text.face import NEWLINE, TAB, Floats, Indices, column, to_codes
 from logic_proc.text.font import Font
+from logic_proc.text.settings import at, spread, times, varies
 from logic_proc.text.shaping import shape
 from logic_proc.text.wrapping import wrap
 
@@ -116,24 +117,25 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str]) ->
         (*_grid(style), ALIGNMENTS[style.align], math.inf if style.max_width is None else style.max_width / style.size)
         for style in styles
     ]
-    steps, ems, ascents, heights, pitches, shares, limits = np.array(settings).T.repeat(counts, axis=1)
-    if not _is_plain("".join(texts)):
+    steps, ems, ascents, heights, pitches, shares, limits = spread(settings, counts)
+    if not (is_plain := _is_plain("".join(texts))):
         texts = [text if _is_plain(text) else _cleaned(text) for text in texts]
     whole = "\n".join(texts) + "\n"
     text_ends = column([*map(len, texts)]).cumsum() + np.arange(len(texts))
     codes, levels = to_codes(whole), levels_of(whole)
-    shaped = shape(font, codes, levels)
-    line_ends = (codes == NEWLINE).nonzero()[0]
+    # The usual text needs no splitting by face, script or direction.
+    shaped = font.main.shape(codes, "Latn", False) if is_plain and font.has_ascii else shape(font, codes, levels)
+    line_ends = text_ends if is_plain else (codes == NEWLINE).nonzero()[0]
     line_texts = text_ends.searchsorted(line_ends)
-    if limits.min() < math.inf and (wrapped := wrap(font, codes, levels, shaped, limits.take(line_texts))):
+    if (varies(limits) or limits < math.inf) and (wrapped := wrap(font, codes, levels, shaped, at(limits, line_texts))):
         codes, origins = wrapped
         levels, line_ends = levels.take(origins), (codes == NEWLINE).nonzero()[0]
         shaped, line_texts = shape(font, codes, levels), text_ends.searchsorted(origins.take(line_ends))
 
     line_numbers = np.arange(len(line_ends))
     lines = line_numbers.repeat(line_ends - np.concatenate(([-1], line_ends[:-1]))).take(shaped.clusters)
-    line_steps = steps.take(line_texts)
-    glyph_ems, glyph_steps = ems.take(line_texts).take(lines), line_steps.take(lines)
+    line_steps = at(steps, line_texts)
+    glyph_ems, glyph_steps = at(at(ems, line_texts), lines), at(line_steps, lines)
     advances = np.rint(shaped.advances * (glyph_ems * _PARTS)) / _PARTS
     line_widths = np.bincount(lines, advances, len(line_ends))
     pens = advances.cumsum() - advances - (line_widths.cumsum() - line_widths).take(lines)
@@ -141,22 +143,24 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str]) ->
     line_counts = np.bincount(line_texts)
     first_lines = line_counts.cumsum() - line_counts
     widths = np.maximum(np.ceil(np.maximum.reduceat(line_widths, first_lines) - _SLACK), 0)
-    shares = shares.take(line_texts)
-    line_x = (widths.take(line_texts) - line_widths) * np.where(shares < 0, levels.take(line_ends) & 1, shares)
-    line_y = (first_lines.take(line_texts) - line_numbers) * pitches.take(line_texts) - ascents.take(line_texts)
+    shares = at(shares, line_texts)
+    is_right_to_left = 0 if is_plain else levels.take(line_ends) & 1
+    shares = (shares < 0) * is_right_to_left + (shares > 0) * shares
+    line_x = (widths.take(line_texts) - line_widths) * shares
+    line_y = (first_lines.take(line_texts) - line_numbers) * at(pitches, line_texts) - at(ascents, line_texts)
     if "\t" in whole:  # a line's start and its glyphs are rounded apart when drawn, which would make columns ragged
         tabbed = line_ends.searchsorted((codes == TAB).nonzero()[0])
         indents = np.zeros(len(line_x))
         indents[tabbed], line_x[tabbed] = line_x[tabbed], 0
         pens = pens + indents.take(lines)
     return Layout(
-        widths * steps,
-        ((line_counts - 1.0) * pitches + heights) * steps,
+        times(widths, steps),
+        times((line_counts - 1.0) * pitches + heights, steps),
         line_texts,
-        line_x * line_steps,
+        times(line_x, line_steps),
         line_y * line_steps,
         shaped.glyphs,
         lines,
-        (pens + shaped.x_offsets * glyph_ems) * glyph_steps,
-        shaped.y_offsets * glyph_ems * glyph_steps,
+        times(pens + shaped.x_offsets * glyph_ems, glyph_steps),
+        shaped.y_offsets * times(glyph_ems, glyph_steps),
     )

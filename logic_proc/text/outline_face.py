@@ -115,7 +115,9 @@ class OutlineFace(Face):
         # A clear border lets the edges fade when the label lies between pixels.
         pixels = np.full((bitmap.rows + 2, bitmap.width + 2, 4), (255, 255, 255, 0), np.uint8)
         pixels[1:-1, 1:-1, 3] = coverage.reshape(bitmap.rows, bitmap.pitch)[:, : bitmap.width]
-        return Picture(Texture.from_array(pixels, filter="linear"), rendered.left - 1, rendered.top - bitmap.rows - 1)
+        return Picture(
+            Texture.from_array(pixels, filter="linear"), rendered.left - 1, rendered.top - bitmap.rows - 1, border=1
+        )
 
 
 def _fatten(shape: Any, radius: float) -> None:

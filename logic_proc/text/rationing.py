@@ -52,7 +52,7 @@ class Rationing:
         family, pixel_ratio = Family(self._labels["slot"]), process.collecting.pixel_ratio or 1.0
         self._family = family.slots
         _, size = self._last_seen = self._seen()
-        (densities, origins), screen = family.real_pixels(pixel_ratio), np.multiply(size, pixel_ratio)
+        (densities, origins), screen = family.placed(pixel_ratio), np.multiply(size, pixel_ratio)
         # Half a screen to spare on each side.
         margins = screen + (self._labels["reach"] * densities.sum(axis=1))[:, None]
         is_far = (abs(origins - screen / 2) > margins).any(axis=1)

@@ -12,7 +12,7 @@ from logic_proc.text.font import Font, scripts
 def shape(font: Font, codes: Codes, levels: Indices) -> Shaped:
     """The glyphs of lines that each end in a newline: line after line, and from left to right."""
     is_tab = codes == TAB
-    if not is_tab.any():
+    if not np.count_nonzero(is_tab):
         return _shape_lines(font, codes, levels)
     shaped = _shape_lines(font, np.where(is_tab, SPACE, codes), levels)
     # Stops are counted in reading order, so from the right in a right-to-left paragraph.

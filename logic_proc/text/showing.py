@@ -4,6 +4,7 @@ Both follow from the node table. They are worked out again only for labels below
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic_proc.store.process import table
 from logic_proc.text.face import Floats, Indices
@@ -15,14 +16,14 @@ _CUT = 1.24
 # While its size changes, a label keeps its glyphs until they are magnified or shrunk by this much.
 _MOST_MAGNIFIED, _MOST_SHRUNK = 1.5, 2.5
 _UNKNOWN = DENSITY_RANGE[0] / 2  # any density after this is a cut
+_UNTOUCHED = np.array([1.0, 1, 0, 0, 0])  # the scales, skews and fade among `_what_matters`
 
 
 def _is_any_row_marked() -> bool:
     return table.dirty.find(1, 0, table.top) >= 0 or table.jumped.find(1, 0, table.top) >= 0
 
 
-def _what_matters(slots: Indices) -> Floats:
-    nodes = table.rows.take(slots)
+def _what_matters(nodes: NDArray[np.void]) -> Floats:
     fields = [nodes[name] for name in ("generation", "parent", "scale_x", "scale_y", "skew_x", "skew_y")]
     return np.array([*fields, is_faded_itself(nodes)], np.float64).T
 
@@ -38,6 +39,7 @@ class Showing:
         self._last_rows = np.zeros((0, 7))
         self._new: set[int] = set()
         self._changing = np.zeros(0, np.intp)  # the labels whose size changed at the last step
+        self._under_stretch, self._turns = np.zeros(0, np.intp), np.zeros(0)
         self._pixel_ratio = 1.0
 
     def watch(self, slot: int) -> None:
@@ -46,10 +48,11 @@ class Showing:
     def update(self, pixel_ratio: float) -> tuple[list[int], list[int]]:
         """Once a step. Returns the labels with a new density, and those that began or ceased to be faded."""
         is_new_ratio = self._pixel_ratio != pixel_ratio > 0
-        if not (is_new_ratio or self._new or len(self._changing) or _is_any_row_marked()):
+        turned = self._turned()
+        if not (is_new_ratio or self._new or len(self._changing) or len(turned) or _is_any_row_marked()):
             return [], []
         self._reserve(len(table.rows))
-        slots = self._affected()
+        slots = self._affected(turned)
         if is_new_ratio:
             self._pixel_ratio, slots = pixel_ratio, self._is_label.nonzero()[0]
             self._wanted[slots] = _UNKNOWN
@@ -57,23 +60,43 @@ class Showing:
             return [], []
         family = Family(slots)
         self._is_ancestor[family.rows["parent"]], self._is_ancestor[0] = True, False
-        self._last_rows[family.slots] = _what_matters(family.slots)
-        is_faded, (densities, _) = family.is_faded(), family.real_pixels(self._pixel_ratio)
+        self._last_rows[family.slots] = matters = _what_matters(family.rows)
+        self._watch_turns(family)
+        if self._pixel_ratio == 1 and (matters[1:, 2:] == _UNTOUCHED).all():
+            is_faded, densities = np.zeros(len(slots), bool), np.ones((len(slots), 2))
+        else:
+            is_faded, densities = family.is_faded(), family.densities(self._pixel_ratio)
         toggled, self.is_faded[slots] = slots[is_faded != self.is_faded[slots]], is_faded
         return self._follow(slots, densities).tolist(), toggled.tolist()
+
+    def _watch_turns(self, family: Family) -> None:
+        watched = family.slots[family.is_under_stretch()]
+        if len(watched) or len(self._under_stretch):
+            others = self._under_stretch[~np.isin(self._under_stretch, family.slots)]
+            self._under_stretch = np.append(others[self._is_label[others] | self._is_ancestor[others]], watched)
+            self._turns = table.poses["rotation"][self._under_stretch]
+
+    def _turned(self) -> Indices:
+        """Writing a rotation marks no row, so those that matter are compared with a copy."""
+        if not len(self._under_stretch):
+            return self._under_stretch
+        last, self._turns = self._turns, table.poses["rotation"][self._under_stretch]
+        return self._under_stretch.compress(self._turns != last)
 
     def _reserve(self, length: int) -> None:
         if length > len(self.is_faded):
             for name in ["densities", "is_faded", "_wanted", "_is_label", "_is_ancestor", "_is_changing", "_last_rows"]:
                 setattr(self, name, grown(getattr(self, name), length))
 
-    def _affected(self) -> Indices:
+    def _affected(self, turned: Indices) -> Indices:
         """The labels that are new, were changing, or lie at or below a row that has changed in what matters."""
         changed = (is_marked(slice(table.top)) & (self._is_label | self._is_ancestor)[: table.top]).nonzero()[0]
         if len(changed):
-            differs = _what_matters(changed) != self._last_rows[changed]
+            differs = _what_matters(table.rows.take(changed)) != self._last_rows[changed]
             freed, changed = changed[differs[:, 0]], changed[differs.any(axis=1)]
             self._is_label[freed] = self._is_ancestor[freed] = False
+        if len(turned):
+            changed = np.append(changed, turned)
         if not (len(changed) or self._new or len(self._changing)):
             return changed
         new = np.fromiter(self._new, np.intp)
@@ -89,6 +112,10 @@ class Showing:
 
     def _follow(self, slots: Indices, wanted: Floats) -> Indices:
         """Take the exact density at rest, at a first change and at a cut. Within a tween, only go by octaves."""
+        if self._wanted[slots].max() == _UNKNOWN:  # all are new
+            self.densities[slots] = self._wanted[slots] = wanted
+            self._is_changing[slots] = False
+            return slots
         held, ratios = self.densities[slots], wanted / self._wanted[slots]
         is_changing = (ratios != 1).any(axis=1)
         is_cut = ((ratios > _CUT) | (ratios < 1 / _CUT)).any(axis=1)

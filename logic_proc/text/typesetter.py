@@ -10,7 +10,6 @@ from logic_proc.text.face import column
 from logic_proc.text.flattening import Flat
 from logic_proc.text.font import Font
 from logic_proc.text.glyph_quads import Alike, LabelInterface, Pass
-from logic_proc.text.layout import Style
 from logic_proc.text.rationing import Rationing
 from logic_proc.text.showing import Showing
 from shm.protocol.errors import AssetError
@@ -53,18 +52,19 @@ class Typesetter:
         indices = column(slots)
         densities = self._rationing.limited(indices, self._showing.densities.take(indices, axis=0))
         by_density: defaultdict[tuple[float, float], list[int]] = defaultdict(list)
-        if (densities == densities[0]).all():
+        if densities.tobytes() == densities[0].tobytes() * len(slots):
             by_density[tuple(densities[0].tolist())] = slots
         else:
             for slot, (across, up) in zip(slots, densities.tolist(), strict=True):
                 by_density[across, up].append(slot)
         by_font = defaultdict(list)
         for density, slots in by_density.items():
-            by_style: defaultdict[Style, list[LabelInterface]] = defaultdict(list)
+            by_style: defaultdict[int, list[LabelInterface]] = defaultdict(list)  # equal styles are mostly one object
             for reference in map(self._labels.get, slots):
                 if reference is not None and (label := reference()) is not None:
-                    by_style[label.t2d_style].append(label)
-            for style, labels in by_style.items():
+                    by_style[id(label.t2d_style)].append(label)
+            for labels in by_style.values():
+                style = labels[0].t2d_style
                 by_font[style.font].append(Alike(style, density, labels))
         return by_font
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from logic_proc.text.face import NEWLINE, Codes, Floats, Indices, Shaped, to_text
 from logic_proc.text.font import Font
+from logic_proc.text.settings import Setting
 from logic_proc.text.shaping import shape, to_tab_stop
 
 _SOFT_HYPHEN = 0xAD
@@ -15,7 +16,7 @@ _ROUNDING = 1e-6
 _UP_TO_TABS = re.compile("[^\t]*\t[\t ]*|[^\t]+")
 
 
-def wrap(font: Font, codes: Codes, levels: Indices, shaped: Shaped, limits: Floats) -> tuple[Codes, Indices] | None:
+def wrap(font: Font, codes: Codes, levels: Indices, shaped: Shaped, limits: Setting) -> tuple[Codes, Indices] | None:
     """The text with shorter lines, and where each of its characters comes from. None if all fit.
 
     `limits` has the most ems for each paragraph. A new newline comes from the one that ends its paragraph.
@@ -27,7 +28,7 @@ def wrap(font: Font, codes: Codes, levels: Indices, shaped: Shaped, limits: Floa
         return None
     text, edges = to_text(codes), pens.tolist()
     spans = []  # first, last and the paragraph's end: of each piece that stays together, and then of each line
-    limit_at = dict(zip(ends.tolist(), limits.tolist(), strict=True))
+    limit_at = dict(zip(ends.tolist(), np.broadcast_to(limits, len(ends)).tolist(), strict=True))
     for start, end, is_long in zip(starts.tolist(), ends.tolist(), too_long.tolist(), strict=True):
         pieces = _pieces(text, start, end, edges, limit_at[end]) if is_long else [(start, end)]
         spans += [(first, last, end) for first, last in pieces]

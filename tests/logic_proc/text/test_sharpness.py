@@ -1,12 +1,14 @@
 """Labels under zoom and scale: as sharp as at that font size, at a bounded cost."""
 
+import copy
+import random
 import string
 
 import numpy as np
 import pytest
 
 from logic_proc.text import glyph_sheets, inherited, rasters
-from tandem2d import Label, Node, RenderTexture, Scene, actions
+from tandem2d import Group, Label, Node, RenderTexture, Scene, actions
 from tests.logic_proc.text.test_labels import alone, ink, shot
 
 TEXT = "Hg&8"
@@ -83,7 +85,7 @@ def test_moving_turning_and_tinting_work_out_no_size(wide, monkeypatch):
     parent = wide.scene.add(Node(scale=2))
     label = parent.add(sized(16))
     wide.step()
-    monkeypatch.delattr(inherited.Family, "real_pixels")
+    monkeypatch.delattr(inherited.Family, "densities")
     label.x, label.z, parent.rotation, parent.color, wide.scene.camera.x = 5, 2, 30, (255, 0, 0), 9
     wide.step()
     assert wide.stats.bytes_sent < 800
@@ -122,3 +124,44 @@ def test_a_label_made_earlier_follows_the_parent_that_it_is_given(wide):
     wide.step()
     parent.add(label)
     assert same_ink(shot(wide), expected)
+
+
+def test_turning_under_a_stretched_parent_changes_which_way_it_is_stretched(wide):
+    expected = alone(wide, Label("Hi", scale=(1, 4), rotation=90, position=(128, 48)))
+    label = wide.scene.add(Node(scale=(4, 1), position=(128, 48))).add(Label("Hi"))
+    wide.step()
+    label.rotation = 90
+    assert same_ink(shot(wide), expected)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_any_changes_labels_look_like_copies_made_afresh(wide, seed):
+    pick = random.Random(seed).choice
+    changes = {
+        "scale": [1, 1, 0.5, 2, 2.1, 2.2, (3, 1), -1],
+        "opacity": [255, 255, 120],
+        "rotation": [0, 0, 90],
+        "text": ["", " ", "Hi", "a\tb\nWAV", "o\u0338"],
+        "font_size": [9, 20],
+        "outline": [0, 0, 2],
+        "shadow": [None, None, (2, -2)],
+        "text_color": [(255, 255, 255), (255, 0, 0, 99)],
+    }
+    root = wide.scene.add(Node(position=(128, 48)))
+    parents = [root, root.add(Node()), root.add(Group()), root.add(Node()).add(Node())]
+    labels = [pick(parents).add(Label("Hi", x=20 * n - 60)) for n in range(6)]
+    for _ in range(15):
+        for _ in range(12):
+            name = pick([*changes])
+            setattr(pick([each for each in labels + parents if hasattr(each, name)]), name, pick(changes[name]))
+            if pick(range(6)) == 0:
+                labels.pop(pick(range(6))).detach()
+                labels.append(pick(parents).add(Label("new", x=pick(range(-60, 60)))))
+            pick(parents).add(pick(labels))
+            if pick([True, False]):
+                wide.step()
+        wide.step()
+        followed = shot(wide).astype(int)
+        twin, root.visible = copy.deepcopy(root), False
+        assert np.abs(alone(wide, twin) - followed).max() <= 2
+        root.visible = True
