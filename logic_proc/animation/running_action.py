@@ -123,12 +123,15 @@ class RunningAction(Waiter):
             parent._fail()
 
     def cancel(self) -> None:
-        Waiter.cancel(self)
-        self._leave_track()
-        branches, self._branches = self._branches or (), None
-        for branch in branches:
-            branch.cancel()
-        self._root = None
+        try:
+            Waiter.cancel(self)
+            self._leave_track()
+            for branch in self._branches or ():
+                branch.cancel()
+        except KeyboardInterrupt:  # else a branch would run on, and try to join an action that is over
+            self.cancel()
+            raise
+        self._branches = self._root = None
         script = self._stack[0] if self._stack else None
         self._stack.clear()
         if isinstance(script, GeneratorType) and not script.gi_running:

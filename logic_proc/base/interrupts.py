@@ -5,11 +5,12 @@ to be whole after any line: it marks a row before it writes it, or mends in an `
 """
 
 import _signal  # type: ignore[import-not-found]  # `signal` wraps this in enum look-ups that cost 10x
+import functools
 import sys
 import threading
 from collections.abc import Callable
 from types import CodeType, FrameType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -105,3 +106,14 @@ class LibraryUninterrupted:
                 _signal.signal(_signal.SIGINT, self._handler)
             if self._held:
                 self._deliver(None)
+
+
+def uninterrupted(function: Function) -> Function:
+    """For a change of several parts that is rare or costly enough to hide the few microseconds that this takes."""
+
+    @functools.wraps(function)
+    def shielded(*arguments: Any, **keywords: Any) -> Any:
+        with LibraryUninterrupted():
+            return function(*arguments, **keywords)
+
+    return cast(Function, shielded)

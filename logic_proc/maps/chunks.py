@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from logic_proc.base.interrupts import uninterrupted
 from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tilesets import solidity
 from logic_proc.nodes.built_batch import BuiltBatch
@@ -59,13 +60,17 @@ class Chunks(Node):
 
     def _t2d_touch(self, key: int) -> None:
         if key not in self._t2d_by_key:
-            chunk = self._t2d_by_key[key] = Chunk(global_z=self.global_z)
-            chunk.t2d_source, chunk.t2d_key = self, key
-            if self.in_strips and self.t2d_parent is not None:
-                self.t2d_parent.add(chunk).y = self._t2d_foot(key)
-            else:
-                self.add(chunk).z = key
+            self._t2d_add_chunk(key)
         self._t2d_by_key[key].t2d_changed()
+
+    @uninterrupted
+    def _t2d_add_chunk(self, key: int) -> None:
+        chunk = self._t2d_by_key[key] = Chunk(global_z=self.global_z)
+        chunk.t2d_source, chunk.t2d_key = self, key
+        if self.in_strips and self.t2d_parent is not None:
+            self.t2d_parent.add(chunk).y = self._t2d_foot(key)
+        else:
+            self.add(chunk).z = key
 
     def _t2d_foot(self, line: int) -> float:
         """Where a line's tiles stand: on the bottom of a square cell, and in the middle of any other."""
@@ -76,6 +81,7 @@ class Chunks(Node):
     def strips(self) -> Iterable["Chunk"]:
         return self._t2d_parts() if self.in_strips else ()
 
+    @uninterrupted
     def regroup(self, in_strips: bool) -> None:
         for chunk in self._t2d_by_key.values():
             chunk.detach()
@@ -94,9 +100,10 @@ class Chunks(Node):
     def set(self, down: int, across: int, number: int) -> None:
         if self.numbers[down, across] != number:
             self._t2d_learn([number])
-            self.numbers[down, across] = number
             self._t2d_touch(self._t2d_key(down, across))
+            self.numbers[down, across] = number
 
+    @uninterrupted
     def replace(self, numbers: NDArray[np.uint32]) -> None:
         """Nothing changes unless every number is that of a tile."""
         keys: set[int] = set()

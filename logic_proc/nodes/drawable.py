@@ -58,8 +58,12 @@ class Drawable(Node):
             raise TypeError(f"material takes a Material or None, not {value!r}")
         if value is not None and (value.t2d_passes > 1 or value.t2d_effect == "blur"):
             raise ValueError("a material of several passes, such as Blur, goes on a Group around this node")
-        self._t2d_material = value
-        store(self, "material", 0 if value is None else value.t2d_id)
+        try:
+            self._t2d_material = value
+            store(self, "material", 0 if value is None else value.t2d_id)
+        except KeyboardInterrupt:  # else the row could name a material that has been released
+            Drawable.material.__set__(self, value)  # type: ignore[attr-defined]
+            raise
 
 
 class Anchored(Drawable):
@@ -73,10 +77,15 @@ class Anchored(Drawable):
 
     @anchor.setter
     def anchor(self, value: Point) -> None:
-        self._t2d_anchor = x, y = arguments.plain_pair(value, "anchor")
-        store(self, "anchor_x", x)
-        store(self, "anchor_y", y)
-        self.t2d_changed()
+        x, y = arguments.plain_pair(value, "anchor")
+        try:
+            self._t2d_anchor = x, y
+            store(self, "anchor_x", x)
+            store(self, "anchor_y", y)
+            self.t2d_changed()
+        except KeyboardInterrupt:
+            Anchored.anchor.__set__(self, value)  # type: ignore[attr-defined]
+            raise
 
     def t2d_changed(self) -> None:
         """A setting that shapes the picture has been written."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Rect
+from logic_proc.base.interrupts import uninterrupted
 from logic_proc.nodes.drawable import Blend, blend_field
 from logic_proc.nodes.fields import store
 from logic_proc.nodes.node import Node, NodeKeywords
@@ -49,8 +50,8 @@ class Layer(Node):
         if "_t2d_settings" not in vars(self):
             self._t2d_own_settings(GROUP_DEFAULTS)
         if any(self._t2d_settings.values[name] != value for name, value in values.items()):
-            self._t2d_settings.values.update(values)
             self._t2d_settings.t2d_changed()
+            self._t2d_settings.values.update(values)
 
     def _t2d_own_settings(self, values: dict[str, Any]) -> None:
         self._t2d_settings = _Settings(dict(values))
@@ -83,6 +84,7 @@ class Group(Layer):
         return self._t2d_material
 
     @material.setter
+    @uninterrupted
     def material(self, value: Materials) -> None:
         chain = tuple(value) if isinstance(value, Sequence) else () if value is None else (value,)
         if not all(isinstance(each, Material) for each in chain):
@@ -120,6 +122,7 @@ class Clip(Layer):
         return self._t2d_rect
 
     @rect.setter
+    @uninterrupted
     def rect(self, value: Sequence[float] | None) -> None:
         self._t2d_rect = None if value is None else arguments.rect(value, "rect")
         self.t2d_configure(clip=self._t2d_rect)
@@ -132,6 +135,7 @@ class Clip(Layer):
         return self._t2d_mask
 
     @mask.setter
+    @uninterrupted
     def mask(self, node: Node | None) -> None:
         if node is not None:
             if self._t2d_mask_layer is None:

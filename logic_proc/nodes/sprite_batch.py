@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from logic_proc.base import pieces
 from logic_proc.base.geometry import Affine, Rect, placement, rect_around
+from logic_proc.base.interrupts import uninterrupted
 from logic_proc.base.ragged import spread
 from logic_proc.nodes.area import Area, rect_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, Rows, column, largest
@@ -65,6 +66,7 @@ class SpriteBatch(ColumnBatch, Anchored):
         return self._t2d_textures
 
     @textures.setter
+    @uninterrupted
     def textures(self, value: "TextureSource | Iterable[TextureSource]") -> None:
         self._t2d_set_textures(value)
         self._t2d_mark_written("frames")

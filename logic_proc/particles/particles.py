@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from logic_proc.base import arguments, files
 from logic_proc.base.geometry import Rect, rect_around
+from logic_proc.base.interrupts import uninterrupted
 from logic_proc.nodes.fields import fields, raise_flag
 from logic_proc.particles import designer_plist, motion
 from logic_proc.particles.births import Births
@@ -89,6 +90,7 @@ class Particles(Emitter):
         return self._t2d_texture
 
     @texture.setter
+    @uninterrupted
     def texture(self, value: "TextureSource | None") -> None:
         self._t2d_texture = _soft_dot() if value is None else as_texture(value)
         self.t2d_changed()
@@ -116,6 +118,7 @@ class Particles(Emitter):
         """Whether it has stopped emitting for good, and its last particle has died."""
         return not (self.count or self._t2d_waiting or self._t2d_seconds_left() > 0)
 
+    @uninterrupted
     def burst(self, count: int) -> None:
         """Emit `count` particles at once, from where the node is now."""
         self._t2d_waiting += particle_count(count, "count")
@@ -126,6 +129,7 @@ class Particles(Emitter):
         """End the effect: no more particles stream out, and the living run their course."""
         self._t2d_elapsed = math.inf
 
+    @uninterrupted
     def restart(self) -> None:
         """Remove all particles and begin again; with a seed, exactly as before."""
         self._t2d_particles.clear()

@@ -43,12 +43,12 @@ class _Inputs(MutableMapping[str, Any]):
                 raise ValueError(f"{name!r} is a name that every material already has, or that is reserved")
             if len(self._values) >= self._limit:
                 raise ValueError(f"a material takes at most {self._limit} textures")
-        self._values[name] = self._check(value, name)
         self.on_change()
+        self._values[name] = self._check(value, name)
 
     def __delitem__(self, name: str) -> None:
-        del self._values[name]
         self.on_change()
+        del self._values[name]
 
 
 def _uniform_value(value: Any, name: str) -> Any:

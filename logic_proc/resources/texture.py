@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from logic_proc.base import arguments, file_versions
 from logic_proc.base.file_versions import FileVersion
 from logic_proc.base.geometry import Point, Vec2
+from logic_proc.base.interrupts import uninterrupted
 from logic_proc.resources.image import Image
 from logic_proc.store.interfaces import ResourceInterface
 from logic_proc.store.process import process
@@ -133,6 +134,7 @@ class Texture(Resource):
             self._t2d_cut = opaque, self.t2d_rect, cut
         return self._t2d_cut[2]
 
+    @uninterrupted
     def update(self, array: ArrayLike) -> None:
         """Replace the pixels with an array of the same size, in any form that `from_array` takes."""
         image, (x, y, width, height) = self.t2d_image, self.t2d_rect

@@ -98,6 +98,18 @@ def draw(walk):
 
 
 @move()
+def change_material(walk):
+    for node in walk.some(t2d.Sprite, t2d.Group):
+        node.material = walk.pick([None, t2d.ColorMatrix.saturation(walk.number(0, 2))])
+
+
+@move()
+def change_mask(walk):
+    for clip in walk.some(t2d.Clip):
+        clip.mask = t2d.Circle(walk.number(4, 14))
+
+
+@move()
 def burst(walk):
     for emitter in walk.some(t2d.Particles):
         emitter.burst(9) if walk.chance(0.8) else emitter.restart()
