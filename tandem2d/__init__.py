@@ -33,11 +33,13 @@ from shm.protocol.errors import (
 # A program waits only for the features that it uses: these load when one of their names is first asked for.
 _ON_FIRST_USE = {
     "logic_proc.atlases": "Atlas",
+    "logic_proc.base.curves": "bezier",
     "logic_proc.canvas": "Canvas",
     "logic_proc.director.stats_overlay": "StatsOverlay",
     "logic_proc.resources.effects": "Blur ColorMatrix",
     "logic_proc.maps": "ImageLayer MapLayer MapObject Movement Movements ObjectLayer PlacedTile Tile TileLayer TileMap",
     "logic_proc.nodes.custom_draw": "CustomDraw",
+    "logic_proc.nodes.gradients": "LinearGradient RadialGradient",
     "logic_proc.nodes.meshes": "Mesh NineSlice TiledSprite",
     "logic_proc.nodes.parallax": "Parallax",
     "logic_proc.nodes.polygons": "Polygon Polyline",
@@ -53,6 +55,7 @@ _ON_FIRST_USE = {
 
 if TYPE_CHECKING:
     from logic_proc.atlases import Atlas
+    from logic_proc.base.curves import bezier
     from logic_proc.canvas import Canvas
     from logic_proc.director.stats_overlay import StatsOverlay
     from logic_proc.maps import (
@@ -68,6 +71,7 @@ if TYPE_CHECKING:
         TileMap,
     )
     from logic_proc.nodes.custom_draw import CustomDraw
+    from logic_proc.nodes.gradients import LinearGradient, RadialGradient
     from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
     from logic_proc.nodes.parallax import Parallax
     from logic_proc.nodes.polygons import Polygon, Polyline
@@ -126,6 +130,7 @@ __all__ = [
     "Label",
     "Line",
     "LineBatch",
+    "LinearGradient",
     "MapLayer",
     "MapObject",
     "Material",
@@ -142,6 +147,7 @@ __all__ = [
     "Polygon",
     "Polyline",
     "ProtocolError",
+    "RadialGradient",
     "RayHit",
     "RayHits",
     "Rect",
@@ -166,6 +172,7 @@ __all__ = [
     "Video",
     "VideoError",
     "actions",
+    "bezier",
     "nodes_at",
     "nodes_in_rect",
     "nodes_within",

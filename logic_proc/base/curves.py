@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from logic_proc.base import arguments
 from logic_proc.base.geometry import Point
 from logic_proc.base.outlines import Points
 
@@ -20,3 +22,27 @@ def arc_points(center: Point, radii: Point, start: float, end: float) -> Points:
     chords = max(math.ceil(a_turn * abs(sweep) / math.tau), 1)
     turned = np.exp(-1j * (math.radians(start) + np.arange(chords + 1) * (sweep / chords)))
     return np.asarray(turned.view(np.float64).reshape(-1, 2) * radii + center)
+
+
+def bezier(points: ArrayLike, *, degree: int = 3) -> Points:
+    """The points of a Bézier path, for a Polyline or a Polygon.
+
+    `points` are its start, then for each curve the control points and the end: two controls, or one with `degree=2`.
+    """
+    controls = arguments.points(points, "points")
+    if degree not in (2, 3):
+        raise ValueError(f"degree must be 2 or 3, not {degree!r}")
+    if len(controls) <= degree or (len(controls) - 1) % degree:
+        raise ValueError(
+            f"a path of degree {degree} takes a start and {degree} points a curve, not {len(controls)} in all"
+        )
+    curves = np.stack([controls[at : len(controls) - degree + at : degree] for at in range(degree + 1)])
+    # Wang's bound on the chords that keep a curve within the tolerance.
+    bend = np.linalg.norm(np.diff(curves, 2, axis=0), axis=-1).max(axis=0)
+    needed = np.sqrt(degree * (degree - 1) * bend / (8 * _TOLERANCE))
+    chords = np.ceil(needed.clip(_LEAST_CHORDS_A_TURN / 4, _MOST_CHORDS)).astype(np.intp)
+    fractions = np.concatenate([np.arange(count) / count for count in chords])[:, None]
+    curves = curves.repeat(chords, axis=1)
+    for _ in range(degree):  # de Casteljau's rule
+        curves = curves[:-1] + np.diff(curves, axis=0) * fractions
+    return np.concatenate([curves[0], controls[-1:]])

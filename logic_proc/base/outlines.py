@@ -51,7 +51,11 @@ def _sweep(outline: Points, holes: Sequence[Points], rule: FillRule) -> tuple[Po
     for hole in inner:  # each is resolved alone, so that two which wind opposite ways do not cancel
         for loop in pyclipper.SimplifyPolygon(hole, fill):
             encloses_an_area(clipper, loop, pyclipper.PT_CLIP)
-    found = clipper.Execute(pyclipper.CT_DIFFERENCE, fill, pyclipper.PFT_NONZERO)
+    return edges_of(clipper.Execute(pyclipper.CT_DIFFERENCE, fill, pyclipper.PFT_NONZERO), unit, origin)
+
+
+def edges_of(found: list[list[list[int]]], unit: float, origin: Points) -> tuple[Points, Points]:
+    """The starts and ends of the edges of Clipper's loops, which lie on a grid of `unit` about `origin`."""
     starts = [point for loop in found for point in loop]
     ends = [point for loop in found for point in (*loop[1:], loop[0])]
     edges = np.array([starts, ends], np.float64).reshape(2, -1, 2) * unit + origin

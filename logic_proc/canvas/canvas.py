@@ -4,7 +4,7 @@ Games make thousands of calls a frame, so the commonest first try to pack their 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -15,6 +15,7 @@ from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.curves import arc_points
 from logic_proc.base.geometry import Point, Vec2
+from logic_proc.base.strokes import Join, checked_dashes, checked_join
 from logic_proc.canvas.calls import (
     CIRCLE,
     ELLIPSE,
@@ -169,8 +170,19 @@ class Canvas(Drawable):
         else:  # one path, which is no darker where its lines meet
             self._t2d_path(self._t2d_y_up(np.array([tails[0], tip, tails[1], tip, tails[2]])), color, width)
 
-    def polyline(self, points: ArrayLike, color: Color = _WHITE, *, width: float = 1.0, closed: bool = False) -> None:
-        self._t2d_path(self._t2d_y_up(arguments.points(points, "points", gaps=True)), color, width, closed)
+    def polyline(
+        self,
+        points: ArrayLike,
+        color: Color = _WHITE,
+        *,
+        width: float = 1.0,
+        closed: bool = False,
+        join: Join = "round",
+        dashes: Sequence[float] | None = None,
+    ) -> None:
+        self._t2d_path(
+            self._t2d_y_up(arguments.points(points, "points", gaps=True)), color, width, closed, join, dashes
+        )
 
     def polygon(self, points: ArrayLike, color: Color = _WHITE, *, stroke: float = 0.0) -> None:
         corners = self._t2d_y_up(arguments.points(points, "points"))
@@ -199,8 +211,19 @@ class Canvas(Drawable):
     def _t2d_y_up(self, points: Any) -> Any:
         return points * (1, -1) if self._t2d_y_down else points
 
-    def _t2d_path(self, points: ArrayLike, color: Color, width: float, closed: bool = False) -> None:
-        self._t2d_node(Polyline, color, points=points, width=arguments.length(width, "width"), closed=bool(closed))
+    def _t2d_path(
+        self,
+        points: ArrayLike,
+        color: Color,
+        width: float,
+        closed: bool = False,
+        join: Join = "round",
+        dashes: Sequence[float] | None = None,
+    ) -> None:
+        style = {"join": checked_join(join, "join"), "dashes": checked_dashes(dashes, "dashes")}
+        self._t2d_node(
+            Polyline, color, points=points, width=arguments.length(width, "width"), closed=bool(closed), **style
+        )
 
     def _t2d_node(self, kind: type[Drawable], color: Color, **attributes: Any) -> None:
         attributes["color"] = arguments.color_bytes(color)

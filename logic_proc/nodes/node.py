@@ -221,7 +221,9 @@ class Node(Placed):
     @property
     def world_bounds(self) -> Rect:
         """The upright box around this node's picture; for a node with none, around its visible subtree."""
-        own = self.t2d_world_transform()
+        return self.t2d_bounds_through(self.t2d_world_transform())
+
+    def t2d_bounds_through(self, own: Affine) -> Rect:
         corners, waiting = [], [(self, own)]
         while waiting:
             node, transform = waiting.pop()

@@ -1,15 +1,18 @@
 """Shapes of many points: polylines and polygons."""
 
 import functools
-from collections.abc import Callable, Iterable
+import math
+import numbers
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic_proc.base import arguments, outlines, pieces
+from logic_proc.base import arguments, outlines, pieces, strokes
 from logic_proc.base.geometry import Point, Rect, rect_around
 from logic_proc.base.outlines import FillRule, Points
+from logic_proc.base.strokes import Join
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
@@ -40,7 +43,7 @@ def _shared_with_subclasses(name: str, check: Callable[[Any, str], Any], doc: st
 
     def write(node: Any, value: Any) -> None:
         node.t2d_changed()
-        is_subclass = type(node) is not Polygon
+        is_subclass = type(node) not in (Polygon, Polyline)
         if is_subclass:
             vars(node)[name] = value
         try:
@@ -52,8 +55,53 @@ def _shared_with_subclasses(name: str, check: Callable[[Any, str], Any], doc: st
     return Field(read, write, doc)
 
 
-class Polyline(BuiltBatch):
-    """A line through `points`, with round joins and caps. `closed` joins the last point to the first.
+def _checked_offset(value: float, name: str) -> float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} takes a number, not {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value!r}")
+    return float(value)
+
+
+class _Stroked(BuiltBatch):
+    """Clicks and queries take its stroke as solid, with round joins."""
+
+    _t2d_join: Join = "round"
+    _t2d_dashes: tuple[float, ...] | None = None
+    _t2d_dash_offset = 0.0
+
+    join: Field[Join, Join] = _shared_with_subclasses(
+        "join", strokes.checked_join, '"round" has round corners and ends; "miter" pointed corners and square ends.'
+    )
+    dashes: Field[tuple[float, ...] | None, Sequence[float] | None] = _shared_with_subclasses(
+        "dashes", strokes.checked_dashes, "The lengths of dashes and gaps in turn, or None for a solid line."
+    )
+    dash_offset: Field[float, float] = _shared_with_subclasses(
+        "dash_offset", _checked_offset, "How far into the pattern of dashes the line starts."
+    )
+
+    def _t2d_take_style(self, join: Join, dashes: Sequence[float] | None, dash_offset: float) -> None:
+        if join != "round" or dashes is not None or dash_offset != 0:
+            self._t2d_join = strokes.checked_join(join, "join")
+            self._t2d_dashes = strokes.checked_dashes(dashes, "dashes")
+            self._t2d_dash_offset = _checked_offset(dash_offset, "dash_offset")
+
+    def _t2d_stroke_elements(self, path: Points, width: float) -> dict[int, ArrayLike]:
+        if self._t2d_dashes is not None:
+            path = strokes.dashed(path, self._t2d_dashes, self._t2d_dash_offset)
+        is_round = self._t2d_join == "round"
+        store(self, "stroke", width * is_round)
+        store(self, "form", rows.PATH if is_round else rows.FILL)
+        return path_elements(path, width) if is_round else fill_elements(*strokes.mitred(path, width))
+
+    def _t2d_stroke_bounds(self, path: Points, width: float) -> Rect | None:
+        if self._t2d_join == "round":
+            return rect_around(path, width / 2)
+        return rect_around(strokes.mitred(path, width)[0])
+
+
+class Polyline(_Stroked):
+    """A line through `points`. `closed` joins the last point to the first.
 
     A point that holds NaN leaves a gap.
     """
@@ -71,8 +119,12 @@ class Polyline(BuiltBatch):
         width: float = 1,
         *,
         closed: bool = False,
+        join: Join = "round",
+        dashes: Sequence[float] | None = None,
+        dash_offset: float = 0,
         **attributes: Unpack[DrawableKeywords],
     ) -> None:
+        self._t2d_take_style(join, dashes, dash_offset)
         self.points, self.width, self.closed = points, width, closed
         super().__init__(**attributes)
 
@@ -81,11 +133,10 @@ class Polyline(BuiltBatch):
         return np.concatenate([points, points[:1]]) if self.closed or len(points) == 1 else points
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
-        store(self, "stroke", self.width)
-        return path_elements(self._t2d_path(), self.width)
+        return self._t2d_stroke_elements(self._t2d_path(), self.width)
 
     def t2d_local_bounds(self) -> Rect | None:
-        return rect_around(self.points, self.width / 2)
+        return self._t2d_stroke_bounds(self._t2d_path(), self.width)
 
     def t2d_pieces(self) -> pieces.Pieces:
         return pieces.of_path(self._t2d_path(), self.width)
@@ -95,7 +146,7 @@ class Polyline(BuiltBatch):
         return outlines.is_near(path[:-1], path[1:], point, self.width / 2)
 
 
-class Polygon(BuiltBatch):
+class Polygon(_Stroked):
     """The area inside `points`, which may be concave or cross themselves, less any `holes`."""
 
     _t2d_form = rows.FILL
@@ -120,8 +171,12 @@ class Polygon(BuiltBatch):
         holes: Iterable[ArrayLike] = (),
         fill_rule: FillRule = "nonzero",
         stroke: float = 0,
+        join: Join = "round",
+        dashes: Sequence[float] | None = None,
+        dash_offset: float = 0,
         **attributes: Unpack[DrawableKeywords],
     ) -> None:
+        self._t2d_take_style(join, dashes, dash_offset)
         self._t2d_holes, self._t2d_fill_rule = _checked_holes(holes, "holes"), _checked_rule(fill_rule, "fill_rule")
         self.points, self.stroke = points, stroke
         if len(self.points) < 3:
@@ -145,13 +200,15 @@ class Polygon(BuiltBatch):
         return np.concatenate([part for loop in (self.points, *self._t2d_holes) for part in (_GAP, loop, loop[:1])][1:])
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
-        store(self, "stroke", self.stroke)
-        store(self, "form", rows.PATH if self.stroke else rows.FILL)
-        return path_elements(self._t2d_path(), self.stroke) if self.stroke else fill_elements(*self._t2d_edges())
+        if self.stroke:
+            return self._t2d_stroke_elements(self._t2d_path(), self.stroke)
+        store(self, "stroke", 0)
+        store(self, "form", rows.FILL)
+        return fill_elements(*self._t2d_edges())
 
     def t2d_local_bounds(self) -> Rect | None:
         if self.stroke:
-            return rect_around(self._t2d_path(), self.stroke / 2)
+            return self._t2d_stroke_bounds(self._t2d_path(), self.stroke)
         return rect_around(self._t2d_edges()[0] if self._t2d_holes else self.points)
 
     def t2d_pieces(self) -> pieces.Pieces:

@@ -25,6 +25,7 @@ KINDS = {
     t.CircleBatch: lambda: (2,),
     t.LineBatch: lambda: (2,),
     t.Label: lambda: ("text",),
+    t.RadialGradient: lambda: (t.Circle(9), ["red", "blue"]),
     t.Canvas: lambda: (),
     t.Particles: lambda: (),
     t.Group: lambda: (),

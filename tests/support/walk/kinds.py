@@ -71,6 +71,17 @@ def polygon(walk):
 
 
 @kind
+def curve(walk):
+    return t2d.Polyline(t2d.bezier(walk.points(4)), 2, join=walk.pick(["round", "miter"]), dashes=(5, 3))
+
+
+@kind
+def gradient(walk):
+    shape = walk.pick([circle, rectangle, polygon, label])(walk)
+    return walk.pick([t2d.LinearGradient, t2d.RadialGradient])(shape, [walk.color(), walk.color()])
+
+
+@kind
 def nine_slice(walk):
     return t2d.NineSlice(walk.texture(), walk.pair(4, 24), 1)
 

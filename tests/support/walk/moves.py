@@ -44,7 +44,7 @@ def reparent(walk):
 
 def _is_settable(node, name):
     field = getattr(type(node), name, None)
-    return field is not None and getattr(field, "fset", True) is not None
+    return field is not None and not callable(field) and getattr(field, "fset", True) is not None
 
 
 @move(10)
@@ -68,6 +68,8 @@ def set_attribute(walk):
         "width": walk.number(0, 4),
         "points": walk.points(walk.random.randint(3, 7)),
         "text": walk.words(),
+        "join": walk.pick(["round", "miter"]),
+        "dashes": walk.pick([None, (4, 2)]),
         "font_size": walk.pick([9, 16]),
         "texture": walk.texture(),
     }
