@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from logic_proc.canvas.calls import QUAD_CALL, Calls, NodeCall
-from logic_proc.canvas.quads import erase_quads, write_quads
+from logic_proc.canvas.quads import CALLS_A_PASS, erase_quads, write_quads
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import fields, store
 from logic_proc.nodes.node import Node
@@ -64,14 +64,15 @@ class Picture:
 
     def extend(self, calls: Calls, y_down: bool) -> None:
         """Add those of the calls that are past the ones it shows."""
-        first, end = self._quads_shown, len(calls.quads)
-        if first < end:
+        end = len(calls.quads)
+        if self._quads_shown < end:
             self._textures |= calls.textures
             self._reserve(end)
-            quads = np.frombuffer(b"".join(calls.quads[first:] if first else calls.quads), QUAD_CALL)
-            for at in write_quads(self._slots[first:end], quads, y_down).tolist():
+        for first in range(self._quads_shown, end, CALLS_A_PASS):
+            quads = np.frombuffer(b"".join(calls.quads[first : first + CALLS_A_PASS]), QUAD_CALL)
+            for at in write_quads(self._slots[first : first + len(quads)], quads, y_down).tolist():
                 self._show(_long_line(first + at, quads[at], y_down), 0)
-            self._quads_shown = end
+        self._quads_shown = end
         for number in range(self._node_calls_shown, len(calls.nodes)):
             self._show(calls.nodes[number], number + 1)
         self._node_calls_shown = len(calls.nodes)

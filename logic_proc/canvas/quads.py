@@ -13,10 +13,15 @@ from shm.protocol.tables import opaque
 
 _FORMS = np.array([rows.BOX, rows.BOX, rows.BOX, rows.LINE, rows.PICTURE], np.uint8)
 
+CALLS_A_PASS = 4096
+# Used again, as fresh memory of this size costs more to touch than all the arithmetic.
+_NODES, _POSES = np.zeros(CALLS_A_PASS, rows.NODE), np.zeros(CALLS_A_PASS, rows.POSE)
+
 
 def write_quads(slots: NDArray[np.intp], calls: NDArray[Any], y_down: bool) -> NDArray[np.intp]:
-    """Returns which calls are lines too long for a quad. Those are left undrawn."""
-    nodes, poses = table.rows.take(slots), np.zeros(len(slots), rows.POSE)
+    """At most CALLS_A_PASS. Returns which calls are lines too long for a quad. Those are left undrawn."""
+    nodes, poses = _NODES[: len(slots)], _POSES[: len(slots)]
+    opaque(table.rows).take(slots, out=opaque(nodes), mode="clip")
     kind, x, y, u, v = (calls[name].copy() for name in ("kind", "x", "y", "u", "v"))
     is_circle, is_line, is_rect, up = kind == CIRCLE, kind == LINE, kind == RECT, -1.0 if y_down else 1.0
     poses["x"], poses["y"], poses["rotation"] = x, y * up, calls["rotation"]

@@ -129,6 +129,13 @@ def test_calls_draw_in_order_as_they_change_from_step_to_step(director):
         assert abs(picture_of(director, canvas) - picture_of(director, *nodes)).max() <= 2
 
 
+def test_thousands_of_calls(director):
+    canvas, levels = director.scene.add(t.Canvas(y_down=True)), np.random.default_rng(2).integers(0, 256, (3, 64, 64))
+    for (_, y, x), level in np.ndenumerate(levels):
+        canvas.rect((x, y, 1, 1), (level, 0, 0))
+    assert np.array_equal(shot(director)[..., 0], levels[-1])
+
+
 def test_keep_holds_the_calls_until_clear_and_a_copy_has_its_own(director):
     canvas = director.scene.add(t.Canvas(keep=True))
     canvas.image(t.Texture.from_array(np.full((8, 8), 255)), (8, 8), color="red")
