@@ -31,8 +31,9 @@ def run_script(options: argparse.Namespace, arguments: list[str]) -> None:
             if leaving.code:
                 raise
         finally:
-            if process.director is not None:
-                process.director.close()
+            for director in process.directors:
+                director.close()
+            imposed.kept.clear()
         if options.screenshot and stamp_of(options.screenshot) == before:
             sys.exit(f"tandem2d: {script} stepped no Director, so there is no screenshot")
 

@@ -112,8 +112,8 @@ def nothing_left_behind(shared_renderer):
     """Fails a test that leaves a process, a segment, or a word on the shared renderer's stderr."""
     children, segments = processes.children(), processes.segments()
     yield
-    if process.director is not None:
-        process.director.close()
+    for each in process.directors:
+        each.close()
 
     def strays():
         return processes.children() - children - {shared_renderer.pid}
@@ -151,8 +151,8 @@ def xvfb():
             assert number, "Xvfb did not start"
             yield f":{number}"
         finally:
-            if process.director is not None:
-                process.director.close()  # its window must go before the server does
+            for each in process.directors:
+                each.close()  # its window must go before the server does
             server.terminate()
 
 
@@ -165,8 +165,8 @@ def open_director(shared_renderer):
     own = []
 
     def open_one(size=(64, 64), *, own_process=False, **options):
-        if process.director is not None:
-            process.director.close()
+        for each in process.directors:
+            each.close()
         defaults = {"headless": True, "fps": None, "skip_frames": False, "ring_size": 4 << 20}
         director = Director(size, connect=None if own_process else shared_renderer.start(), **defaults | options)
         if own_process:
@@ -174,8 +174,8 @@ def open_director(shared_renderer):
         return director
 
     yield open_one
-    if process.director is not None:
-        process.director.close()
+    for each in process.directors:
+        each.close()
     assert not any(map(processes.is_alive, own)), "a renderer outlived close()"
 
 

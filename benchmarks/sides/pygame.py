@@ -13,7 +13,7 @@ import numpy as np
 import pygame
 import pygame.freetype
 
-from benchmarks.scenarios import arrays, calls, games, objects, plots, text
+from benchmarks.scenarios import arrays, calls, games, objects, observing, plots, text
 from benchmarks.scenarios.base import HEIGHT, SIZE, WIDTH
 from benchmarks.sides.base import IN_WINDOW, Side
 
@@ -233,6 +233,39 @@ class Calls(Canvas):
             circle(screen, first, centre, radius)
             rect(screen, second, box)
             line(screen, third, start, end)
+
+
+class Environments(Side):
+    """Each draws straight into its part of the array, upside down, and with shapes that are not smooth."""
+
+    version = pygame.version.ver
+
+    def __init__(self, scenario: observing.Environments) -> None:
+        self.scenario, self.places = scenario, cycle(scenario.discs().tolist())
+        self.observations = np.zeros((scenario.count, *scenario.size[::-1], 4), np.uint8)
+        self.screens = [pygame.image.frombuffer(each, scenario.size, "RGBX") for each in self.observations]
+
+    def picture(self) -> np.ndarray:
+        return self.scenario.side_by_side(self.observations[:, ::-1])
+
+
+class Forage(Environments):
+    def draw(self) -> None:
+        circle, color, radius = pygame.draw.circle, self.scenario.color, self.scenario.radius
+        for screen, centres in zip(self.screens, next(self.places), strict=True):
+            screen.fill(0)
+            for centre in centres:
+                circle(screen, color, centre, radius)
+
+
+class Poles(Environments):
+    def draw(self) -> None:
+        boxes, (radius, axle_color) = self.scenario.boxes(), self.scenario.axle
+        for screen, ((x, y),) in zip(self.screens, next(self.places), strict=True):
+            screen.fill(0)
+            for middle, ((width, height), rise, color) in zip((screen.width // 2, x, x), boxes, strict=True):
+                screen.fill(color, (middle - width // 2, y + rise - height // 2, width, height))
+            pygame.draw.circle(screen, axle_color, (x, y), radius)
 
 
 class Labels(Canvas):

@@ -17,6 +17,7 @@ from benchmarks.scenarios.base import Scenario
 from benchmarks.scenarios.calls import Calls
 from benchmarks.scenarios.games import Layers, Turning
 from benchmarks.scenarios.objects import Drift
+from benchmarks.scenarios.observing import Forage, Poles
 from benchmarks.scenarios.plots import Dots, Edges
 from benchmarks.scenarios.programs import Example, Launch
 from benchmarks.workloads.terms import ours, peer, race
@@ -109,4 +110,18 @@ def _start_up() -> list[Row]:
     ]
 
 
+def _one_environment() -> list[Row]:
+    small, before = Poles(1), older_tandem2d(BASELINE)
+    versus = [Versus(replace(ours(small), library=before, label=before.name), 3), Versus(peer(PYGAME, small))]
+    return [
+        race("one environment of four shapes, 600x400", Mode.HEADLESS, Poles(1, (600, 400)), {PYGAME: 1}),
+        Row("one environment of four shapes, 84x84", Mode.HEADLESS, ours(small), versus),
+    ]
+
+
+ENVIRONMENTS = {
+    "forage": [race("64 environments of 500 circles, 84x84", Mode.HEADLESS, Forage(64), {PYGAME: 3})],
+    "poles": [race("64 environments of four shapes, 84x84", Mode.HEADLESS, Poles(64), {PYGAME: 1})],
+    "one_environment": _one_environment(),
+}
 PROGRAMS = {**{name: [_example(name, times)] for name, times in EXAMPLES.items()}, "start_up": _start_up()}

@@ -31,8 +31,7 @@ class StepCallbacks:
         self._slots: dict[weakref.ref[StepCallback], int] = {}
         self._gone: list[weakref.ref[StepCallback]] = []  # finalisers add to this, from any thread
         self._note_gone = self._gone.append
-        self._due: list[weakref.ref[StepCallback]] = []
-        self._due_under = 0  # the root, and the version of the tree, for which `_due` was worked out
+        self._due: dict[int, list[weakref.ref[StepCallback]]] = {}  # by root, for this version of the tree
         self._version = -1
 
     def add(self, task: StepCallback) -> None:
@@ -49,12 +48,12 @@ class StepCallbacks:
     def snapshot(self, running: RunningNodes) -> Callback:
         """A function that calls those that are running now, less any that have stopped by their turn."""
         self._forget_gone()
-        if self._version != table.tree_version or self._due_under != running.root:
-            self._version, self._due_under, self._due = table.tree_version, running.root, []
-            if self._slots:
-                slots = np.fromiter(self._slots.values(), np.intp, len(self._slots))
-                self._due = list(itertools.compress(self._slots, running.among(slots).tolist()))
-        due, version = self._due, self._version
+        if self._version != table.tree_version:
+            self._version, self._due = table.tree_version, {}
+        if running.root not in self._due:
+            slots = np.fromiter(self._slots.values(), np.intp, len(self._slots))
+            self._due[running.root] = list(itertools.compress(self._slots, running.among(slots).tolist()))
+        due, version = self._due[running.root], self._version
 
         @interruptible
         def call_all(dt: float) -> None:

@@ -14,13 +14,21 @@ from logic_proc.animation.tweener import tweener
 from logic_proc.base import arguments
 from logic_proc.store.interfaces import NodeInterface
 
+_ticking: list[tuple[RunningNodes, float]] = []  # a callback may step another Director
+
 
 def tick(running: RunningNodes, dt: float) -> None:
     """Let `dt` seconds pass for the `running` nodes."""
     call_step_callbacks = step_callbacks.snapshot(running)
-    tweener.advance(running, dt)
-    call_step_callbacks(dt)
-    tweener.show_beginnings()
+    _ticking.append((running, dt))
+    try:
+        tweener.advance(running, dt)
+        call_step_callbacks(dt)
+        tweener.show_beginnings()
+    finally:
+        _ticking.pop()
+        if _ticking:
+            tweener.turn_to(*_ticking[-1])
 
 
 def schedule(node: NodeInterface, callback: Callback, interval: float, fixed: bool) -> Handle:

@@ -20,7 +20,7 @@ from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.tasks import Handle, Task
 from logic_proc.animation.tracks import Track, segments
 from logic_proc.base.interrupts import interruptible
-from logic_proc.store.process import table
+from logic_proc.store.process import process, table
 
 ROUNDING = 1e-9  # ten steps of 0.1 s must reach 1 s
 _NUMBER_BITS = 48  # a heap compares one integer several times quicker than a pair
@@ -130,6 +130,10 @@ class Tweener:
                 if (task := reference()) is not None:
                     task.begin()
 
+    def turn_to(self, running: RunningNodes, dt: float) -> None:
+        """Go on with a step, within which another Director was stepped."""
+        self._running, self._version, self.dt = running, -1, dt
+
     def advance(self, running: RunningNodes, dt: float) -> None:
         if running is not self._running:
             self._running, self._version = running, -1
@@ -140,6 +144,10 @@ class Tweener:
         self._begin_tasks(dt)
         self.step, self.dt = self.step + 1, dt
         stepping, self._next_step = self._next_step[::-1], []
+        if stepping and len(process.director_states) > 1:  # the others' turns wait for their own steps
+            mine = [(task := turn[2]()) is None or task.done or running.has(task.slot) for turn in stepping]
+            self._next_step = [turn for turn, is_mine in zip(stepping, mine, strict=True) if not is_mine][::-1]
+            stepping = list(itertools.compress(stepping, mine))
         try:
             if self._cursors.count or self._new:
                 self._advance_cursors(dt)

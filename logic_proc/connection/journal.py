@@ -27,6 +27,7 @@ class _Keyframe(NamedTuple):
 
 class Journal:
     def __init__(self) -> None:
+        self.is_left_behind = False  # the next changes to the store do not follow on from its last frame
         self.clear()
 
     def clear(self) -> None:
@@ -40,10 +41,9 @@ class Journal:
     def is_empty(self) -> bool:
         return self._start is None
 
-    @property
-    def wants_keyframe(self) -> bool:
+    def wants_keyframe(self, paints: bool) -> bool:
         if self._start is None:
-            return bool(process.uncleared_targets)
+            return paints
         return self._awaiting is None and (len(self.frames) >= MOST_FRAMES or self._bytes >= MOST_BYTES)
 
     def add(self, frame: Frame, keyframe: Frame | None = None) -> None:
@@ -78,18 +78,22 @@ class Journal:
 
     def leave_to_targets(self) -> None:
         """It lives for as long as one of them does, so that the next Director can restore them."""
-        _left.clear()
         if self._start is not None:
+            mine = {each.resource for each in self._start.frame.commands} if self.is_left_behind else None
             for resource in registry.living():
                 if isinstance(resource, Image) and id(resource.target) in process.uncleared_targets:
-                    _left[resource] = self
+                    _left.update({resource: self} if mine is None or resource.t2d_id in mine else {})
 
 
 _left: weakref.WeakKeyDictionary[Image, Journal] = weakref.WeakKeyDictionary()
 
 
 def inherited() -> Journal:
-    return next(iter(_left.values()), None) or Journal()
+    """One that a closed Director left, which no other then gets."""
+    journal = next(iter(_left.values()), None) or Journal()
+    for image in [image for image, each in _left.items() if each is journal]:
+        del _left[image]
+    return journal
 
 
 def unpacked(picture: bytearray) -> NDArray[np.uint8]:

@@ -1,28 +1,18 @@
-"""The render process as logic sees it: the handshake, what it reports, and its end."""
+"""One client of a render process: what the renderer reports of its frames, and its pictures."""
 
-import contextlib
 import os
-import subprocess
 from collections import deque
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.base.interrupts import Uninterrupted, interruptible
-from logic_proc.connection import launch
+from logic_proc.connection.host import Host, RendererDiedError, joinable
 from logic_proc.resources import texture
 from logic_proc.store.process import registry
-from shm.protocol import wire
 from shm.protocol.errors import RendererError, Tandem2dError, error_named
-from shm.transport import ring
-from shm.transport.link import BACKENDS, TO_LOGIC, Link, LinkClosedError
-
-_EXIT_PATIENCE = 2.0
-
-
-class RendererDiedError(RendererError):
-    """A render process that we started has ended without saying why."""
+from shm.transport.link import BACKENDS
 
 
 class Snapshot(NamedTuple):
@@ -40,76 +30,40 @@ def _backend_named(name: str) -> str:
 
 
 class RemoteRenderer:
-    def __init__(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
+    def __init__(self, settings: dict[str, Any], headless: bool, name: str | None, shares: bool = False) -> None:
+        """With `shares`, it uses the same process and ring as others that do, where their settings allow."""
         self.pid = self.events_posted = self.frame_drawn = self.frame_complete = 0
         self.stats: dict[str, Any] = {}
         self.events: list[list[Any]] = []
         self.errors: deque[Tandem2dError] = deque()
-        self.space = ring.RingSpace(settings["ring_size"])
         self.snapshot: Snapshot | None = None
-        self.patience: float | None = None  # with it, a silence of that many seconds is an error
         self._snapshot_parts: dict[int, bytearray] = {}
         self._captured_size = 0, 0
-        self._is_capturing = False
         self._explanation: list[str] | None = None
-        self._process: subprocess.Popen[bytes] | None = None
-        self._closing = contextlib.ExitStack()
+        settings = {"place": None, **settings, "backend": _backend_named(settings.get("backend", "auto"))}
+        key = (settings["backend"], settings["ring_size"], name) if shares else None
+        if (running := joinable.get(key)) is not None:
+            try:
+                self._join(running, settings, headless, name)
+                return
+            except RendererDiedError:
+                pass  # and its other clients have yet to notice
+        self._join(Host(settings["ring_size"], key), settings, headless, name)
+
+    def _join(self, host: Host, settings: dict[str, Any], headless: bool, name: str | None) -> None:
+        self.host, self.number = host, host.admit(self)
         try:
-            self._connect(settings, headless, name)
+            host.greet(self.number, settings, headless, name)
         except BaseException:
             self.close()
             raise
 
-    def _connect(self, settings: dict[str, Any], headless: bool, name: str | None) -> None:
-        backend = _backend_named(settings.get("backend", "auto"))
-        ring_name = ring.new_name()
-        self._closing.callback(ring.discard, ring_name)
-        if name is None:
-            with Uninterrupted():
-                connection, self._process = launch.start_renderer(headless)
-                self._closing.callback(self._end_process, self._process)
-        else:
-            connection = launch.join_renderer(name)
-        self._link = Link(connection, TO_LOGIC)
-        self._closing.callback(self._link.close)
-        self.send("hello", wire.VERSION, {"place": None, **settings, "backend": backend, "ring_name": ring_name})
-        while not self.pid:
-            self.receive(None)
-        try:
-            self.ring = ring.Ring.attach(ring_name, settings["ring_size"])
-        except OSError as error:
-            self.receive()  # raises if that is because the renderer is gone
-            raise RendererError(f"cannot open the renderer's shared memory: {error}") from None
-        self._closing.callback(self.ring.close)
-
     def send(self, *message: object) -> None:
-        try:
-            self._link.send(*message)
-        except LinkClosedError:
-            while True:  # its last messages say why it ended, and reading past them raises
-                self.receive(None)
+        self.host.send(self.number, *message)
 
-    @interruptible
-    def receive(self, timeout: float | None = 0) -> bool:
-        """Take in all that has arrived, waiting `timeout` seconds for the first. Returns whether any did."""
-        if not self._link.poll(self.patience if timeout is None else timeout):
-            if timeout is None and self.patience is not None:
-                raise RendererError("the render process stopped answering")
-            return False
-        try:
-            with Uninterrupted():
-                self._handle(self._link.receive())
-                while self._link.poll():
-                    self._handle(self._link.receive())
-        except LinkClosedError:
-            kind = RendererError if self._process is None else RendererDiedError
-            raise kind(f"the render process {self._fate()}") from None
-        return True
-
-    def _handle(self, message: list[Any]) -> None:
+    def handle(self, message: list[Any]) -> None:
         match message:
-            case ["status", spans_read, drawn, complete, stats]:
-                self.space.free(spans_read)
+            case ["status", _, drawn, complete, stats]:
                 self.frame_drawn, self.frame_complete, self.stats = drawn, complete, stats
             case ["events", events, posted]:
                 self.events += events
@@ -131,54 +85,32 @@ class RemoteRenderer:
             case ["welcome", _, pid]:
                 self.pid = pid
 
-    def capture(self, image_id: int) -> NDArray[np.uint8]:
-        """The pixels come back through the ring, in as many turns as they need."""
+    def capture(self, image_id: int, size: tuple[int, int] = (0, 0)) -> NDArray[np.uint8]:
+        """The pixels come back through the ring, in as many turns as they need. `size` is of the screen's picture."""
         picture, done = np.empty(0, np.uint8), 0
         while done < picture.size or not done:
-            self._await_ring()  # from a capture that Ctrl-C cut short
-            with Uninterrupted():
-                self.space.claim_all()
-                self._is_capturing = True
-                self.send("capture", image_id, done)
-            self._await_ring()
+            self.host.lend_ring(self.number, "capture", image_id, done, *size)
             if not done:
                 picture = np.empty((*self._captured_size[::-1], 4), np.uint8)
-            part = picture.reshape(-1)[done : done + self.ring.size]
-            with self.ring.span(0, len(part)) as span:
+            part = picture.reshape(-1)[done : done + self.host.ring.size]
+            with self.host.ring.span(0, len(part)) as span:
                 part.data[:] = span
             done += len(part)
         return picture
 
-    def _await_ring(self) -> None:
-        while self._is_capturing and self.space.in_flight:
-            self.receive(None)
-        self._is_capturing = False
+    def capture_screens(self, clients: Sequence[int], out: NDArray[np.uint8]) -> None:
+        """Of these clients of the same renderer, which must fit the ring together."""
+        _, height, width, channels = out.shape
+        self.host.lend_ring(self.number, "screens", list(clients), width, height, channels)
+        with self.host.ring.span(0, out.size) as span:
+            out[...] = np.frombuffer(span, np.uint8).reshape(out.shape)
 
     def explain(self) -> list[str]:
         self._explanation = None
         self.send("explain")
         while self._explanation is None:
-            self.receive(None)
+            self.host.receive(None)
         return self._explanation
 
-    def _fate(self) -> str:
-        if self._process is not None:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                return launch.fate(self._process.wait(_EXIT_PATIENCE))
-        return "closed the connection"
-
-    @staticmethod
-    def _end_process(process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdin is not None
-        process.stdin.close()
-        try:
-            process.wait(_EXIT_PATIENCE)
-        except subprocess.TimeoutExpired:
-            pass
-        finally:
-            process.kill()
-            process.wait()
-
     def close(self) -> None:
-        with Uninterrupted():  # or the process might never be waited for
-            self._closing.close()
+        self.host.dismiss(self.number)

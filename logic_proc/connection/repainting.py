@@ -59,7 +59,7 @@ def _frames(journal: Journal, last_custom: float, last: float) -> Iterator[Frame
 
 def _play(frames: Iterator[Frame], options: dict[str, Any]) -> dict[int, NDArray[np.uint8]]:
     with contextlib.closing(RemoteRenderer(options, True, None)) as remote:
-        remote.patience = _PATIENCE
+        remote.host.patience = _PATIENCE
         sender, everything = Sender(remote, skip_frames=True, queues=True), list(frames)
         for number, frame in enumerate(everything, 1):
             sender.offer(dataclasses.replace(frame, number=number, snapshot=number == len(everything)))

@@ -27,6 +27,8 @@ class Sender:
     def __init__(self, remote: RemoteRenderer, skip_frames: bool, queues: bool = False) -> None:
         """With `queues`, a frame that has to wait is kept as it is, like one that paints."""
         self._remote, self._skip_frames, self._queues = remote, skip_frames, queues
+        self._host = remote.host
+        self._span_numbers: deque[int] = deque(maxlen=SPANS_AHEAD)  # of its latest, among all clients' spans
         self.frame_sent = self.bytes_sent = self._frame_awaited = 0
         self._waiting: Frame | None = None  # the next step's frame replaces it
         self._queue: deque[memoryview] = deque()  # what is left of frames that go out in fragments or in turn
@@ -52,6 +54,13 @@ class Sender:
     def _is_ahead(self) -> bool:
         return len(self._latest_sent) == FRAMES_AHEAD and self._remote.frame_drawn < self._latest_sent[0]
 
+    def _has_most_spans(self) -> bool:
+        return len(self._span_numbers) == SPANS_AHEAD and self._host.space.freed < self._span_numbers[0]
+
+    def _announce(self, start: int, size: int, ends_frame: bool) -> None:
+        self._span_numbers.append(self._host.space.freed + self._host.space.in_flight)
+        self._remote.send("span", start, size, ends_frame)
+
     def offer(self, frame: Frame, on_sent: Callable[[memoryview | None], None] = lambda _: None) -> None:
         """Make this the waiting frame. Unless another replaces it, `on_sent` runs once its bytes are copied.
 
@@ -62,7 +71,7 @@ class Sender:
     @property
     def is_idle(self) -> bool:
         """Whether `send` would take any frame at once."""
-        return not (self._queue or self._remote.space.in_flight)
+        return not (self._queue or self._host.space.in_flight)
 
     def withdraw(self) -> None:
         self._waiting = None
@@ -77,7 +86,7 @@ class Sender:
                     self._send_queued()
 
     def pump(self, timeout: float | None = 0) -> None:
-        if self._remote.receive(timeout):
+        if self._host.receive(timeout):
             self._last_heard = time.monotonic()
             self.send()
 
@@ -119,24 +128,24 @@ class Sender:
         while self._remote.frame_complete < self.frame_sent:
             self.pump(None)
 
-    def capture(self, image_id: int) -> NDArray[np.uint8]:
+    def capture(self, image_id: int, size: tuple[int, int] = (0, 0)) -> NDArray[np.uint8]:
         """The last frame's screen, or with an id, that target."""
         self.flush()
-        return self._remote.capture(image_id)
+        return self._remote.capture(image_id, size)
 
     def _send_waiting(self, frame: Frame) -> None:
         must_queue = frame.paints or self._queues
-        if self._skip_frames and not must_queue and (self._queue or self._remote.space.in_flight >= SPANS_AHEAD):
+        if self._skip_frames and not must_queue and (self._queue or self._has_most_spans()):
             return
         encoded = EncodedFrame(frame)
         if encoded.size > wire.MAX_FRAME_BYTES:
             self._waiting = None
             raise MemoryError(f"one frame holds {encoded.size:,} bytes; the limit is {wire.MAX_FRAME_BYTES:,}")
-        fits, span = encoded.size <= self._remote.ring.size, None
-        if fits and not self._queue and (start := self._remote.space.claim(encoded.size)) is not None:
-            encoded.write_into(self._remote.ring.span(start, encoded.size))
-            self._remote.send("span", start, encoded.size, True)
-            span = self._remote.ring.span(start, encoded.size)  # only now: in a traceback it would keep the ring mapped
+        fits, span = encoded.size <= self._host.ring.size, None
+        if fits and not self._queue and (start := self._host.claim(encoded.size)) is not None:
+            encoded.write_into(self._host.ring.span(start, encoded.size))
+            self._announce(start, encoded.size, True)
+            span = self._host.ring.span(start, encoded.size)  # only now: in a traceback it would keep the ring mapped
         elif fits and not must_queue:
             return
         else:
@@ -148,13 +157,13 @@ class Sender:
 
     def _send_queued(self) -> None:
         while self._queue:
-            fragment = self._queue[0][: self._remote.ring.size // 4 & ~15]
-            if (start := self._remote.space.claim(len(fragment))) is None:
+            fragment = self._queue[0][: self._host.ring.size // 4 & ~15]
+            if (start := self._host.claim(len(fragment))) is None:
                 return
-            with self._remote.ring.span(start, len(fragment)) as span:
+            with self._host.ring.span(start, len(fragment)) as span:
                 span[:] = fragment
             rest = self._queue.popleft()[len(fragment) :]
             if rest:
                 self._queue.appendleft(rest)
             self._queued_bytes -= len(fragment)
-            self._remote.send("span", start, len(fragment), not rest)
+            self._announce(start, len(fragment), not rest)

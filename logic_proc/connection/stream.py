@@ -1,6 +1,7 @@
 """The stream of frames to a renderer, and to a new one if that dies. Logic holds all that it needs."""
 
 import contextlib
+import dataclasses
 import logging
 import sys
 import time
@@ -9,13 +10,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from logic_proc.base.interrupts import Uninterrupted
 from logic_proc.connection import journal
-from logic_proc.connection.remote import RemoteRenderer, RendererDiedError
+from logic_proc.connection.host import RendererDiedError
+from logic_proc.connection.remote import RemoteRenderer
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
 from logic_proc.store import changes
-from logic_proc.store.interfaces import DirectorState
+from logic_proc.store.interfaces import DirectorState, ResourceInterface
+from logic_proc.store.ledger import ledger
+from logic_proc.store.process import process, registry
+from logic_proc.store.share import Share
 from shm.protocol.errors import RendererError
-from shm.protocol.wire import Command
+from shm.protocol.wire import Command, Frame
 
 if TYPE_CHECKING:
     from logic_proc.connection.traces.recorder import Recorder
@@ -40,19 +45,32 @@ class _Totals(NamedTuple):
 
 class Stream:
     def __init__(
-        self, options: dict[str, Any], headless: bool, name: str | None, recorder: "Recorder | None" = None
+        self,
+        director: DirectorState,
+        options: dict[str, Any],
+        headless: bool,
+        name: str | None,
+        recorder: "Recorder | None" = None,
+        is_alone: bool = True,
     ) -> None:
-        """`recorder` gets every frame as it is sent, so frames queue rather than coalesce. `close` closes it."""
+        """`recorder` gets every frame as it is sent, so frames queue rather than coalesce. `close` closes it.
+
+        While it `is_alone`, it sends the whole store, which is quickest. Otherwise it sends its Director's share.
+        """
         self._options, self._headless, self._name, self._recorder = options, headless, name, recorder
         self.frame_collected = self.restarts = self._false_starts = 0
         self._earlier = _Totals()  # of the renderers that have died
-        self._director, self._events_seen = DirectorState(), 0
+        self._director, self._events_seen = director, 0
         self._settings: dict[str, dict[str, Any]] = {}
         self._is_dead = False
+        self._share = None if is_alone else Share(director, preloads=not headless)
+        self._traced = None if recorder is None else Share(director, with_covered=False)
         self._journal = journal.inherited()
+        self._journal.is_left_behind |= not is_alone
         try:
             self._open()
         except BaseException:
+            self._journal.leave_to_targets()
             if recorder is not None:
                 recorder.close()
             raise
@@ -62,12 +80,36 @@ class Stream:
             self._options | {"window": self._settings.get("window", self._options["window"])},
             self._headless,
             self._name,
+            shares=self._headless,
         )
         self.sender = Sender(self.remote, self._options["skip_frames"], queues=self._recorder is not None)
         self._settings_sent: dict[str, dict[str, Any]] = {}
         self._events_seen = 0
         if self._journal.is_empty:  # else `_restore_targets` does, once it has what changed since the last frame
+            self._resend_all()
+
+    def _resend_all(self) -> None:
+        if self._share is None:
             changes.resend_all()
+        else:
+            self._share.resend_all()
+
+    @property
+    def is_alone(self) -> bool:
+        return self._share is None
+
+    def make_room(self) -> None:
+        """Another Director is opening. Call it once the last frame has been sent."""
+        with Uninterrupted():
+            changes.leave_ring()
+            self._share = Share(self._director, preloads=not self._headless)
+            if self._settings_sent:
+                self._share.take_over()
+            else:
+                self._journal.is_left_behind = True
+
+    def holds(self, resource: ResourceInterface) -> bool:
+        return registry.is_defined(resource) if self._share is None else self._share.holds(resource.t2d_id)
 
     def talk(self, action: Callable[[Sender], Result]) -> Result:
         """All use of the link goes through here. If the renderer dies, `action` starts over with the next."""
@@ -90,7 +132,8 @@ class Stream:
             raise RendererError(f"{death}, {self._false_starts} times in a row before it had drawn a frame") from None
         if deaths_in_this_call >= MOST_FALSE_STARTS:  # it draws, but then dies of a capture or of decoding a file
             raise RendererError(f"{death}, {deaths_in_this_call} times in a row before it had answered") from None
-        logging.getLogger("tandem2d").warning("tandem2d: %s; starting another", str(death))
+        if self._is_dead or not self.remote.host.is_closed:  # else another of its Directors has said so
+            logging.getLogger("tandem2d").warning("tandem2d: %s; starting another", str(death))
         self._is_dead = True
 
     def _restart(self) -> None:
@@ -106,6 +149,7 @@ class Stream:
             self.remote.errors += old.errors
             self.remote.events[:0] = [*old.events, ["blur"], ["focus"]]  # the old window's keys will never come up
             if self.frame_collected:
+                self.take_in_changes()
                 self._collect(self.frame_collected, 0.0, 0.0)
 
     def take_events(self) -> list[list[Any]]:
@@ -113,11 +157,16 @@ class Stream:
         self._events_seen = self.remote.events_posted
         return events
 
-    def collect(self, director: DirectorState, settings: dict[str, dict[str, Any]], dt: float, interval: float) -> None:
-        """Make the next frame. `settings` holds the fields of the commands that belong to no resource."""
+    def take_in_changes(self) -> None:
+        if self._share is not None:
+            with Uninterrupted():
+                ledger.update([self._director])
+
+    def collect(self, settings: dict[str, dict[str, Any]], dt: float, interval: float) -> None:
+        """Make the next frame, after `take_in_changes`. `settings` are the fields of the commands of no resource."""
         if self._recorder is not None:
             self._recorder.raise_failure()
-        self._director, self._settings = director, settings
+        self._settings = settings
         self._collect(self.frame_collected + 1, dt, interval)
 
     def _collect(self, number: int, dt: float, interval: float) -> None:
@@ -129,25 +178,53 @@ class Stream:
                 self._update_journal()
                 if is_fresh:
                     self._restore_targets()
-            if self._journal.wants_keyframe:
-                frame, keyframe = changes.collect_with_keyframe(number, self._director)
-                frame.snapshot = not self._journal.is_empty
-            else:
-                frame, keyframe = changes.collect(number, self._director, self.sender.is_idle and not is_fresh), None
+            self._journal.is_left_behind = False
+            frame, keyframe = self._changes(number, is_fresh)
+            traced = self._traced_changes(frame, is_fresh)
+            share_sent = None if self._share is None else self._share.mark_sent
             frame.fresh, frame.dt, frame.interval, frame.events_seen = is_fresh, dt, interval, self._events_seen
-            frame.commands += [
+            commands = [
                 Command(name, 0, fields) for name, fields in settings.items() if fields != self._settings_sent.get(name)
             ]
+            frame.commands += commands
 
             def on_sent(in_ring: memoryview | None) -> None:
                 self._settings_sent = settings
                 self._journal.add(frame, keyframe)
-                changes.mark_sent(in_ring)
-                if self._recorder is not None:
-                    self._recorder.record(frame)
+                if share_sent is None:
+                    changes.mark_sent(in_ring)
+                else:
+                    share_sent()
+                if self._recorder is not None and self._traced is not None and traced is not None:
+                    self._traced.mark_sent()
+                    timing = {"dt": dt, "interval": interval, "events_seen": frame.events_seen, "fresh": is_fresh}
+                    self._recorder.record(dataclasses.replace(traced, commands=traced.commands + commands, **timing))  # type: ignore[arg-type]
 
             self.frame_collected = number
             self.sender.offer(frame, on_sent)
+
+    def _changes(self, number: int, is_fresh: bool) -> tuple[Frame, Frame | None]:
+        """The frame, and a keyframe if the journal wants one."""
+        if self._share is not None:
+            frame = self._share.collect(number)
+            keyframe = self._share.keyframe(number) if self._journal.wants_keyframe(frame.paints) else None
+        elif self._journal.wants_keyframe(bool(process.uncleared_targets)):
+            frame, keyframe = changes.collect_with_keyframe(number, self._director)
+        else:
+            at_once = self.sender.is_idle and not is_fresh and self._traced is None
+            frame, keyframe = changes.collect(number, self._director, at_once), None
+        frame.snapshot = keyframe is not None and not self._journal.is_empty
+        return frame, keyframe
+
+    def _traced_changes(self, frame: Frame, is_fresh: bool) -> Frame | None:
+        """A trace gets only what is drawn, and the renderer more."""
+        if self._traced is None:
+            return None
+        if self._share is None:
+            ledger.note(frame)
+        if is_fresh:
+            self._traced.resend_all()
+        return self._traced.collect(frame.number)
 
     def _update_journal(self) -> None:
         self._journal.frame_drawn = self.remote.frame_drawn or self._journal.frame_drawn
@@ -159,12 +236,17 @@ class Stream:
         """Paint them as far as the fresh frame that follows, which then must not paint them again."""
         from logic_proc.connection.repainting import repaint
 
-        self._journal.add(changes.collect(sys.maxsize, self._director))
-        changes.mark_sent()
+        if self._journal.is_left_behind:
+            pass
+        elif self._share is None:
+            self._journal.add(changes.collect(sys.maxsize, self._director))
+            changes.mark_sent()
+        else:
+            self._journal.add(self._share.collect(sys.maxsize))
         if not self._journal.is_empty:
             repaint(self._journal, self._options)
         self._journal.clear()
-        changes.resend_all()
+        self._resend_all()
 
     def _totals(self) -> _Totals:
         sent, drawn, skipped = self._earlier
@@ -188,6 +270,7 @@ class Stream:
 
     def _leave_journal(self) -> None:
         self._update_journal()
+        self._journal.is_left_behind |= self._share is not None
         self._journal.leave_to_targets()
         self._journal = journal.Journal()
 

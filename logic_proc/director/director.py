@@ -1,10 +1,11 @@
 """Director: the game loop, and the scenes that it runs."""
+# ruff: noqa: SLF001  # Directors that step or capture together use each other's parts
 
 import contextlib
 import os
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -15,11 +16,12 @@ from logic_proc.animation.running import RunningNodes
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point
-from logic_proc.base.interrupts import LibraryUninterrupted, call_interruptibly
+from logic_proc.base.interrupts import LibraryUninterrupted, Uninterrupted, call_interruptibly
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stream import WindowClosedError
 from logic_proc.director.clock import Clock
-from logic_proc.director.renderer_owner import RendererOwner
+from logic_proc.director.lifetime import busy
+from logic_proc.director.renderer_owner import RendererOwner, listed
 from logic_proc.director.run_options import USUAL_FPS, imposed
 from logic_proc.director.scene_stack import SceneStack
 from logic_proc.director.transitions import Transition
@@ -30,18 +32,20 @@ from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.sweeper import sweeper
 from logic_proc.store import changes
 from logic_proc.store.interfaces import DirectorState
+from logic_proc.store.ledger import ledger
 from logic_proc.store.process import process
 from shm.assets import image_files
-from shm.protocol.errors import RendererError
 from shm.transport import ring
 
 # Timers of an event loop fire up to this late, so the last of a wait is left to `step`.
 _ASYNCIO_LATENESS = 0.0015
 
+_stepping: list[DirectorState] = []  # innermost last
+
 
 def _clock_setting(name: str, doc: str) -> Any:
     def clock_of(director: "Director") -> Clock:
-        return director._t2d_clock  # noqa: SLF001
+        return director._t2d_clock
 
     return property(
         lambda self: getattr(clock_of(self), name), lambda self, new: clock_of(self).set(name, new), doc=doc
@@ -51,7 +55,7 @@ def _clock_setting(name: str, doc: str) -> Any:
 class Director(RendererOwner):
     """Starts the render process, or with `connect` joins one, and sends it the scene's changes each step.
 
-    One is open at a time. Use it in a `with` block, or call `close`.
+    Any number can be open. Use it in a `with` block, or call `close`; one that nothing refers to closes itself.
     """
 
     def __init__(
@@ -82,8 +86,6 @@ class Director(RendererOwner):
         icon: Picture | None = None,
         cursor: str = "arrow",
     ) -> None:
-        if process.director is not None and process.director.t2d_pid == os.getpid():
-            raise RendererError("a Director is already open; close it before opening another")
         self._t2d_size = arguments.pixel_size(size, "size")
         image_files.check_size(*self._t2d_size, "size")
         if not ring.MIN_SIZE <= ring_size <= ring.MAX_SIZE:
@@ -112,18 +114,18 @@ class Director(RendererOwner):
             "interpolate": bool(interpolate),
             "window": self._t2d_window,
         }
+        self._t2d_scenes = scenes = SceneStack(self._t2d_size)
+        self.t2d_state = state = scenes.state
+        state.interpolates = bool(interpolate)
+        self._t2d_input, self._t2d_running_nodes = Input(), RunningNodes(state.root)
+        self._t2d_dispatcher = Dispatcher(self._t2d_input, lambda: scenes.top, self._t2d_running_nodes)
         name = connect or os.environ.get("TANDEM2D_CONNECT") or None
         recorder = None
         if (trace := imposed.next_trace() or trace) is not None:
             from logic_proc.connection.traces.recorder import Recorder
 
-            recorder = Recorder(trace, settings | {"fps": self._t2d_fps, "window_size": window}, lambda: self._t2d_size)
+            recorder = Recorder(trace, settings | {"fps": self._t2d_fps, "window_size": window}, lambda: state.size)
         self._t2d_open(settings, headless or imposed.headless, name, recorder)
-        process.director = self
-        self._t2d_scenes, self._t2d_input = SceneStack(self._t2d_size), Input()
-        self.t2d_state = DirectorState(self._t2d_scenes.root.t2d_slot, interpolates=bool(interpolate))
-        self._t2d_running_nodes = RunningNodes(self.t2d_state.root)
-        self._t2d_dispatcher = Dispatcher(self._t2d_input, lambda: self._t2d_scenes.top, self._t2d_running_nodes)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -215,31 +217,82 @@ class Director(RendererOwner):
 
     def step(self, dt: float | None = None) -> float:
         """Run one logic frame and send it. Sleeps only to hold `fps`. Returns the `dt` that it used."""
+        self._t2d_check_step(dt)
+        with contextlib.suppress(WindowClosedError):
+            scaled = self._t2d_advance(dt)
+            if self._t2d_why_closed is None:
+                with busy:
+                    self._t2d_finish_scene()
+                    self._t2d_stream.take_in_changes()
+                    self._t2d_collect()
+                    self._t2d_send()
+                self._t2d_count_step()
+            return scaled
+        return 0.0
+
+    @staticmethod
+    def t2d_step_all(directors: "list[Director]", dt: float | None) -> None:
+        for director in directors:
+            director._t2d_check_step(dt)
+        stepped = []
+        try:
+            for director in directors:
+                with contextlib.suppress(WindowClosedError):
+                    director._t2d_advance(dt)
+                    stepped.append(director)
+        finally:  # those before one that raised have had their step, and show it
+            stepped = [each for each in stepped if each._t2d_why_closed is None]
+            Director._t2d_send_together(stepped)
+        for director in stepped:
+            director._t2d_count_step()
+
+    @staticmethod
+    def _t2d_send_together(directors: "list[Director]") -> None:
+        alike = defaultdict(list)  # text is set for one ratio at a time
+        for director in directors:
+            director._t2d_finish_scene()
+            alike[director.t2d_state.pixel_ratio].append(director)
+        with busy, contextlib.ExitStack() as afterwards:
+            for group in alike.values():
+                if not group[0]._t2d_stream.is_alone:
+                    with Uninterrupted():
+                        ledger.update([each.t2d_state for each in group])
+                for director in group:
+                    director._t2d_collect()
+            for host in {each._t2d_stream.remote.host for each in directors}:
+                afterwards.enter_context(host.bundling())
+            for director in directors:
+                with contextlib.suppress(WindowClosedError):
+                    director._t2d_send()
+
+    def _t2d_check_step(self, dt: float | None) -> None:
         if dt is not None:
             arguments.length(dt, "dt")
         if self._t2d_stepping:
             raise RuntimeError("step() was called from inside a step")
         if imposed.frames is not None and imposed.steps_taken >= imposed.frames:
             raise SystemExit  # a loop that does not look at `running`
-        with contextlib.suppress(WindowClosedError):
-            return self._t2d_step(dt)
-        return 0.0
 
-    def _t2d_step(self, dt: float | None) -> float:
+    def _t2d_advance(self, dt: float | None) -> float:
+        """Wait for its turn and run the game. Returns the scaled `dt`."""
         start = time.perf_counter()
         measured = self.t2d_talk(self._t2d_clock.tick)
         self.t2d_talk(Sender.wait_for_turn)
-        dt = measured if dt is None else dt
+        self._t2d_dt = dt = measured if dt is None else dt
         scaled = dt * self._t2d_time_scale
         waited = time.perf_counter()
         with LibraryUninterrupted():
             self._t2d_stepping = True
+            _stepping.append(self.t2d_state)
+            process.make_current(self.t2d_state)
             try:
                 self._t2d_update(dt, scaled)
             finally:
                 self._t2d_stepping = False
-        if self._t2d_why_closed is None:
-            self._t2d_send_frame(dt, start, waited)
+                _stepping.pop()
+                if _stepping:  # it was stepped by another's callback
+                    process.make_current(_stepping[-1])
+        self._t2d_timings = {"wait": (waited - start) * 1e3, "update": (time.perf_counter() - waited) * 1e3}
         return scaled
 
     def _t2d_update(self, dt: float, scaled: float) -> None:
@@ -258,26 +311,29 @@ class Director(RendererOwner):
             call_interruptibly(self._t2d_calls.popleft())
         scheduler.tick(self._t2d_running_nodes, scaled)
         self.scene.camera.t2d_update(0.0 if self.scene.paused else scaled)
-        changes.present(self._t2d_size[1], self._t2d_running_nodes.has)
+        changes.present(self.t2d_state, self._t2d_running_nodes.has)
         sweeper.step(self._t2d_running_nodes)
 
-    def _t2d_send_frame(self, dt: float, start: float, waited: float) -> None:
-        updated = time.perf_counter()
+    def _t2d_finish_scene(self) -> None:
+        self._t2d_updated_at = time.perf_counter()
         self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
-        settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
+        self._t2d_settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
+
+    def _t2d_collect(self) -> None:
         interval = self._t2d_clock.interval if imposed.film is None else 1 / self._t2d_fps
-        self._t2d_stream.collect(self.t2d_state, settings, dt, interval)
-        collected = time.perf_counter()
+        self._t2d_stream.collect(self._t2d_settings, self._t2d_dt, interval)
+        self._t2d_timings["collect"] = (time.perf_counter() - self._t2d_updated_at) * 1e3
+
+    def _t2d_send(self) -> None:
+        start = time.perf_counter()
         if imposed.film is None:
             self.t2d_talk(Sender.send)
         else:
             self._t2d_film(imposed.film)
-        self._t2d_logic_ms = {
-            "wait": (waited - start) * 1e3,
-            "update": (updated - waited) * 1e3,
-            "collect": (collected - updated) * 1e3,
-            "send": (time.perf_counter() - collected) * 1e3,
-        }
+        self._t2d_timings["send"] = (time.perf_counter() - start) * 1e3
+        self._t2d_logic_ms = self._t2d_timings
+
+    def _t2d_count_step(self) -> None:
         imposed.steps_taken += 1
         if imposed.steps_taken == imposed.frames:
             self._t2d_running = False
@@ -290,3 +346,11 @@ class Director(RendererOwner):
             film(sender.capture(0), self._t2d_fps)
 
         self.t2d_talk(capture)  # which raises the frame's faults only once it is filmed
+
+
+def step_all(directors: Iterable[Director], dt: float | None = None) -> None:
+    """One step of each, in turn. Those that share a renderer send their frames as one."""
+    each_once = listed(directors, Director, "step_all")
+    if len(set(map(id, each_once))) < len(each_once):
+        raise ValueError("step_all was given the same Director twice")
+    Director.t2d_step_all(each_once, dt)

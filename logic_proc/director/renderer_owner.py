@@ -1,45 +1,67 @@
 """The Director's connection to its renderer: opening it, screenshots and statistics, and closing it."""
+# ruff: noqa: SLF001  # Directors that step or capture together use each other's parts
 
-import atexit
 import contextlib
 import os
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logic_proc.base import arguments
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
 from logic_proc.connection.stream import Stream
+from logic_proc.director.lifetime import Lifetime, busy, close_lost
 from logic_proc.director.run_options import imposed, save_picture
 from logic_proc.director.window import WindowSettings
 from logic_proc.resources.texture import Texture
 from logic_proc.store import changes
-from logic_proc.store.interfaces import ResourceInterface
-from logic_proc.store.process import process, registry
+from logic_proc.store.interfaces import DirectorState, ResourceInterface
+from logic_proc.store.process import process
+from shm.assets import image_files
 from shm.protocol.errors import RendererError
 
 if TYPE_CHECKING:
     from logic_proc.connection.traces.recorder import Recorder
 
 Result = TypeVar("Result")
+Owner = TypeVar("Owner", bound="RendererOwner")
 
 
 class RendererOwner(WindowSettings):
-    t2d_pid: int  # a forked child inherits this object, but not the renderer
+    t2d_state: DirectorState
 
     def _t2d_open(
         self, settings: dict[str, Any], headless: bool, name: str | None, recorder: "Recorder | None"
     ) -> None:
-        if process.has_had_director:
-            Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
-        process.has_had_director = True
-        self.t2d_pid, self._t2d_running = os.getpid(), True
+        self._t2d_pid, self._t2d_running = os.getpid(), True
         self._t2d_why_closed: str | None = None
         self._t2d_logic_ms: dict[str, float] = {}
-        self._t2d_stream = Stream(settings, headless, name, recorder)
-        atexit.register(self.close)
+        if process.has_had_director and not process.director_states:
+            Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
+        process.has_had_director = True
+        with busy:
+            close_lost()
+            for other in process.directors if len(process.director_states) == 1 else ():
+                if isinstance(other, RendererOwner):
+                    other._t2d_make_room()
+            self._t2d_stream = Stream(self.t2d_state, settings, headless, name, recorder, not process.director_states)
+            self._t2d_lifetime = Lifetime(self, self.t2d_state, self._t2d_stream)
+            process.director_states[self.t2d_state] = weakref.ref(self)  # type: ignore[arg-type]
+        if imposed.screenshot:
+            imposed.kept.append(self)
+
+    def _t2d_make_room(self) -> None:
+        if self._t2d_stream.is_alone:
+            try:
+                self._t2d_stream.talk(Sender.flush)
+            except RendererError as error:
+                self._t2d_release(str(error))
+            else:
+                self._t2d_stream.make_room()
 
     def __enter__(self) -> Self:
         return self
@@ -60,9 +82,15 @@ class RendererOwner(WindowSettings):
         """Wait until the last stepped frame is drawn, with all its textures."""
         self.t2d_talk(Sender.sync)
 
-    def screenshot(self) -> NDArray[np.uint8]:
-        """The last stepped frame at `size`: (height, width, 4), top row first, straight alpha."""
-        return self.t2d_capture(None)
+    def screenshot(self, scale: float = 1) -> NDArray[np.uint8]:
+        """The last stepped frame, drawn at `scale` times `size`: (height, width, 4), top row first, straight alpha."""
+        if scale == 1:
+            return self.t2d_capture(None)
+        if not arguments.length(scale, "scale"):
+            raise ValueError("scale must be above zero")
+        width, height = (max(1, round(side * scale)) for side in self.t2d_state.size)
+        image_files.check_size(width, height, "the screenshot")
+        return self.t2d_capture(None, (width, height))
 
     def _repr_png_(self) -> bytes | None:
         """A notebook shows the last stepped frame."""
@@ -72,19 +100,58 @@ class RendererOwner(WindowSettings):
 
         return Pillow.fromarray(self.screenshot())._repr_png_()
 
-    def t2d_capture(self, target: ResourceInterface | None) -> NDArray[np.uint8]:
+    def t2d_holds(self, resource: ResourceInterface) -> bool:
+        return self._t2d_stream.is_alone or self._t2d_stream.holds(resource)
+
+    def _t2d_prepare_capture(self, target: ResourceInterface | None = None) -> None:
         self.t2d_talk(Sender.flush)
-        if not self._t2d_stream.frame_collected or (target and not registry.is_defined(target)):
+        if not self._t2d_stream.frame_collected or (target and not self._t2d_stream.holds(target)):
             raise RuntimeError("nothing has been drawn there yet: call step() first")
-        changes.leave_ring()
-        return self.t2d_talk(lambda sender: sender.capture(target.t2d_id if target else 0))
+        if self._t2d_stream.is_alone:
+            changes.leave_ring()
+
+    def t2d_capture(self, target: ResourceInterface | None, size: tuple[int, int] = (0, 0)) -> NDArray[np.uint8]:
+        self._t2d_prepare_capture(target)
+        return self.t2d_talk(lambda sender: sender.capture(target.t2d_id if target else 0, size))
+
+    @staticmethod
+    def t2d_capture_all(directors: "list[RendererOwner]", out: NDArray[np.uint8]) -> None:
+        done = 0
+        while done < len(directors):
+            done += directors[done]._t2d_capture_run(directors[done:], out[done:])
+        for director in directors:
+            director.t2d_talk(_raise_reports)
+
+    def _t2d_capture_run(self, directors: "list[RendererOwner]", out: NDArray[np.uint8]) -> int:
+        """Of itself, and of as many of those after it as share its renderer and fit the ring. Returns how many."""
+
+        def capture(_: Sender) -> int:
+            remote, clients = self._t2d_stream.remote, []
+            for director in directors[: remote.host.ring.size // out[0].size]:
+                director._t2d_prepare_capture()
+                if director._t2d_stream.remote.host is not remote.host:
+                    break
+                clients.append(director._t2d_stream.remote.number)
+            if clients:
+                remote.capture_screens(clients, out[: len(clients)])
+            return len(clients)
+
+        if not (count := self.t2d_talk(capture)):
+            out[0] = self.t2d_capture(None)[..., : out.shape[3]]
+        return count or 1
 
     def t2d_talk(self, action: Callable[[Sender], Result]) -> Result:
         """Around all use of the link: losing the renderer closes this Director, and its reports are raised."""
         if self._t2d_why_closed is not None:
             raise RendererError(f"the Director is closed: {self._t2d_why_closed}")
+        if self._t2d_pid != os.getpid():
+            raise RendererError(
+                f"this Director came through a fork from process {self._t2d_pid}, which still has its renderer; "
+                "open another in this process"
+            )
         try:
-            result = self._t2d_stream.talk(action)
+            with busy:
+                result = self._t2d_stream.talk(action)
         except RendererError as error:
             self._t2d_release(str(error))
             raise
@@ -93,11 +160,11 @@ class RendererOwner(WindowSettings):
         return result
 
     def close(self) -> None:
-        """End the render process, or leave a listening one. Safe to call twice."""
+        """End the render process, or leave one that listens or that others use. Safe to call twice."""
         self._t2d_close("close() was called")
 
     def _t2d_close(self, why: str, ends_renderer: bool = False) -> None:
-        if self._t2d_why_closed is None and self.t2d_pid == os.getpid():
+        if self._t2d_why_closed is None and self._t2d_pid == os.getpid():
             try:
                 if imposed.screenshot and self._t2d_stream.frame_collected:
                     save_picture(self.screenshot(), imposed.screenshot)
@@ -110,6 +177,32 @@ class RendererOwner(WindowSettings):
     def _t2d_release(self, why: str) -> None:
         if self._t2d_why_closed is None:
             self._t2d_why_closed, self._t2d_running = why, False
-            process.director = None
-            atexit.unregister(self.close)
-            self._t2d_stream.close()
+            self._t2d_lifetime.end()
+
+
+def _raise_reports(sender: Sender) -> None:
+    """`t2d_talk` does."""
+
+
+def listed(directors: Iterable[Owner], kind: type[Owner], caller: str) -> list[Owner]:
+    found = list(directors) if isinstance(directors, Iterable) else None
+    if found is None or not all(isinstance(each, kind) for each in found):
+        raise TypeError(f"{caller} takes a list of Directors, not {directors!r:.200}")
+    return found
+
+
+def screenshots(
+    directors: Iterable[RendererOwner], *, alpha: bool = False, out: NDArray[np.uint8] | None = None
+) -> NDArray[np.uint8]:
+    """Their last stepped frames as one (n, height, width, 3) array, or 4 with `alpha`. `out` is filled if given."""
+    found = listed(directors, RendererOwner, "screenshots")
+    if len(sizes := {each.t2d_state.size for each in found}) != 1:
+        raise ValueError(f"screenshots takes one or more Directors of one size, not of {sorted(sizes)}")
+    shape = len(found), *sizes.pop()[::-1], 4 if alpha else 3
+    if out is None:
+        out = np.empty(shape, np.uint8)
+    elif not (isinstance(out, np.ndarray) and out.shape == shape and out.dtype == np.uint8 and out.flags.writeable):
+        given = f"{out.dtype} {out.shape}" if isinstance(out, np.ndarray) else type(out).__name__
+        raise ValueError(f"out must be a writeable uint8 array of shape {shape}, not {given}")
+    RendererOwner.t2d_capture_all(found, out)
+    return out

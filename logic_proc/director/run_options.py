@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ class RunOptions:
     screenshot: str | None = None
     trace: str | None = None
     film: Callable[[NDArray[np.uint8], float], None] | None = None  # takes every frame, and the frame rate
+    kept: list[object] = field(default_factory=list)  # Directors that must last until `screenshot` is saved
     _traces: int = 0
 
     def next_trace(self) -> str | None:

@@ -13,6 +13,7 @@ from logic_proc.nodes.groups import Clip, Layer
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.shapes import Rectangle
 from logic_proc.nodes.sweeper import sweeper
+from logic_proc.store.interfaces import DirectorState
 
 
 class _Change(NamedTuple):
@@ -26,6 +27,7 @@ class _Change(NamedTuple):
 class SceneStack:
     def __init__(self, size: tuple[int, int]) -> None:
         self.root = Layer()
+        self.state = DirectorState(self.root.t2d_slot, size=size)
         self._size = size
         self._scenes = [Scene()]
         self._change: _Change | None = None
@@ -40,7 +42,7 @@ class SceneStack:
         return self._scenes[-1]
 
     def fit(self, size: tuple[int, int]) -> None:
-        self._size = size
+        self._size = self.state.size = size
         self.top.camera.t2d_fit(size)
         self.advance(0.0)
 
@@ -76,6 +78,7 @@ class SceneStack:
 
     def _show(self, scenes: list[Scene], transition: Transition | None) -> None:
         old, self._scenes = self.top, scenes
+        self.state.covered = tuple(scene.t2d_screen.t2d_slot for scene in scenes[:-1])
         self._settle()
         if transition is not None and transition.duration:
             clips = Clip((0, 0, *self._size), paused=True), Clip((0, 0, *self._size))

@@ -18,7 +18,8 @@ from logic_proc.resources.image import Image
 from logic_proc.resources.material import Material
 from logic_proc.resources.texture import Filter, Texture
 from logic_proc.store import changes
-from logic_proc.store.process import process
+from logic_proc.store.interfaces import DirectorState
+from logic_proc.store.process import process, table
 from logic_proc.store.resource import Resource
 from shm.assets import image_files
 from shm.protocol import rows
@@ -177,6 +178,7 @@ class RenderTexture(Layer):
     """
 
     t2d_is_own_world = _t2d_needs_init = True
+    t2d_owner: DirectorState | None = None
 
     def __init__(
         self,
@@ -199,6 +201,8 @@ class RenderTexture(Layer):
     def _t2d_own_texture(self, size: tuple[int, int], filter: Filter | None, mipmaps: bool) -> None:
         self._t2d_texture = Texture(Image(size, mipmaps, target=self), filter)
         self.t2d_note_loose()
+        process.targets[self.t2d_slot], self.t2d_owner = self, next(reversed(process.director_states), None)
+        table.tree_version += 1
         if self._t2d_settings.values["keep"]:
             process.uncleared_targets[id(self)] = self
 
@@ -207,6 +211,10 @@ class RenderTexture(Layer):
         self._t2d_own_texture(
             self._t2d_texture.t2d_image.size, self._t2d_texture.filter, self._t2d_texture.t2d_image.mipmaps
         )
+
+    @property
+    def t2d_image(self) -> Image:
+        return self._t2d_texture.t2d_image
 
     @property
     def texture(self) -> Texture:
@@ -240,4 +248,4 @@ class RenderTexture(Layer):
 
     def read(self) -> NDArray[np.uint8]:
         """The pixels as of the last step, in the form of `Director.screenshot`."""
-        return process.open_director("reading a RenderTexture").t2d_capture(self._t2d_texture.t2d_image)
+        return process.painter_of(self).t2d_capture(self.t2d_image)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from logic_proc.base.interrupts import Uninterrupted
+from logic_proc.store.forest import forest
 from logic_proc.store.interfaces import DirectorState, Flushable, Presentable
 from logic_proc.store.process import pool, process, registry, table
 from shm.protocol import rows
@@ -18,10 +19,15 @@ def present_at_every_step(thing: Presentable) -> None:
     process.presentables[id(thing)] = thing
 
 
-def present(screen_height: int, is_running: Callable[[int], bool]) -> None:
+def present(director: DirectorState, is_running: Callable[[int], bool]) -> None:
+    """What is in another Director's trees waits for that one's step."""
     if process.presentables:
-        for thing in list(process.presentables.values()):
-            thing.t2d_present(screen_height, is_running)
+        things = list(process.presentables.values())
+        if len(process.director_states) > 1:
+            forest.refresh(director)
+            things = [thing for thing in things if forest.owner_of(thing.t2d_slot) in (None, director)]
+        for thing in things:
+            thing.t2d_present(director.size[1], is_running)
 
 
 def can_show(slot: int) -> bool:
@@ -40,11 +46,23 @@ def resend_all() -> None:
         pool.resend_all()
 
 
-def collect(number: int, director: DirectorState, sends_at_once: bool = False) -> Frame:
-    """All that the renderer lacks. Until `mark_sent`, the next frame will hold it again."""
+def collect(
+    number: int,
+    director: DirectorState,
+    sends_at_once: bool = False,
+    director_of: Callable[[Flushable], DirectorState | None] | None = None,
+) -> Frame:
+    """All that the renderer lacks. Until `mark_sent`, the next frame will hold it again.
+
+    Among several Directors, `director_of` says for which to flush each thing, if for any.
+    """
     process.collecting, pool.sends_at_once = director, sends_at_once
     if process.pending_flushes:
         for key, thing in list(process.pending_flushes.items()):
+            if director_of is not None:
+                if (owner := director_of(thing)) is None:
+                    continue
+                process.collecting = owner
             if not thing.t2d_flush():
                 del process.pending_flushes[key]
     commands = registry.collect()

@@ -60,6 +60,8 @@ class Flushable(Protocol):
 class Presentable(Protocol):
     """What changes its nodes once a step. A flush would not do, as a restart collects the same frame again."""
 
+    t2d_slot: int
+
     def t2d_present(self, screen_height: int, is_running: Callable[[int], bool]) -> None:
         """After the step's callbacks, and before its frame is collected. `is_running` takes a slot."""
 
@@ -85,7 +87,7 @@ class ResourceInterface(Protocol):
         """Have the next frame define it again."""
 
 
-@dataclass
+@dataclass(eq=False)
 class DirectorState:
     """The part of a Director that the layers beneath it need in order to build its frames."""
 
@@ -95,12 +97,27 @@ class DirectorState:
     """Real pixels to a logical one, in its window."""
     interpolates: bool = False
     """Whether its renderer blends between frames."""
+    covered: tuple[int, ...] = ()
+    """The slots at the top of the scenes that wait beneath the running one."""
+    size: tuple[int, int] = (1, 1)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "DirectorState":
+        return self
+
+
+class TargetInterface(Protocol):
+    """A node that paints its children into an image."""
+
+    t2d_slot: int
+    t2d_owner: DirectorState | None
+    """The Director that paints it: the one whose scene it is in, or else was in or was made beside."""
+
+    @property
+    def t2d_image(self) -> ResourceInterface: ...
 
 
 class DirectorInterface(Protocol):
     t2d_state: DirectorState
-    t2d_pid: int
-    """The process that opened it. A forked child inherits the object, but not the renderer."""
 
     @property
     def pixel_snap(self) -> bool: ...
@@ -114,6 +131,9 @@ class DirectorInterface(Protocol):
     def call_soon(self, fn: Callable[[], object]) -> None: ...
 
     def close(self) -> None: ...
+
+    def t2d_holds(self, resource: ResourceInterface) -> bool:
+        """Whether its renderer has been given it, or is about to be."""
 
     def t2d_capture(self, target: ResourceInterface | None) -> NDArray[np.uint8]:
         """The pixels of a target's image, or of the screen, as of the last step."""

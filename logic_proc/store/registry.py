@@ -51,6 +51,9 @@ class Registry:
     def is_defined(self, resource: ResourceInterface) -> bool:
         return resource.t2d_id in self._defined
 
+    def held_by_renderer(self) -> list[int]:
+        return [*self._defined, *self._releases]
+
     def _recycle(self) -> None:
         while self.released:
             old_id = self.released.popleft()

@@ -122,6 +122,9 @@ class Backend(Protocol):
 
     # Frames
 
+    def resume(self) -> None:
+        """Another client's back end has been at work since this one was last used."""
+
     def end_frame(self, plans: set[Plan]) -> None:
         """Free what belonged to plans other than these."""
 

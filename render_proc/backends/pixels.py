@@ -54,6 +54,15 @@ def _unpremultiply(source: Words, top_row: int, stride: int, width: int, height:
             result[np.uint64(out + x)] = _straight(np.int64(result[np.uint64(out + x)]))
 
 
+@kernel
+def drop_alpha(source: Bytes, result: Bytes) -> None:
+    for at in range(len(result) // 3):
+        pixel, out = np.uint64(4 * at), np.uint64(3 * at)
+        result[out] = source[pixel]
+        result[out + np.uint64(1)] = source[pixel + np.uint64(1)]
+        result[out + np.uint64(2)] = source[pixel + np.uint64(2)]
+
+
 def inward(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
     """(height, width, 4) bytes as (height, width) words."""
     height, width, _ = pixels.shape

@@ -67,3 +67,14 @@ class Display:
 
     def close(self) -> None:
         """The context goes with the process."""
+
+
+class Offscreen(Display):
+    """For one more headless client. It draws in the GL context of the renderer's first display."""
+
+    def __init__(self, first: Display) -> None:
+        super().__init__()
+        self._first, self.is_headless = first, first.is_headless
+
+    def open_gl(self) -> str:
+        return self._first.open_gl()

@@ -1,250 +1,119 @@
-"""The renderer's loop: it applies every frame that has come, draws the newest, and answers logic."""
+"""The renderer's loop: it hands each message to its client, and then lets those that have news draw."""
 
 import contextlib
+import os
 from collections import deque
 from collections.abc import Callable
-from time import perf_counter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from render_proc.backends.interface import Surface
-from render_proc.compose.decoded_files import DecodedFiles
-from render_proc.compose.renderer import Renderer
-from render_proc.display.base import Display
-from render_proc.pipeline.memory_limit import MemoryLimit
-from render_proc.pipeline.stopwatch import Stopwatch
-from render_proc.serving.backend_choice import BackendChoice, cores_to_use
-from render_proc.serving.outbox import Outbox
-from render_proc.serving.snapshots import send_snapshot
-from render_proc.serving.steering import Steering
+from render_proc.backends.pixels import drop_alpha
+from render_proc.display.base import Display, Offscreen
+from render_proc.serving.client import Channel, Client
 from shm.assets import image_files
 from shm.protocol import wire
 from shm.protocol.errors import ProtocolError
 from shm.transport import ring
-from shm.transport.link import Link
 
-_LOADING_POLL = 0.001
-_UNSYNCED_BLEND_POLL = 0.008  # with vsync, the swap paces the frames in between
-_LONGEST_BLEND = 1.0
+_TICK = 0.1
 
 
 class FrameLoop:
-    def __init__(
-        self,
-        link: Link,
-        outbox: Outbox,
-        memory: ring.Ring,
-        display: Display,
-        options: dict[str, Any],
-        choice: BackendChoice,
-        files: DecodedFiles,
-    ) -> None:
-        self._link, self._outbox, self._ring, self._display = link, outbox, memory, display
-        self._options, self._skip_frames = options, options["skip_frames"]
-        self._stopwatch, self._steering = Stopwatch(), Steering()
-        self._choice, self._files, self._memory_limit = choice, files, MemoryLimit()
-        self._renderer = self._new_renderer()
-        self._inbox: deque[list[Any]] = deque()
-        self._fragments = bytearray()
-        self._spans_read = self._applied = self._drawn = self._frames_drawn = 0
-        self._awaited = self._complete = 0
-        self._must_paint = self._must_draw = self._is_behind = False
-        self._blend_start = self._blend_seconds = 0.0
-        self._captured: NDArray[np.uint8] = np.empty(0, np.uint8)  # a picture that is larger than the ring
-        self._captured_size = 0, 0
-        self._capture_asked: tuple[int, int] | None = None
-        self._stats: dict[str, Any] = {}
-
-    def _new_renderer(self) -> Renderer:
-        return Renderer(self._options, self._choice, self._stopwatch, self._memory_limit, self._files)
+    def __init__(self, channel: Channel, display: Display, options: dict[str, Any]) -> None:
+        self._channel, self._display = channel, display
+        self._current: Client | None = Client(0, channel, display, options)  # the last to have used GL
+        self._clients = {0: self._current}
+        self._inbox: deque[tuple[int, list[Any]]] = deque()
+        self._active = {0}  # those that have had a message, or that have work without one
 
     def run(self, tick: Callable[[], None] | None) -> None:
         """Returns when logic says that the user has closed the window."""
+        patience: float | None = 0
         while True:
-            self._await_messages(self._patience(tick is not None))
-            self._stopwatch.lap("wait")
-            has_heard = bool(self._inbox)
-            while self._inbox:
-                if (message := self._inbox.popleft())[0] == "quit":
-                    return
-                self._handle(message)
-            if has_heard and (self._skip_frames or self._fragments):
-                self._report()  # so that logic can refill the ring while this frame is drawn
-            if events := self._display.poll():
-                self._steering.watch(events, self._outbox.events_posted)
-                self._outbox.post_events(events)
-            if self._has_news() and self._applied:
-                self._draw()
-            else:
-                self._display.refresh()
-            if self._complete < self._awaited <= self._drawn and not self._renderer.images.files_loading:
-                self._renderer.backend.wait(0)
-                self._complete = self._drawn
-                if not self._capture_asked:  # its own report follows, and each one wakes logic
-                    self._report()
-            if self._capture_asked and self._complete >= self._awaited:
-                self._capture(*self._capture_asked)
-                self._capture_asked = None
+            self._await_messages(_TICK if patience is None and tick is not None else patience)
+            with self._channel.outbox.gathering() if self._is_crowded() else contextlib.nullcontext():
+                while self._inbox:
+                    if self._inbox[0][1][0] == "quit":
+                        return
+                    self._handle(*self._inbox.popleft())
+                patience = self._work()
             if tick is not None:
                 tick()
 
-    def draw_last_frame(self) -> None:
-        """For a renderer that outlives its client, whose last frames may have come along with its end."""
-        while self._inbox:
-            self._handle(self._inbox.popleft())
-        if self._applied and (self._renderer.images.upload_files(wait=True) or self._has_news()):
-            self._awaited = self._applied  # so that it is not blended
-            self._draw()
+    def _is_crowded(self) -> bool:
+        return len(self._clients) > 1 and len(self._inbox) > 1 and self._inbox[0][0] != self._inbox[-1][0]
 
-    def _handle(self, message: list[Any]) -> None:
-        match message:
-            case ["span", start, size, ends_frame]:
-                self._read_span(start, size, ends_frame)
-            case ["sync", number]:
-                self._awaited = number
-            case ["capture", image_id, first_byte]:
-                self._capture_asked, self._awaited = (image_id, first_byte), self._applied
-            case ["resize", width, height]:
-                image_files.check_size(width, height, "the screen")
-                self._display.start((width, height), self._options["vsync"], self._options["window"])
-            case ["limit", size]:
-                self._memory_limit.start(size)
-            case ["explain"]:
-                self._outbox.post("explanation", self._renderer.explain(self._options["batching"]))
-            case _:
-                raise ProtocolError(f"unexpected {message[0]} message")
-
-    def _patience(self, ticks: bool) -> float | None:
-        if self._renderer.images.files_loading:
-            return _LOADING_POLL
-        if self._renderer.interpolator.is_moving:
-            return _LOADING_POLL if self._display.refresh_rate else _UNSYNCED_BLEND_POLL
-        return self._display.poll_interval or (0.1 if ticks else None)
+    def _work(self) -> float | None:
+        patience = None
+        for number in sorted(self._active):
+            client = self._turn_to(number)
+            client.work()
+            if (seconds := client.patience()) is None:
+                self._active.remove(number)
+            else:
+                patience = min(seconds, patience or seconds)
+        return patience
 
     def _await_messages(self, timeout: float | None) -> None:
         """Take what has arrived by now. Logic's credit bounds it, so a fast producer cannot starve drawing."""
-        inbox = self._inbox
-        while len(inbox) <= 2 * ring.CREDIT and self._link.poll(0 if inbox else timeout):
-            inbox.append(self._link.receive())
-            if not self._skip_frames or inbox[-1][0] == "quit":
+        inbox, link = self._inbox, self._channel.link
+        while len(inbox) <= 2 * ring.CREDIT and link.poll(0 if inbox else timeout):
+            inbox += link.receive_addressed()
+            client = self._clients.get(inbox[-1][0]) if inbox else None
+            if client is None or not client.skips_frames or inbox[-1][1][0] == "quit":
                 break
 
-    def _read_span(self, start: int, size: int, ends_frame: bool) -> None:
-        data = self._ring.span(start, size)
-        self._spans_read += 1
-        if self._fragments or not ends_frame:
-            if len(self._fragments) + size > wire.MAX_FRAME_BYTES:
-                raise ProtocolError("malformed frame: it never ends")
-            self._fragments += data
-            if not ends_frame:
-                return
-            data, self._fragments = memoryview(self._fragments), bytearray()
-        self._apply(wire.decode(data))
+    def _turn_to(self, number: int) -> Client:
+        if (client := self._clients.get(number)) is None:
+            raise ProtocolError(f"malformed message: there is no client {number}")
+        if client is not self._current:
+            self._current = client
+            client.resume()
+        return client
 
-    def _apply(self, frame: wire.Frame) -> None:
-        if frame.number <= self._applied:
-            raise ProtocolError(f"malformed frame: number {frame.number} follows {self._applied}")
-        if frame.fresh and self._applied:
-            self._renderer.close()
-            self._renderer = self._new_renderer()
-        elif self._must_paint:  # the last frame is being skipped, but its strokes must not be
-            self._renderer.draw(None)
-        for name, _, fields, _ in frame.commands:
-            if name == "window":
-                self._options["window"] = fields
-                self._display.configure(fields)
-            elif name == "steering":
-                self._steering.configure(fields)
-        self._steering.forget(frame.events_seen)
-        self._renderer.apply(frame)
-        self._applied, self._must_paint, self._must_draw = frame.number, frame.paints, True
-        self._time_blend(frame.interval)
-        if frame.paints or not self._skip_frames:
-            self._renderer.images.upload_files(wait=True)
-        if frame.snapshot:
-            self._renderer.draw(None)
-            self._must_paint = False
-            send_snapshot(self._outbox, frame.number, self._renderer.uncleared_surfaces())
+    def _handle(self, number: int, message: list[Any]) -> None:
+        match message:
+            case ["hello", _, options] if number not in self._clients:
+                image_files.check_size(*options["size"], "the screen")  # type: ignore[call-arg]
+                display = Offscreen(self._display)
+                display.start(tuple(options["size"]), False, options["window"])
+                self._current = self._clients[number] = Client(number, self._channel, display, options)
+                self._channel.outbox.post(number, "welcome", wire.VERSION, os.getpid())
+            case ["leave"]:
+                client = self._turn_to(number)
+                client.report()  # of the spans that it has read
+                client.close()
+                del self._clients[number]
+                self._active.discard(number)
+                self._current = None
+            case ["screens", numbers, width, height, channels]:
+                self._capture_screens(numbers, (width, height), channels)
+                self._channel.spans_read += 1
+                self._turn_to(number).report()
+            case _:
+                self._turn_to(number).handle(message)
+                self._active.add(number)
 
-    def _time_blend(self, interval: float) -> None:
-        # A frame is noticed up to a refresh late. Starting where the last blend ends keeps that from showing.
-        now, expected = perf_counter(), self._blend_start + self._blend_seconds
-        self._blend_seconds = min(interval, _LONGEST_BLEND)
-        self._blend_start = expected + (now - expected) / 8 if abs(now - expected) < self._blend_seconds / 2 else now
+    def _capture_screens(self, numbers: list[int], size: tuple[int, int], channels: int) -> None:
+        image_files.check_size(*size, "the screen")
+        if channels not in (3, 4):
+            raise ProtocolError(f"malformed screens message: {channels} channels")
+        pixels = size[0] * size[1]
+        span = self._channel.ring.span(0, len(numbers) * pixels * channels)
+        pictures, rgba = np.frombuffer(span, np.uint8).reshape(len(numbers), -1), np.empty(4 * pixels, np.uint8)
+        for number, picture in zip(numbers, pictures, strict=True):
+            self._turn_to(number).read_screen(size, picture if channels == 4 else rgba)
+            if channels == 3:
+                drop_alpha(rgba, picture)
 
-    def _has_news(self) -> bool:
-        """Whether the picture would differ from the one that is shown."""
-        renderer, correction = self._renderer, self._steering.correction()
-        self._must_draw |= renderer.images.upload_files(wait=False) or self._display.needs_drawing
-        self._must_draw |= renderer.interpolator.is_moving or correction != renderer.planner.correction
-        renderer.planner.correction = correction
-        return self._must_draw
-
-    def _draw(self) -> None:
-        display, screen = self._display, self._display.screen(self._renderer.backend)
-        is_blending = screen is not None and self._blend_seconds and self._awaited < self._applied
-        self._renderer.interpolator.show(
-            max(0.0, perf_counter() - self._blend_start) / self._blend_seconds if is_blending else 1.0
-        )
-        self._renderer.cores = cores_to_use(logic_waits=self._is_behind or self._awaited >= self._applied)
-        self._renderer.draw(screen, display.size, display.snap)
-        self._must_paint = self._must_draw = False
-        stats = self._renderer.end_frame()
-        self._report_errors()
-        display.present(self._renderer.backend)
-        self._stopwatch.lap("present")
-        if self._drawn == self._applied:  # the same frame again: further blended, or with more images
-            for count in ("nodes_transformed", "reorders"):
-                stats[count] = max(stats[count], self._stats[count])
-        else:
-            self._drawn, self._frames_drawn = self._applied, self._frames_drawn + 1
-        stats.update(frames_drawn=self._frames_drawn, refresh_rate=display.refresh_rate, place=display.place)
-        stats.update(backend=self._choice.name, backend_reason=self._choice.reason)
-        self._stats = {**stats, "render_ms": self._stopwatch.take()}
-        self._is_behind = self._link.poll(0)
-        self._report()
-
-    def _report(self) -> None:
-        self._outbox.post_status(self._spans_read, self._drawn, self._complete, self._stats)
-
-    def _report_errors(self) -> None:
-        for error, resource in self._renderer.take_errors():
-            self._outbox.post_error(error, resource)
-
-    def _surface_to_capture(self, image_id: int, cleanup: contextlib.ExitStack) -> Surface:
-        display, renderer = self._display, self._renderer
-        if image_id:
-            return renderer.target_surface(image_id)
-        # Before the first frame, it is what the last client left.
-        if display.shown is not None and (display.shown.size == display.size or not self._applied):
-            return display.shown
-        surface = renderer.backend.create_surface(display.size if self._applied else (1, 1))
-        cleanup.callback(surface.close)
-        if self._applied:
-            renderer.draw(surface, display.size, display.snap)
-            renderer.end_frame()
-            self._report_errors()  # while the window is minimised, a screenshot is the frame's only drawing
-        else:
-            renderer.backend.clear(surface, (0, 0, 1, 1))
-            renderer.backend.end_drawing()
-        return surface
-
-    def _capture(self, image_id: int, first_byte: int) -> None:
-        ring_bytes = np.frombuffer(self._ring.span(0, self._ring.size), np.uint8)
-        if not first_byte:
-            with contextlib.ExitStack() as cleanup:
-                surface = self._surface_to_capture(image_id, cleanup)
-                width, height = self._captured_size = surface.size
-                fits = 4 * width * height <= len(ring_bytes)
-                self._captured = np.empty(0 if fits else 4 * width * height, np.uint8)
-                surface.read(ring_bytes[: 4 * width * height] if fits else self._captured)
-        part = self._captured[first_byte:][: len(ring_bytes)]
-        ring_bytes[: len(part)] = part
-        self._spans_read += 1
-        self._outbox.post_pixels(*self._captured_size)
-        self._report()
+    def draw_last_frame(self) -> None:
+        """For a renderer that outlives its link, whose last frames may have come along with its end."""
+        while self._inbox:
+            self._handle(*self._inbox.popleft())
+        if 0 in self._clients:
+            self._turn_to(0).draw_last_frame()
 
     def close(self) -> None:
-        self._renderer.close()
+        for number in self._clients:
+            self._turn_to(number).close()

@@ -3,63 +3,84 @@
 import contextlib
 import threading
 from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from shm.protocol.errors import Tandem2dError
 from shm.transport.link import Link, LinkClosedError
 
 _MOST_ERRORS = 64
+_STATUSES_A_BUNDLE = 32  # so that it is written in one piece
 _MOST_EVENTS = 1 << 16  # hours of typing; motion is merged, and so takes no room
 
 
 class Outbox:
+    """Messages wait in it with their client's number before them."""
+
     def __init__(self, link: Link) -> None:
         self._link = link
         self._wake = threading.Condition()
         self._events: list[list[Any]] = []
         self._messages: deque[tuple[Any, ...]] = deque()
         self._bulk: deque[tuple[Any, ...]] = deque()
-        self._status: tuple[Any, ...] | None = None
-        self._is_sending = self._closing = False
+        self._statuses: dict[int, tuple[Any, ...]] = {}  # by client, oldest first
+        self._is_sending = self._closing = self._is_gathering = False
         self.events_posted = 0
         self._thread = threading.Thread(target=self._work, name="outbox", daemon=True)
         self._thread.start()
 
-    def post(self, *message: Any) -> None:
+    def post(self, client: int, *message: Any) -> None:
         """A reply. There are only as many as logic has asked for."""
         with self._wake:
-            self._messages.append(message)
+            self._messages.append((client, *message))
             self._wake.notify()
 
-    def post_when_idle(self, *message: Any) -> None:
+    def post_when_idle(self, client: int, *message: Any) -> None:
         """A part of something large. All else overtakes it."""
         with self._wake:
-            self._bulk.append(message)
+            self._bulk.append((client, *message))
             self._wake.notify()
 
-    def post_error(self, error: Tandem2dError, resource: int = 0) -> None:
-        if len(self._messages) < _MOST_ERRORS or not resource:
-            self.post("error", type(error).__name__, str(error), resource)
+    def post_error(self, client: int, error: Tandem2dError, resource: int = 0) -> None:
+        if not resource or sum(each[0] == client for each in tuple(self._messages)) < _MOST_ERRORS:
+            self.post(client, "error", type(error).__name__, str(error), resource)
 
-    def post_status(self, *status: Any) -> None:
+    def post_status(self, client: int, *status: Any) -> None:
         """Replaces any that has not gone yet. It goes after the errors of the frames that it counts."""
         with self._wake:
-            if not self._sent_at_once("status", *status):
-                self._status = ("status", *status)
+            if self._is_gathering or not self._sent_at_once((client, "status", *status)):
+                self._statuses.pop(client, None)
+                self._statuses[client] = client, "status", *status
+                if not self._is_gathering:
+                    self._wake.notify()
+
+    @contextlib.contextmanager
+    def gathering(self) -> Iterator[None]:
+        """The statuses of the block go together, as each message wakes logic."""
+        self._is_gathering = True
+        try:
+            yield
+        finally:
+            with self._wake:
+                self._is_gathering = False
                 self._wake.notify()
 
-    def post_pixels(self, width: int, height: int) -> None:
+    def post_pixels(self, client: int, width: int, height: int) -> None:
         with self._wake:
-            if not self._sent_at_once("pixels", width, height):
-                self.post("pixels", width, height)
+            if not self._sent_at_once((client, "pixels", width, height)):
+                self.post(client, "pixels", width, height)
 
-    def _sent_at_once(self, *short_message: Any) -> bool:
+    def _sent_at_once(self, short_message: tuple[Any, ...]) -> bool:
         """Waking the thread, and taking turns with it at the GIL, would cost a small frame a fifth of its time."""
-        if self._is_sending or self._messages or self._events or self._status or not self._link.has_room():
+        if self._is_sending or self._messages or self._events or self._statuses or not self._link.has_room():
             return False
         with contextlib.suppress(LinkClosedError):  # reading finds that out, after what is still to be read
-            self._link.send(*short_message)
+            self._send(short_message)
         return True
+
+    def _send(self, *messages: tuple[Any, ...]) -> None:
+        is_bare = len(messages) == 1 and not messages[0][0]
+        self._link.send(*(messages[0][1:] if is_bare else ("bundle", messages)))
 
     def post_events(self, events: list[list[Any]]) -> None:
         with self._wake:
@@ -78,21 +99,25 @@ class Outbox:
 
     def _work(self) -> None:
         with contextlib.suppress(LinkClosedError):
-            while messages := self._next():
-                for message in messages:
-                    self._link.send(*message)
+            while groups := self._next():
+                for group in groups:
+                    self._send(*group)
 
-    def _next(self) -> list[Any]:
+    def _next(self) -> list[list[tuple[Any, ...]]]:
         with self._wake:
             self._is_sending = False
-            while not (self._messages or self._events or self._status or self._bulk or self._closing):
+            while not (self._messages or self._events or self._statuses or self._bulk or self._closing):
                 self._wake.wait()
-            messages = [*self._messages, self._events and ("events", self._events, self.events_posted), self._status]
+            groups = [[message] for message in self._messages]
+            if self._events:  # only the first client can have a window
+                groups.append([(0, "events", self._events, self.events_posted)])
+            statuses = list(self._statuses.values())
+            groups += [statuses[at : at + _STATUSES_A_BUNDLE] for at in range(0, len(statuses), _STATUSES_A_BUNDLE)]
             if self._bulk and not self._closing:
-                messages.append(self._bulk.popleft())
-            self._messages, self._events, self._status = deque(), [], None
+                groups.append([self._bulk.popleft()])
+            self._messages, self._events, self._statuses = deque(), [], {}
             self._is_sending = True
-        return [message for message in messages if message]
+        return groups
 
 
 def _merged(waiting: list[list[Any]], event: list[Any]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.display.base import Display
-from render_proc.serving.backend_choice import BackendChoice
+from render_proc.serving.client import Channel
 from render_proc.serving.frame_loop import FrameLoop
 from render_proc.serving.outbox import Outbox
 from shm.assets import image_files
@@ -42,11 +42,10 @@ def serve(
             memory = ring.Ring.create(settings["ring_name"], settings["ring_size"])
             cleanup.callback(memory.close)
             cleanup.callback(ring.discard, settings["ring_name"])
-            choice = BackendChoice(settings["backend"], display)
-            loop = FrameLoop(link, outbox, memory, display, settings, choice, files)
+            loop = FrameLoop(Channel(link, outbox, memory, files), display, settings)
             cleanup.callback(loop.close)
             # Only now, or a game would run unseen for as long as the kernels take to load or compile.
-            outbox.post("welcome", wire.VERSION, os.getpid())
+            outbox.post(0, "welcome", wire.VERSION, os.getpid())
             try:
                 loop.run(tick)
                 return True
@@ -56,12 +55,12 @@ def serve(
         except LinkClosedError:
             pass
         except Tandem2dError as error:
-            outbox.post_error(error if isinstance(error, RendererError) else RendererError(str(error)))
+            outbox.post_error(0, error if isinstance(error, RendererError) else RendererError(str(error)))
         except Exception as error:
             import traceback
 
             outbox.post_error(
-                RendererError("the render process failed:\n" + "".join(traceback.format_exception(error)))
+                0, RendererError("the render process failed:\n" + "".join(traceback.format_exception(error)))
             )
     return False
 

@@ -12,19 +12,19 @@ from render_proc.serving.outbox import Outbox
 _PART_BYTES = 16000
 
 
-def send_snapshot(outbox: Outbox, frame_number: int, surfaces: dict[int, Surface]) -> None:
+def send_snapshot(outbox: Outbox, client: int, frame_number: int, surfaces: dict[int, Surface]) -> None:
     pictures = {}
     for image_id, surface in surfaces.items():
         pictures[image_id] = np.empty(4 * surface.size[0] * surface.size[1], np.uint8)
         surface.read(pictures[image_id])
-    threading.Thread(target=_send, args=(outbox, frame_number, pictures), name="snapshot", daemon=True).start()
+    threading.Thread(target=_send, args=(outbox, client, frame_number, pictures), name="snapshot", daemon=True).start()
 
 
-def _send(outbox: Outbox, frame_number: int, pictures: dict[int, NDArray[np.uint8]]) -> None:
+def _send(outbox: Outbox, client: int, frame_number: int, pictures: dict[int, NDArray[np.uint8]]) -> None:
     import zstandard
 
     for image_id, pixels in pictures.items():
         packed = zstandard.compress(pixels.data, 1)
         for start in range(0, len(packed), _PART_BYTES):
-            outbox.post_when_idle("snapshot_part", image_id, packed[start : start + _PART_BYTES])
-    outbox.post_when_idle("snapshot", frame_number)
+            outbox.post_when_idle(client, "snapshot_part", image_id, packed[start : start + _PART_BYTES])
+    outbox.post_when_idle(client, "snapshot", frame_number)

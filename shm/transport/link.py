@@ -3,6 +3,9 @@
 Python stores have no cross-process order on ARM, so neither side polls shared memory. The writer fills a
 span of the ring and announces it here; the system calls order the two. A message is a msgpack list that
 starts with its name. TO_RENDERER and TO_LOGIC give what follows the name.
+
+A link carries one or more clients, which are numbered as they say hello. A "bundle" holds messages of any of them,
+each after its client's number. A message on its own is of client 0.
 """
 
 import getpass
@@ -47,7 +50,11 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
     "sync": (int,),  # report once this frame is complete
     # A target's image id, or 0 for the screen; and the first byte wanted. It lends the whole ring, as one span.
     # The answer comes once the last frame is complete.
-    "capture": (int, int),
+    "capture": (int, int, int, int),  # then the width and height to draw the screen at, or zeros for its own
+    # As "capture", for these clients' screens, one after another. Each has this width, height and 3 or 4 channels.
+    "screens": ([int], int, int, int),
+    "leave": (),  # this client is done, and others are not
+    "bundle": (list,),
     # A replay sends these three.
     "resize": (int, int),  # the logical size of the frames that follow
     "limit": (int,),  # bytes of surfaces and plans that its frames may ask for
@@ -65,6 +72,7 @@ TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "snapshot_part": (int, bytes),
     "snapshot": (int,),  # those were all the parts for this frame
     "explanation": ([str],),  # lines of text
+    "bundle": (list,),
 }
 
 MAX_MESSAGE_BYTES = 1 << 26
@@ -113,6 +121,17 @@ class Link:
             message = packing.unpack(self.connection.recv_bytes(MAX_MESSAGE_BYTES))
         except (EOFError, OSError) as error:
             raise LinkClosedError from error
+        return self._checked(message)
+
+    def receive_addressed(self) -> list[tuple[int, list[Any]]]:
+        """One message, or those of a bundle, each after its client's number."""
+        if (message := self.receive())[0] != "bundle":
+            return [(0, message)]
+        if not all(type(each) is list and each and type(each[0]) is int for each in message[1]):
+            raise ProtocolError(f"malformed message: {message!r:.300}")
+        return [(each[0], self._checked(each[1:])) for each in message[1]]
+
+    def _checked(self, message: Any) -> list[Any]:
         match message:
             case ["hello" | "welcome", version, *_] if version != VERSION:
                 raise ProtocolError(

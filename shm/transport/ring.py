@@ -128,9 +128,13 @@ class RingSpace:
     def in_flight(self) -> int:
         return len(self._held)
 
-    def claim(self, size: int) -> int | None:
+    @property
+    def freed(self) -> int:
+        return self._freed
+
+    def claim(self, size: int, needs_credit: bool = True) -> int | None:
         """The start of `size` free bytes, or None until the reader has freed more."""
-        start = self._find(size) if len(self._held) < CREDIT else None
+        start = self._find(size) if len(self._held) < CREDIT or not needs_credit else None
         if start is not None:
             self._held.append((start, (start + size + 15) & ~15))
         return start

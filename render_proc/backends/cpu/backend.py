@@ -159,6 +159,9 @@ class CpuBackend:
         for size in [size for size, frame in self._last_borrowed.items() if self._frame - frame > _FRAMES_KEPT_IDLE]:
             del self._spare[size], self._last_borrowed[size]
 
+    def resume(self) -> None:
+        """Back ends share nothing."""
+
     def wait(self, frames_left: int) -> None:
         """All is drawn by the end of `end_drawing`."""
 

@@ -112,6 +112,10 @@ class GlBackend:
         surface.reset_buffers()
         self._rebind()
 
+    def resume(self) -> None:
+        reset_state()
+        self._rebind()
+
     def _rebind(self) -> None:
         """After a user's code has run."""
         self._tables.bind()

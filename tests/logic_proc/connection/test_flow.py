@@ -12,7 +12,7 @@ import pytest
 
 from logic_proc.base import interrupts
 from logic_proc.connection import sender
-from logic_proc.connection.remote import RemoteRenderer
+from logic_proc.connection.host import Host
 from logic_proc.store import changes
 from tandem2d import RenderTexture, Sprite, SpriteBatch, Texture
 from tests.support.processes import stopped
@@ -106,7 +106,7 @@ def test_strokes_on_an_uncleared_target_outlast_a_stopped_renderer(open_director
 
 
 def test_without_skipping_logic_waits_two_frames_ahead_and_every_frame_is_drawn(director, monkeypatch):
-    receive, sent_when_blocked = RemoteRenderer.receive, []
+    receive, sent_when_blocked = Host.receive, []
 
     def wake_renderer_when_blocked(self, timeout=0):
         if timeout is None:
@@ -114,7 +114,7 @@ def test_without_skipping_logic_waits_two_frames_ahead_and_every_frame_is_drawn(
             os.kill(director.render_pid, signal.SIGCONT)
         return receive(self, timeout)
 
-    monkeypatch.setattr(RemoteRenderer, "receive", wake_renderer_when_blocked)
+    monkeypatch.setattr(Host, "receive", wake_renderer_when_blocked)
     with stopped(director.render_pid):
         for _ in range(50):
             director.step()

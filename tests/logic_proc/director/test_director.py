@@ -107,8 +107,6 @@ def test_one_director_follows_another_with_the_same_nodes(open_director):
     dot = add_dot(first, x=5)
     first.step()
     before = first.screenshot()
-    with pytest.raises(RendererError, match="already open"):
-        Director(headless=True)
     second = open_director()
     first.close()
     second.scene.add(dot)

@@ -1,0 +1,62 @@
+"""Which Director each node belongs to.
+
+The node table holds many trees, and a render target counts as the top of one. A Director has its screen's tree, its
+covered scenes', and those of its targets.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic_proc.store.interfaces import DirectorState, TargetInterface
+from logic_proc.store.process import process, table
+from shm.protocol.rows import MAX_NODES
+
+
+class Forest:
+    def __init__(self) -> None:
+        self.version = -1
+        self._tops = np.zeros(0, np.intp)  # by slot
+        self._owners: dict[int, DirectorState] = {}  # by the slot at the top
+
+    def refresh(self, stepping: DirectorState) -> None:
+        """`stepping` adopts the targets that belong to nobody."""
+        if self.version == table.tree_version:
+            return
+        self.version, targets = table.tree_version, dict(process.targets)
+        parents = table.rows["parent"][: table.slots_sent]
+        tops = np.where(parents, parents, np.arange(len(parents)))
+        tops[list(targets)] = list(targets)
+        for _ in range(MAX_NODES.bit_length()):  # each round doubles how far a node has climbed
+            tops, lower = tops.take(tops, mode="clip"), tops
+            if np.array_equal(tops, lower):
+                break
+        self._tops = tops
+        self._owners = {top: state for state in process.director_states for top in (state.root, *state.covered)}
+        for slot, target in targets.items():
+            outermost = slot
+            while outermost in targets and parents[outermost]:
+                outermost = int(tops[parents[outermost]])
+            earlier = target.t2d_owner if target.t2d_owner in process.director_states else stepping
+            target.t2d_owner = self._owners.get(outermost, earlier)
+        self._owners |= {slot: target.t2d_owner or stepping for slot, target in targets.items()}
+
+    def owner_of(self, slot: int) -> DirectorState | None:
+        return self._owners.get(self._tops.item(slot)) if slot < len(self._tops) else None
+
+    def members(self, tops: Collection[int]) -> NDArray[np.intp]:
+        """The rising slots of all the nodes in these trees, and in those that their views show."""
+        is_wanted = np.zeros(len(self._tops), bool)
+        is_wanted[list(tops)] = True
+        links = [self._tops[[slot, view.world.t2d_slot]].tolist() for slot, view in list(process.views.items())]
+        while worlds := [world for home, world in links if is_wanted[home] and not is_wanted[world]]:
+            is_wanted[worlds] = True
+        return is_wanted[self._tops].nonzero()[0]
+
+
+def targets_of(director: DirectorState) -> list[TargetInterface]:
+    return [target for target in process.targets.values() if target.t2d_owner is director]
+
+
+forest = Forest()
