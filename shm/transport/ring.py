@@ -23,7 +23,7 @@ MAX_SIZE = 1 << 32
 CREDIT = 32
 
 
-_PREFIX = "tandem2d-"
+_PREFIX = "tandem2d-L"  # for locked: versions that take no lock may be running too, and theirs must be left
 _LOCKING_SECONDS = 60  # far longer than it takes from creating a segment to locking it
 
 

@@ -6,13 +6,13 @@ from render_proc.backends.cpu.blending import Brush, as_word, premultiplied, rep
 from render_proc.backends.cpu.layout import MESHES, Box, Raster, Scratch, parts_of, target_and_clip
 from render_proc.backends.cpu.pictures import gradient, paint_picture
 from render_proc.backends.cpu.placing import (
-    NUDGE,
     blend_and_material,
     color_of,
     pair_at,
     to_pixels,
+    turned_by,
 )
-from render_proc.backends.cpu.sampling import Region, is_drawable, region_at
+from render_proc.backends.cpu.sampling import BORDER_BIAS, Region, is_drawable, region_at
 from render_proc.kernels.declare import kernel
 from render_proc.kernels.simd import I32, formula, where
 from render_proc.pipeline.catalog import Catalog
@@ -22,10 +22,11 @@ from shm.protocol.rows import INDEX_MASK
 
 
 @formula
-def _is_panel(tables: Any, element: Any) -> Any:
+def _is_panel(job: Any, record: Any, tables: Any, element: Any) -> Any:
     """Whether this triangle and the next make an upright rectangle in one colour, as a nine-slice's do."""
     positions, uvs, colors, frames = tables
-    same = frames.item(element) == frames.item(element + 3)
+    # Turned, the two would reach different bands, and the first could not stand for both.
+    same = (frames.item(element) == frames.item(element + 3)) & (turned_by(job, record.a, record.b)[1] == 0.0)
     for table in (positions, uvs):
         (left, bottom), (right, top) = pair_at(table, element), pair_at(table, element + 5)
         for number, wanted in enumerate([(right, bottom), (left, top), (left, top), (right, bottom)], 1):
@@ -50,7 +51,7 @@ def _mesh_part(
     )
     flat = scaled(repeated(color), repeated(as_word(shades[0]))).view(I32)[0]
     # A pixel centre on the border of two texels takes the later one, as a sprite's does.
-    nudges = [where(region.is_nearest, NUDGE, 0.0) / axis.size for axis in (region.across, region.up)]
+    nudges = [where(region.is_nearest, BORDER_BIAS, 0.0) / axis.size for axis in (region.across, region.up)]
     points = [pair_at(uvs, element + number) for number in range(3)]
     points = [(u + nudges[0], v + nudges[1]) for u, v in points]
     return corners, tuple(points), where(is_shaded, color, flat), is_shaded, gradient(corners, clip, *shades)
@@ -70,7 +71,7 @@ def paint_meshes(
         record, (blend, material) = mirror.records[slot], blend_and_material(mirror.styles[slot, 1])
         index, node = mirror.frames[element] & INDEX_MASK, mirror.nodes[slot]
         pair = element - (element - node.first) % 6
-        is_panel = pair + 6 <= node.first + node.count and _is_panel(tables, pair)
+        is_panel = pair + 6 <= node.first + node.count and _is_panel(job, record, tables, pair)
         if (is_panel and element != pair) or not is_drawable(regions, index) or not raster.materials[material, 0]:
             continue
         region = region_at(regions, raster.images, index, True, record.flags & RECORD_REPEAT != 0)

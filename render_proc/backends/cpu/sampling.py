@@ -35,8 +35,8 @@ from render_proc.kernels.simd import (
 )
 from render_proc.pipeline import catalog
 
-# Keeps a pixel centre that lies on the join of two repeats from wrapping by rounding error.
-_JOIN_BIAS = 1 / 128
+# Keeps rounding error from deciding for a pixel centre that lies on the border of two texels, or two repeats.
+BORDER_BIAS = 1 / 1024
 
 
 class Axis(NamedTuple):
@@ -118,7 +118,7 @@ def folded(coordinate: Value, axis: Axis, repeats: Value) -> Value:
     """Brought into the untrimmed picture."""
 
     def wrapped() -> Value:
-        return coordinate - floor((coordinate - axis.start + _JOIN_BIAS) * (1.0 / axis.size)) * axis.size
+        return coordinate - floor((coordinate - axis.start + BORDER_BIAS) * (1.0 / axis.size)) * axis.size
 
     return branch(repeats, wrapped, lambda: clamp(coordinate, axis.start, axis.start + axis.size))
 

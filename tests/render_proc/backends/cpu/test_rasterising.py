@@ -23,7 +23,7 @@ def history(director, seed, zoom=1):
     return np.array(pictures)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 11, 19, 22}))
 def test_random_scenes_agree_with_gl(open_director, seed):
     size, pictures = (3 * SIZE[0], 3 * SIZE[1]), {}
     for backend in ("cpu", "gl"):
