@@ -1,8 +1,8 @@
 """How nodes are copied."""
 
 import copy
-import copyreg
 from collections.abc import Callable
+from types import MemberDescriptorType
 from typing import Any, Self
 
 from logic_proc.nodes.fields import fields, store
@@ -43,7 +43,8 @@ class Copyable(RowObject):
         for name, column in fields.items():
             if name not in _FIELDS_LEFT_OUT:
                 store(clone, name, column[self.t2d_slot])
-        slots = set(copyreg._slotnames(type(self))) - set(RowObject.__slots__)  # type: ignore[attr-defined]
+        members = (item for each in type(self).__mro__ for item in vars(each).items())
+        slots = {name for name, kind in members if isinstance(kind, MemberDescriptorType)} - set(RowObject.__slots__)
         for name in filter(lambda name: hasattr(self, name), slots):
             setattr(clone, name, duplicate(getattr(self, name)))
         kept = {name: value for name, value in vars(self).items() if name not in _ATTRIBUTES_LEFT_OUT}

@@ -19,7 +19,7 @@ from render_proc.backends.cpu.slanted import Gradient
 from render_proc.backends.cpu.spans import first_pixel, on_subpixels
 from render_proc.backends.cpu.upright import paint_unscaled
 from render_proc.kernels.declare import kernel
-from render_proc.kernels.simd import F32, I32, branch, formula, maximum, minimum, splat, where
+from render_proc.kernels.simd import F32, F64, I32, branch, formula, maximum, minimum, pack, reduce, splat, where
 from render_proc.pipeline.catalog import OFFSET_X, SIZE_X, Catalog
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.transform import STYLE_KEY_MASK, cos_sin
@@ -68,6 +68,13 @@ def _unscaled_box(corners: Any, region: Region, clip: Box) -> Any:
 
 
 @formula
+def _reaches(corners: Any, clip: Box) -> Any:
+    """A batch's sprite is listed in each band that it could reach at any angle."""
+    ys = pack([y for _, y in corners], F64)
+    return (reduce("fmax", ys) > clip.bottom) & (reduce("fmin", ys) < clip.top)
+
+
+@formula
 def _unshaded() -> Any:
     return Gradient(*[splat(0.0, F32, 4)] * 3)
 
@@ -104,7 +111,9 @@ def paint_sprites(
             if is_unscaled and material == 0 and not only_asks:
                 if (box.left < box.right) & (box.bottom < box.top):
                     paint_unscaled(brush, box, region, left, bottom)
-            elif paint_picture(brush, clip, corners, region, _WHOLE_PICTURE, shading, scratch, only_asks):
+            elif _reaches(corners, clip) and paint_picture(
+                brush, clip, corners, region, _WHOLE_PICTURE, shading, scratch, only_asks
+            ):
                 return 1
             at += 1
             if at == end:

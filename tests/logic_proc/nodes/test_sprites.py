@@ -262,3 +262,14 @@ def test_what_has_not_changed_is_neither_sent_nor_recomputed(director, white):
     assert (sent < empty_frame + 200, transformed, reorders) == (True, 1, 0)
     sprites[9].z = 1
     assert cost()[1:] == (1, 1)
+
+
+@pytest.mark.parametrize("rotation", [20, 76, 163, 250])
+def test_the_edge_of_the_screen_does_not_warp_a_large_sprite(open_director, rotation):
+    texture = texture_of(np.random.default_rng(1).integers(0, 256, (16, 16, 4), np.uint8))
+    pictures = []
+    for margin in (0, 300):
+        director = open_director((216 + 2 * margin, 168 + 2 * margin))
+        director.scene.add(Sprite(texture, position=(2 + margin, 117 + margin), scale=(19, 14), rotation=rotation))
+        pictures.append(drawn(director)[margin : margin + 168, margin : margin + 216])
+    assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 3).sum() <= 3  # a centre may lie right on its outline

@@ -11,11 +11,11 @@ flat T2D_VARYING vec4 t2d_color;
 #ifndef T2D_MATERIAL
 flat T2D_VARYING vec4 t2d_grid;
 flat T2D_VARYING vec3 t2d_last;
-noperspective T2D_VARYING vec2 t2d_steps;
+T2D_VARYING vec2 t2d_steps;  // never `noperspective`: llvmpipe warps such a value where it clips a triangle
 #endif
 #ifdef T2D_MATERIAL
 flat T2D_VARYING vec4 t2d_rect, t2d_sheet, t2d_trim;  // a row of the catalog's regions
-noperspective T2D_VARYING vec2 t2d_uv;
+T2D_VARYING vec2 t2d_uv;
 #else
 vec4 t2d_rect, t2d_sheet, t2d_trim;
 vec2 t2d_uv;
@@ -31,7 +31,7 @@ flat T2D_VARYING vec4 t2d_inverse;  // the rows of the matrix from pixels to tho
 flat T2D_VARYING ivec3 t2d_strip;   // a pixel's byte of the masks is the dot product of this and (x, y, 1)
 #endif
 #ifdef T2D_MESHES
-noperspective T2D_VARYING vec4 t2d_shade;
+T2D_VARYING vec4 t2d_shade;
 flat T2D_VARYING vec4 t2d_period;   // in steps: the size of a repeat, or zero; then where one starts
 flat T2D_VARYING vec4 t2d_kept;     // in steps: the box outside which the picture was trimmed
 #endif
