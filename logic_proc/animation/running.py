@@ -7,6 +7,7 @@ from logic_proc.store.process import table
 from shm.protocol.rows import PAUSED
 
 _FEW = 32
+_LEVELS = 16  # that numpy may climb without the nodes thinning out. A long chain is quicker one by one
 
 
 class RunningNodes:
@@ -31,15 +32,15 @@ class RunningNodes:
                 known[each] = known[above]
         return known[slot]
 
-    def among(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def among(self, slots: NDArray[np.intp], levels: int = _LEVELS) -> NDArray[np.bool_]:
         """`has` for many. Siblings share their parent's answer, so each level asks about fewer nodes."""
-        if len(slots) <= _FEW:
+        if len(slots) <= _FEW or not levels:
             return self._one_by_one(slots)
         parents = table.rows["parent"][slots].astype(np.intp)
         answers = np.zeros(len(table.rows), bool)
         answers[parents] = True
         distinct = answers.nonzero()[0]
-        answers[distinct] = self.among(distinct) if 2 * len(distinct) <= len(slots) else self._one_by_one(distinct)
+        answers[distinct] = self.among(distinct, levels - (2 * len(distinct) > len(slots)))
         return np.asarray(answers[parents] & (table.rows["flags"][slots] & PAUSED == 0) | (slots == self.root))
 
     def _one_by_one(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:

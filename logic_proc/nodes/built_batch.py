@@ -41,7 +41,10 @@ class BuiltBatch(Drawable):
 
     def t2d_changed(self) -> None:
         if self._t2d_is_complete():
-            changes.flush_at_next_step(self)
+            self._t2d_build_later()
+
+    def _t2d_build_later(self) -> None:
+        changes.flush_at_next_step(self)
 
     def _t2d_is_complete(self) -> bool:
         # A node whose constructor raised may live on in a traceback, with half its settings.

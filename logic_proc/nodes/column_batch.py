@@ -69,7 +69,8 @@ def _fill(target: NDArray[Any], given: NDArray[Any]) -> None:
 
 def largest(values: NDArray[Any]) -> float:
     """NaN is passed over, and the answer is at least 0."""
-    return float(np.fmax.reduce(values, axis=None, initial=0))
+    most = float(values.max(initial=0))  # several times as fast as fmax, but a NaN wins
+    return most if most == most else float(np.fmax.reduce(values, axis=None, initial=0))
 
 
 def _meets(spans: tuple[NDArray[Any], NDArray[Any]], low: float, high: float) -> NDArray[np.bool_]:

@@ -16,6 +16,7 @@ from logic_proc.base.strokes import Join
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import DrawableKeywords
 from logic_proc.nodes.fields import Field, setting, store
+from logic_proc.nodes.outline_builder import outline_builder
 from logic_proc.nodes.outline_elements import fill_elements, path_elements
 from logic_proc.nodes.shapes import stroke_field
 from shm.protocol import rows
@@ -86,12 +87,26 @@ class _Stroked(BuiltBatch):
             self._t2d_dashes = strokes.checked_dashes(dashes, "dashes")
             self._t2d_dash_offset = _checked_offset(dash_offset, "dash_offset")
 
+    def _t2d_build_later(self) -> None:
+        outline_builder.add(self)
+
+    def _t2d_store_form(self, width: float | None) -> None:
+        """Of a path this wide, or of a fill."""
+        store(self, "stroke", width or 0)
+        store(self, "form", rows.FILL if width is None else rows.PATH)
+
+    def _t2d_plain_stroke(self, path: Points, width: float) -> tuple[Points, float] | None:
+        self._t2d_store_form(width)
+        return (path, width) if self._t2d_dashes is None and self._t2d_join == "round" else None
+
+    def t2d_plain_outline(self) -> tuple[Points, float | None] | None:
+        raise NotImplementedError
+
     def _t2d_stroke_elements(self, path: Points, width: float) -> dict[int, ArrayLike]:
         if self._t2d_dashes is not None:
             path = strokes.dashed(path, self._t2d_dashes, self._t2d_dash_offset)
         is_round = self._t2d_join == "round"
-        store(self, "stroke", width * is_round)
-        store(self, "form", rows.PATH if is_round else rows.FILL)
+        self._t2d_store_form(width if is_round else None)
         return path_elements(path, width) if is_round else fill_elements(*strokes.mitred(path, width))
 
     def _t2d_stroke_bounds(self, path: Points, width: float) -> Rect | None:
@@ -131,6 +146,9 @@ class Polyline(_Stroked):
     def _t2d_path(self) -> Points:
         points = self._t2d_points
         return np.concatenate([points, points[:1]]) if self.closed or len(points) == 1 else points
+
+    def t2d_plain_outline(self) -> tuple[Points, float | None] | None:
+        return self._t2d_plain_stroke(self._t2d_path(), self.width)
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
         return self._t2d_stroke_elements(self._t2d_path(), self.width)
@@ -199,11 +217,16 @@ class Polygon(_Stroked):
     def _t2d_path(self) -> Points:
         return np.concatenate([part for loop in (self.points, *self._t2d_holes) for part in (_GAP, loop, loop[:1])][1:])
 
+    def t2d_plain_outline(self) -> tuple[Points, float | None] | None:
+        if self.stroke:
+            return self._t2d_plain_stroke(self._t2d_path(), self.stroke)
+        self._t2d_store_form(None)
+        return None if self._t2d_holes else (self.points, None)
+
     def _t2d_build(self) -> dict[int, ArrayLike]:
         if self.stroke:
             return self._t2d_stroke_elements(self._t2d_path(), self.stroke)
-        store(self, "stroke", 0)
-        store(self, "form", rows.FILL)
+        self._t2d_store_form(None)
         return fill_elements(*self._t2d_edges())
 
     def t2d_local_bounds(self) -> Rect | None:

@@ -18,9 +18,16 @@ from numpy.typing import NDArray
 
 from logic_proc.particles.emitter import Emitter, Span
 from logic_proc.particles.particle_table import Columns
-from logic_proc.particles.plane import Placing
+from logic_proc.particles.plane import Placing, Placings
 
 _SHORTEST_LIFE = 1e-6
+
+# All that decides how a particle is born, moves and looks.
+SETTINGS = (
+    *("t2d_motion", "lifespan", "angle", "spread", "start_size", "end_size", "aspect", "start_rotation"),
+    *("end_rotation", "start_color", "end_color", "start_color_variance", "end_color_variance", "speed", "gravity"),
+    *("radial_acceleration", "tangential_acceleration", "face_direction", "start_radius", "end_radius", "orbit_speed"),
+)
 
 
 def unit_vectors(radians: NDArray[Any]) -> NDArray[np.complex64]:
@@ -36,13 +43,14 @@ class Births:
         self,
         emitter: Emitter,
         random: np.random.Generator,
-        place: Placing,
+        place: Placing | Placings,
         seconds: NDArray[Any],
         origins: NDArray[Any],
     ) -> None:
-        self._emitter, self._random, self._place, self._count = emitter, random, place, len(seconds)
+        self._emitter, self._random, self._count = emitter, random, len(seconds)
         lifespans = self._draw(emitter.lifespan)
-        lives = lifespans > np.maximum(seconds, _SHORTEST_LIFE)
+        lives = self.lives = lifespans > np.maximum(seconds, _SHORTEST_LIFE)
+        place = self._place = place.picked(lives)
         self._seconds, self._lifespans = seconds[lives], lifespans[lives]
         self._count = len(self._seconds)
         self.columns: Columns = {
@@ -52,7 +60,7 @@ class Births:
         }
         self._add_course("size", emitter.start_size, emitter.end_size, place.scale, least=0)
         # In a mirror, things spin the other way.
-        self._add_course("rotation", emitter.start_rotation, emitter.end_rotation, np.sign(place.determinant).item())
+        self._add_course("rotation", emitter.start_rotation, emitter.end_rotation, -1.0 if place.is_mirrored else 1.0)
         self._add_colors()
         (self._add_orbits if emitter.t2d_motion == "radius" else self._add_flights)(
             np.radians(self._draw(emitter.angle))
@@ -103,7 +111,7 @@ class Births:
         columns["velocity"], columns["offset"] = velocities, self._draw_spread() + velocities * self._seconds
         if emitter.radial_acceleration or emitter.tangential_acceleration:
             pulls = self._draw_vectors(emitter.radial_acceleration, emitter.tangential_acceleration) * place.scale
-            columns["pull"] = pulls if place.determinant > 0 else pulls.conjugate()
+            columns["pull"] = pulls.conjugate() if place.is_mirrored else pulls
 
     def _add_orbits(self, angles: NDArray[Any]) -> None:
         emitter, place, columns = self._emitter, self._place, self.columns

@@ -114,6 +114,7 @@ def _only(motion: Motion, name: str, check: Callable[[Any, str], Read], doc: str
         if node.t2d_motion != motion:
             raise ValueError(f"{name} is for {motion} emitters; the keyword start_radius makes a radius emitter")
         setattr(node, f"_t2d_{name}", check(value, name))
+        node.t2d_changed()
 
     return Field(lambda node: getattr(node, f"_t2d_{name}"), write, doc)
 

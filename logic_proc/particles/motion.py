@@ -7,17 +7,24 @@ from numpy.typing import NDArray
 
 from logic_proc.particles.births import unit_vectors
 from logic_proc.particles.particle_table import ParticleTable
+from logic_proc.particles.plane import Placing, Placings
+from logic_proc.resources.texture import Texture
+from shm.protocol import rows
 
 
-def advance(particles: ParticleTable, dt: float, gravity: complex) -> NDArray[np.intp]:
-    """Move on by `dt`, velocity before position. Returns the rows that have died."""
+def _is_some(value: Any) -> bool:
+    return isinstance(value, np.ndarray) or bool(value)
+
+
+def advance(particles: ParticleTable, dt: float, gravity: Any) -> NDArray[np.intp]:
+    """Move on by `dt`, velocity before position, with one `gravity` or one each. Returns the rows that died."""
     if not particles.count:
         return np.zeros(0, np.intp)
     ages = particles["age"]
     ages += particles["ageing"] * dt
     if "velocity" in particles:
         offsets, velocities = particles["offset"], particles["velocity"]
-        if gravity:
+        if _is_some(gravity):
             velocities += gravity * dt
         if "pull" in particles:
             pushes = offsets * particles["pull"]
@@ -56,3 +63,30 @@ def colors(particles: ParticleTable) -> NDArray[np.uint8]:
     lanes += particles["color"]
     lanes >>= 8
     return lanes.view(np.uint16).astype(np.uint8).reshape(-1, 4)
+
+
+def elements(
+    particles: ParticleTable, shift: complex, place: Placing | Placings, texture: Texture, aspect: float | None
+) -> dict[int, NDArray[Any]]:
+    """The batch's columns. The renderer applies the node's transform, so world space undoes it here."""
+    width, height = texture.size
+    points = places(particles)
+    if shift:
+        points += shift
+    rotations = current(particles, "rotation")
+    if _is_some(place.rotation):
+        rotations -= place.rotation
+    if place.is_mirrored:
+        rotations *= -1
+    along = abs(place.x_axis)
+    tall = 1 / width if aspect is None else aspect / height
+    sizes, scales = current(particles, "size"), np.empty((particles.count, 2), np.float32)
+    np.multiply(sizes, 1 / (width * along), out=scales[:, 0])
+    np.multiply(sizes, tall * along / place.determinant, out=scales[:, 1])
+    return {
+        rows.POSITIONS: place.inverse().vectors(points).view(np.float32).reshape(-1, 2),
+        rows.ROTATIONS: rotations,
+        rows.SCALES: scales,
+        rows.COLORS: colors(particles),
+        rows.FRAMES: np.full(particles.count, texture.t2d_id, np.uint32),
+    }

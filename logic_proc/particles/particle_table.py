@@ -13,10 +13,13 @@ Columns: TypeAlias = dict[str, NDArray[Any]]
 class ParticleTable:
     """A column exists only once some particle has needed it, so an effect pays for what it uses."""
 
-    def __init__(self) -> None:
-        self.count = 0
-        self._columns: Columns = {}
-        self._jumps = np.zeros(0, np.uint8)
+    def __init__(self, columns: Columns | None = None) -> None:
+        self._columns: Columns = columns if columns and len(columns.get("age", ())) else {}
+        self.count = len(self._columns.get("age", ()))
+        self._jumps = np.zeros(self.count, np.uint8)
+
+    def columns(self) -> Columns:
+        return {name: self[name] for name in self._columns}
 
     def __contains__(self, name: str) -> bool:
         return name in self._columns

@@ -4,6 +4,8 @@ import cmath
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from logic_proc.base.geometry import Affine
 
 
@@ -22,6 +24,14 @@ class Placing(NamedTuple):
     @property
     def determinant(self) -> float:
         return (abs(self.turn) - abs(self.stretch)) * (abs(self.turn) + abs(self.stretch))
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self.determinant < 0
+
+    def picked(self, which: Any) -> "Placing":
+        """It is the same for every particle."""
+        return self
 
     @property
     def scale(self) -> float:
@@ -56,4 +66,42 @@ class Placing(NamedTuple):
             return values * self.turn + values.conjugate() * self.stretch
         if self.turn != 1:
             values *= self.turn
+        return values
+
+
+class Placings(NamedTuple):
+    """The linear part of a Placing for each particle, none of which has a `stretch`."""
+
+    turn: Any
+    scale: Any
+    rotation: Any
+    stretch: complex = 0
+    is_mirrored: bool = False
+
+    @staticmethod
+    def of(turns: Any) -> "Placings":
+        turns = turns.astype(np.complex64)
+        return Placings(turns, abs(turns), -np.angle(turns, deg=True))
+
+    def picked(self, which: Any) -> "Placings":
+        return Placings(self.turn[which], self.scale[which], self.rotation[which])
+
+    @property
+    def determinant(self) -> Any:
+        return self.scale * self.scale
+
+    @property
+    def x_axis(self) -> Any:
+        return self.turn
+
+    @property
+    def upright_rotation(self) -> Any:
+        return self.rotation
+
+    def inverse(self) -> "Placings":
+        shrunk = 1 / self.scale
+        return Placings(self.turn.conjugate() * shrunk * shrunk, shrunk, -self.rotation)
+
+    def vectors(self, values: Any) -> Any:
+        values *= self.turn
         return values

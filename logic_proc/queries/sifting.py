@@ -35,9 +35,11 @@ def sift(batch: ColumnBatch, region: Area) -> tuple[Indices | None, NDArray[np.b
     stretch = math.hypot(a, c), math.hypot(b, d)
     if not (error + reach) * max(stretch) < 1:  # rows as large as the region, or long lines
         return batch.t2d_rows_near(box), None
-    across, up = xs - centre[0], ys - centre[1]
+    across, up, unit = xs - centre[0], ys - centre[1], 1.0
     if b or c:
         across, up = a * across + c * up, b * across + d * up
+    elif abs(a) == abs(d):  # the usual case: scale the limits, and not the rows
+        unit = 1 / abs(a)
     else:
         across *= a
         up *= d
@@ -50,8 +52,8 @@ def sift(batch: ColumnBatch, region: Area) -> tuple[Indices | None, NDArray[np.b
 
     def within(margin: float) -> Any:
         if region.is_round:
-            return squared < max(0.0, 1 + margin * most) ** 2
-        return (across < 1 + margin * stretch[0]) & (up < 1 + margin * stretch[1])
+            return squared < (unit * max(0.0, 1 + margin * most)) ** 2
+        return (across < unit * (1 + margin * stretch[0])) & (up < unit * (1 + margin * stretch[1]))
 
     near = within(reach + error)
     if np.count_nonzero(near) < _WORTH_SIFTING:

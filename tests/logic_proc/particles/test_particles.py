@@ -294,3 +294,11 @@ def test_no_texture_means_soft_dots_again():
     effect = Particles(Texture.from_array([[255]]))
     effect.texture = None
     assert effect.texture is Particles().texture
+
+
+@pytest.mark.parametrize(("duration", "alive"), [(None, 20), (599.5, 10), (500, 0)])
+def test_a_long_prewarm_leaves_those_born_in_its_last_lifespan(open_director, duration, alive):
+    director = open_director()
+    effect = director.scene.add(Particles(prewarm=600, rate=20, burst=50, lifespan=0.99, speed=100, duration=duration))
+    director.step(0)
+    assert np.sort(np.hypot(*effect.positions.T)) == pytest.approx(np.arange(20 - alive, 20) * 5, abs=0.01)
