@@ -7,10 +7,11 @@ from typing import Any, Self, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.base import arguments
+from logic_proc.base import arguments, pieces
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Rect, Vec2
 from logic_proc.base.outlines import Points
+from logic_proc.nodes.area import own_area
 from logic_proc.nodes.drawable import Blend
 from logic_proc.nodes.fields import Field, setting
 from logic_proc.nodes.groups import Clip
@@ -121,6 +122,12 @@ class Gradient(Node):
         if shape.t2d_local_bounds() is None:
             return super().t2d_contains(point)
         return shape.t2d_contains(shape.t2d_local_transform().unapply(*point))
+
+    def t2d_pieces(self) -> pieces.Pieces | None:
+        if (shape := self.shape) is None or (area := own_area(shape)) is None:
+            return None
+        found = shape.t2d_pieces()
+        return pieces.transformed(shape.t2d_local_transform(), pieces.pieces(*area) if found is None else found)
 
     def t2d_changed(self) -> None:
         self._t2d_painted = None

@@ -65,7 +65,7 @@ def _checked_offset(value: float, name: str) -> float:
 
 
 class _Stroked(BuiltBatch):
-    """Clicks and queries take its stroke as solid, with round joins."""
+    """Clicks and queries take its stroke as solid, whatever its dashes."""
 
     _t2d_join: Join = "round"
     _t2d_dashes: tuple[float, ...] | None = None
@@ -114,6 +114,16 @@ class _Stroked(BuiltBatch):
             return rect_around(path, width / 2)
         return rect_around(strokes.mitred(path, width)[0])
 
+    def _t2d_stroke_pieces(self, path: Points, width: float) -> pieces.Pieces:
+        if self._t2d_join == "round":
+            return pieces.of_path(path, width)
+        return pieces.of_fill(*strokes.mitred(path, width))
+
+    def _t2d_stroke_contains(self, path: Points, width: float, point: Point) -> bool:
+        if self._t2d_join == "round":
+            return outlines.is_near(path[:-1], path[1:], point, width / 2)
+        return outlines.is_inside(*strokes.mitred(path, width), point)
+
 
 class Polyline(_Stroked):
     """A line through `points`. `closed` joins the last point to the first.
@@ -157,11 +167,10 @@ class Polyline(_Stroked):
         return self._t2d_stroke_bounds(self._t2d_path(), self.width)
 
     def t2d_pieces(self) -> pieces.Pieces:
-        return pieces.of_path(self._t2d_path(), self.width)
+        return self._t2d_stroke_pieces(self._t2d_path(), self.width)
 
     def t2d_contains(self, point: Point) -> bool:
-        path = self._t2d_path()
-        return outlines.is_near(path[:-1], path[1:], point, self.width / 2)
+        return self._t2d_stroke_contains(self._t2d_path(), self.width, point)
 
 
 class Polygon(_Stroked):
@@ -238,12 +247,12 @@ class Polygon(_Stroked):
         if self._t2d_pieces is None:
             self._t2d_pieces = pieces.of_fill(*self._t2d_edges())
         return (
-            np.hstack([self._t2d_pieces, pieces.of_path(self._t2d_path(), self.stroke)])
+            np.hstack([self._t2d_pieces, self._t2d_stroke_pieces(self._t2d_path(), self.stroke)])
             if self.stroke
             else self._t2d_pieces
         )
 
     def t2d_contains(self, point: Point) -> bool:
-        if self.stroke and outlines.is_near((path := self._t2d_path())[:-1], path[1:], point, self.stroke / 2):
+        if self.stroke and self._t2d_stroke_contains(self._t2d_path(), self.stroke, point):
             return True
         return outlines.is_inside(*self._t2d_edges(), point)

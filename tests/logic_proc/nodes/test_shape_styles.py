@@ -128,6 +128,14 @@ def test_a_gradient_is_found_and_clicked_where_its_shape_is(director):
     assert clicks == [(33, 33)]
 
 
+def test_rays_and_points_meet_a_gradients_shape_and_a_mitres_tip():
+    gradient = t.LinearGradient(t.Circle(10, x=10), ["red", "blue"], position=(22, 32))
+    assert t.raycast([gradient], (0, 38), (64, 38)).point == pytest.approx((24, 38))
+    for frame in (t.Polyline(SQUARE, 6, closed=True, join="miter"), t.Polygon(SQUARE, stroke=6, join="miter")):
+        assert t.raycast([frame], (0, 0), (20, 20)).point == pytest.approx((7, 7))
+        assert [t.nodes_at([frame], point) for point in [(7.2, 7.2), (6.8, 9)]] == [[frame], []]
+
+
 @pytest.mark.parametrize(
     ("make", "error", "words"),
     [
