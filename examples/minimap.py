@@ -1,37 +1,37 @@
-"""Minimap: a RenderTexture holds a small view of the world, and a sprite in the overlay shows it."""
-
-import math
+"""Minimap: a View in the overlay shows the whole scene a second time. Click on it to send the balloon there."""
 
 import numpy as np
 
-from tandem2d import Circle, CircleBatch, Director, Node, Rectangle, RenderTexture, Sprite
+from tandem2d import Circle, CircleBatch, Director, Rectangle, Vec2, View, actions
 
-WORLD, SCREEN, SHRINK = np.array([4000, 2400]), np.array([960, 540]), 1 / 16
+WORLD, SCREEN = Vec2(4000, 2400), Vec2(960, 540)
 rng = np.random.default_rng(2)
-islands: dict = {
-    "positions": rng.random((260, 2)) * WORLD,
-    "radii": rng.uniform(20, 90, 260),
-    "colors": rng.uniform((50, 140, 80), (130, 200, 110), (260, 3)),
-}
+places, radii = rng.random((260, 2)) * WORLD, rng.uniform(20, 90, 260)
+greens = rng.uniform((50, 140, 80), (130, 200, 110), (260, 3))
 
 with Director(size=SCREEN, title="Minimap", background=(24, 70, 120)) as director:
     scene = director.scene
-    scene.add(CircleBatch(260, positions=islands["positions"], radii=islands["radii"] + 8, colors=(230, 210, 150)))
-    scene.add(CircleBatch(260, **islands))
-    balloon = scene.add(Circle(16, color=(255, 90, 70)))
+    scene.add(CircleBatch(260, positions=places, radii=radii + 8, colors=(230, 210, 150)))
+    scene.add(CircleBatch(260, positions=places, radii=radii, colors=greens))
+    balloon = scene.add(Circle(16, position=WORLD / 2, color=(255, 90, 70)))
+    scene.camera.follow(balloon)
 
-    # A node has one parent, so the map has nodes of its own. They use the world's units.
-    minimap = RenderTexture(WORLD * SHRINK, background=(10, 25, 50, 235))
-    chart = minimap.add(Node(scale=SHRINK))
-    chart.add(CircleBatch(260, **islands))
-    view = chart.add(Rectangle(SCREEN, stroke=1.5 / SHRINK))
-    view.add(Circle(3 / SHRINK, color=balloon.color))
+    minimap = scene.overlay.add(View(scene, WORLD / 16, anchor=(0, 0), position=(16, 16), background=(10, 25, 50, 235)))
+    minimap.camera.fit((0, 0, *WORLD))
 
-    corner = scene.overlay.add(Sprite(minimap.texture, anchor=(1, 1), position=SCREEN - 16))
-    corner.add(Rectangle(minimap.size, anchor=(1, 1), stroke=2))
+    # A view's own children draw over it, and nowhere else.
+    minimap.add(Rectangle(minimap.size, anchor=(0, 0), stroke=2))
+    marker = minimap.add(Rectangle(SCREEN * minimap.camera.zoom, stroke=1.5))
+    marker.add(Circle(3, color=balloon.color))
 
-    time = 0.0
-    while director.running:
-        place = WORLD / 2 + (1400 * math.sin(time / 5), 800 * math.sin(time / 3))
-        scene.camera.position = balloon.position = view.position = place
-        time += director.step()
+    def place_marker(dt):
+        marker.position = minimap.camera.world_to_screen(scene.camera.position)
+
+    def fly_to(place):
+        balloon.stop_actions()
+        balloon.run(actions.MoveTo(place, duration=balloon.position.distance_to(place) / 400))
+
+    marker.schedule(place_marker, late=True)
+    minimap.on("click", lambda event: fly_to(event.world_position))
+    fly_to((3400, 1900))
+    director.run()

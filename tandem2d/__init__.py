@@ -19,6 +19,7 @@ from logic_proc.nodes.groups import Clip, Group, RenderTexture
 from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.sprite import Sprite, SpriteKeywords
+from logic_proc.nodes.view import View
 from logic_proc.resources.material import Material
 from logic_proc.resources.texture import Texture
 from shm.protocol.errors import (
@@ -172,6 +173,7 @@ __all__ = [
     "Vec2",
     "Video",
     "VideoError",
+    "View",
     "actions",
     "bezier",
     "nodes_at",

@@ -34,6 +34,9 @@ class StepCallbacks:
         self._due: dict[int, list[weakref.ref[StepCallback]]] = {}  # by root, for this version of the tree
         self._version = -1
 
+    def __bool__(self) -> bool:
+        return bool(self._slots)
+
     def add(self, task: StepCallback) -> None:
         if self._gone:
             self._forget_gone()
@@ -67,7 +70,7 @@ class StepCallbacks:
         return call_all
 
 
-step_callbacks = StepCallbacks()
+step_callbacks, late_callbacks = StepCallbacks(), StepCallbacks()
 
 
 class Timer(Waiter):

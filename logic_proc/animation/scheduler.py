@@ -6,7 +6,7 @@ from collections.abc import Generator
 
 from logic_proc.animation.actions.action import SHORTEST_LAP, Action
 from logic_proc.animation.actions.call import Script, Scripted
-from logic_proc.animation.callbacks import Callback, FixedTimer, StepCallback, Timer, step_callbacks
+from logic_proc.animation.callbacks import Callback, FixedTimer, StepCallback, Timer, late_callbacks, step_callbacks
 from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.running_action import RunningAction
 from logic_proc.animation.tasks import Handle, tasks_of
@@ -17,12 +17,15 @@ from logic_proc.store.interfaces import NodeInterface
 _ticking: list[tuple[RunningNodes, float]] = []  # a callback may step another Director
 
 
-def tick(running: RunningNodes, dt: float) -> None:
-    """Let `dt` seconds pass for the `running` nodes."""
-    call_step_callbacks = step_callbacks.snapshot(running)
+def tick(running: RunningNodes, dt: float, late: bool = False) -> None:
+    """Let `dt` seconds pass for the `running` nodes; or, once the cameras have moved, call their `late` callbacks."""
+    if late and not late_callbacks:
+        return
+    call_step_callbacks = (late_callbacks if late else step_callbacks).snapshot(running)
     _ticking.append((running, dt))
     try:
-        tweener.advance(running, dt)
+        if not late:
+            tweener.advance(running, dt)
         call_step_callbacks(dt)
         tweener.show_beginnings()
     finally:
@@ -31,8 +34,10 @@ def tick(running: RunningNodes, dt: float) -> None:
             tweener.turn_to(*_ticking[-1])
 
 
-def schedule(node: NodeInterface, callback: Callback, interval: float, fixed: bool) -> Handle:
+def schedule(node: NodeInterface, callback: Callback, interval: float, fixed: bool, late: bool) -> Handle:
     arguments.function(callback, "schedule")
+    if late and (fixed or arguments.length(interval, "interval")):
+        raise ValueError("a late callback runs once every step, so it takes neither an interval nor fixed=True")
     if fixed:
         if arguments.length(interval, "interval") < SHORTEST_LAP:
             raise ValueError(f"a fixed step needs an interval of at least {SHORTEST_LAP:g} s, not {interval!r}")
@@ -40,7 +45,7 @@ def schedule(node: NodeInterface, callback: Callback, interval: float, fixed: bo
     if arguments.length(interval, "interval") >= SHORTEST_LAP:
         return Timer(node, callback, float(interval), repeats=True).start()
     task = StepCallback(node, callback)
-    step_callbacks.add(task)
+    (late_callbacks if late else step_callbacks).add(task)
     return task.attach()
 
 

@@ -30,6 +30,7 @@ from logic_proc.input.dispatch import Dispatcher
 from logic_proc.input.state import Input
 from logic_proc.nodes.scene import Scene
 from logic_proc.nodes.sweeper import sweeper
+from logic_proc.nodes.view import update_cameras
 from logic_proc.store import changes
 from logic_proc.store.interfaces import DirectorState
 from logic_proc.store.ledger import ledger
@@ -311,6 +312,9 @@ class Director(RendererOwner):
             call_interruptibly(self._t2d_calls.popleft())
         scheduler.tick(self._t2d_running_nodes, scaled)
         self.scene.camera.t2d_update(0.0 if self.scene.paused else scaled)
+        if process.views:
+            update_cameras(self._t2d_running_nodes.has, scaled)
+        scheduler.tick(self._t2d_running_nodes, scaled, late=True)
         changes.present(self.t2d_state, self._t2d_running_nodes.has)
         sweeper.step(self._t2d_running_nodes)
 

@@ -81,7 +81,7 @@ class Event:
     position: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009
     """The pointer, in logical pixels of the screen."""
     world_position: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009
-    """The pointer, through the scene's camera; or, if `node` is in the overlay, the same as `position`."""
+    """The pointer, through the camera of `view`, or else the scene's; for a `node` in the overlay, `position`."""
     delta: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009
     """How far the pointer moved on the screen, or the wheel turned."""
     gamepad: int | None = None
@@ -97,6 +97,9 @@ class Event:
     """Which of "shift", "control", "alt" and "super" were held at that moment."""
     printed: str = ""
     """The character on the key in the player's layout, in lower case. Keys such as the arrows have none."""
+
+    view: Any = None
+    """The View that the pointer is in, or that its drag began in."""
 
     def stop(self) -> None:
         """Keep this event from the handlers that have yet to get it. On "close", this keeps the window open."""

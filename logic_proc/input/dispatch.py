@@ -6,13 +6,12 @@ from collections import deque
 from collections.abc import Callable
 
 from logic_proc.animation.running import RunningNodes
-from logic_proc.base.geometry import Vec2
+from logic_proc.base.geometry import Affine, Vec2
 from logic_proc.events import listeners
 from logic_proc.events.event import HOVER_EVENTS, PRESS_EVENTS, WHEEL_EVENTS, Event
-from logic_proc.input.picking import Picker
+from logic_proc.input.picking import Hit, Picker, into_view
 from logic_proc.input.state import Input
-from logic_proc.nodes.node import Node
-from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.scene import Scene, world_root
 from logic_proc.store.process import process, table
 
 # A hand is never quite still: a press that strays by less than this many pixels is no drag.
@@ -24,7 +23,7 @@ _LOOK_AHEAD = 63  # moves that share one pass over a batch's rows
 
 @dataclasses.dataclass
 class _Press:
-    node: Node | None
+    hit: Hit
     start: Vec2
     node_start: Vec2 | None  # in the node's world
     is_drag: bool = False
@@ -36,7 +35,7 @@ class Dispatcher:
         self._waiting: deque[Event] = deque()  # outlasts a handler's exception, so that no event is lost
         self._presses: dict[str, _Press] = {}  # by mouse button
         self._modifiers: frozenset[str] = frozenset()  # as of the last event
-        self._hovered: Node | None = None
+        self._hovered = Hit()
         self._is_over_window = False
         self._pickers: dict[frozenset[str], tuple[object, Picker]] = {}
         self.close_accepted = False
@@ -46,10 +45,10 @@ class Dispatcher:
         try:
             while self._waiting:
                 event = self._waiting.popleft()
-                event.world_position = self._in_world_of(None, event.position)
+                event.world_position = self._in_world_of(Hit(), event.position)
                 self._modifiers = event.modifiers
                 self._route(event)
-            if self._is_over_window:
+            if self._is_over_window and (self._hovered.node is not None or listeners.anyone_listens(HOVER_EVENTS)):
                 # Nodes move under a still pointer too.
                 self._hover(self._pick(HOVER_EVENTS, self._input.mouse), self._input.mouse)
         finally:
@@ -58,14 +57,18 @@ class Dispatcher:
     def _route(self, event: Event) -> None:
         match event.type:
             case "mouse_down":
-                node = self._pick(PRESS_EVENTS, event.position)
-                self._presses[event.key] = _Press(node, event.position, None if node is None else node.to_world((0, 0)))
-                self._point(event, node)
+                hit = self._pick(PRESS_EVENTS, event.position)
+                self._presses[event.key] = _Press(
+                    hit, event.position, None if hit.node is None else hit.node.to_world((0, 0))
+                )
+                self._point(event, hit)
             case "mouse_up":
-                press = self._presses.pop(event.key, None) or _Press(None, event.position, None)
                 under = self._pick(PRESS_EVENTS, event.position)
-                is_click = press.node is under and not press.is_drag and not self._has_carried(press, event.position)
-                self._point(event, under if press.node is None else press.node)
+                press = self._presses.pop(event.key, None) or _Press(Hit(None, under.views), event.position, None)
+                is_click = (
+                    press.hit.node is under.node and not press.is_drag and not self._has_carried(press, event.position)
+                )
+                self._point(event, under if press.hit.node is None and under.node is not None else press.hit)
                 if is_click and self._input.focused:
                     self._point(dataclasses.replace(event, type="click", stopped=False), under)
             case "mouse_move":
@@ -79,7 +82,7 @@ class Dispatcher:
             case _:
                 if event.type == "mouse_away":
                     self._is_over_window = False
-                    self._hover(None, event.position)
+                    self._hover(Hit(), event.position)
                 # Chosen first, or the key that closes a pause menu would reach the game that it resumes.
                 chosen = [node for node in listeners.nodes_listening([event.type]) if self._running.has(node.t2d_slot)]
                 for node in reversed(chosen):
@@ -89,19 +92,20 @@ class Dispatcher:
                 self.close_accepted |= event.type == "close" and not event.stopped
 
     def _drag(self, press: _Press, event: Event) -> None:
-        is_taken = self._point(event, press.node) or (press.node is not None and listeners.wants(press.node, event))
+        node = press.hit.node
+        is_taken = self._point(event, press.hit) or (node is not None and listeners.wants(node, event))
         press.is_drag |= is_taken and event.position.distance_to(press.start) >= _CLICK_SLACK
         press.is_drag = press.is_drag or self._has_carried(press, event.position)
 
     def _has_carried(self, press: _Press, pointer: Vec2) -> bool:
-        if press.node is None or press.node_start is None or pointer.distance_to(press.start) < _CARRIED:
+        if press.hit.node is None or press.node_start is None or pointer.distance_to(press.start) < _CARRIED:
             return False
-        hand = self._in_world_of(press.node, pointer).distance_to(self._in_world_of(press.node, press.start))
-        return press.node.to_world((0, 0)).distance_to(press.node_start) >= hand / 2
+        hand = self._in_world_of(press.hit, pointer).distance_to(self._in_world_of(press.hit, press.start))
+        return press.hit.node.to_world((0, 0)).distance_to(press.node_start) >= hand / 2
 
-    def _pick(self, events: frozenset[str], point: Vec2) -> Node | None:
-        if not listeners.anyone_listens(events):
-            return None
+    def _pick(self, events: frozenset[str], point: Vec2) -> Hit:
+        if not (listeners.anyone_listens(events) or process.views):
+            return Hit()
         # A handler may change the scene, the tree or the listeners, and the picker is then out of date.
         scene = self._current_scene()
         state = table.tree_version, process.listening_version, scene.t2d_slot
@@ -110,27 +114,48 @@ class Dispatcher:
         upcoming = itertools.islice(self._waiting, _LOOK_AHEAD if events is HOVER_EVENTS else 0)
         return self._pickers[events][1].topmost(point, (event.position for event in upcoming))
 
-    def _in_world_of(self, node: Node | None, point: Vec2) -> Vec2:
+    def _in_world_of(self, hit: Hit, point: Vec2) -> Vec2:
+        if hit.views:
+            return hit.views[-1].camera.screen_to_world(self._in_view(hit, point))
         scene = self._current_scene()
-        is_in_overlay = node is not None and any(each is scene.overlay for each in node.t2d_lineage())
+        is_in_overlay = hit.node is not None and any(each is scene.overlay for each in hit.node.t2d_lineage())
         return point if is_in_overlay else scene.camera.screen_to_world(point)
 
-    def _point(self, event: Event, node: Node | None) -> bool:
-        """Says whether the event steered the camera."""
-        scene = self._current_scene()
-        event.node, event.world_position = node, self._in_world_of(node, event.position)
+    def _in_view(self, hit: Hit, point: Vec2) -> Vec2:
+        """From the screen to the pixels of the innermost view."""
+        scene, outer = self._current_scene(), None
+        to_screen = scene.camera.t2d_transform() if world_root(hit.views[0]) is scene else Affine()
+        for view in hit.views:
+            to_screen @= (Affine() if outer is None else outer.camera.t2d_transform()) @ into_view(view, outer)
+            outer = view
+        try:
+            return Vec2(*to_screen.unapply(*point))
+        except ZeroDivisionError:  # it was scaled to nothing during a drag
+            return point
+
+    def _point(self, event: Event, hit: Hit) -> bool:
+        """Says whether the event steered a camera."""
+        scene, node, view = self._current_scene(), hit.node, hit.views[-1] if hit.views else None
+        event.node, event.view, event.world_position = node, view, self._in_world_of(hit, event.position)
         if node is not None and self._running.has(node.t2d_slot):
             listeners.deliver(node, event)
         listeners.deliver(self._input, event)
-        is_free = not event.stopped and (node is None or node is scene or node is scene.overlay)
-        return is_free and scene.camera.t2d_steer(event)
+        if event.stopped or not (node is None or node is scene or node is scene.overlay or node is view):
+            return False
+        if view is None:
+            return scene.camera.t2d_steer(event)
+        position = self._in_view(hit, event.position)
+        delta = position - self._in_view(hit, event.position - event.delta) if event.type == "drag" else event.delta
+        steers = self._running.has(view.t2d_slot)
+        return steers and view.camera.t2d_steer(dataclasses.replace(event, position=position, delta=delta))
 
-    def _hover(self, node: Node | None, position: Vec2) -> None:
-        if node is not self._hovered:
-            left, self._hovered = self._hovered, node
-            for kind, each in (("mouse_leave", left), ("mouse_enter", node)):
-                if each is not None:
-                    event = Event(kind, position=position, world_position=self._in_world_of(each, position), node=each)
+    def _hover(self, hit: Hit, position: Vec2) -> None:
+        left, self._hovered = self._hovered, hit
+        if hit.node is not left.node:
+            for kind, each in (("mouse_leave", left), ("mouse_enter", hit)):
+                if each.node is not None:
+                    event = Event(kind, position=position, world_position=self._in_world_of(each, position))
+                    event.node, event.view = each.node, each.views[-1] if each.views else None
                     event.modifiers = self._modifiers
-                    listeners.deliver(each, event)
+                    listeners.deliver(each.node, event)
                     listeners.deliver(self._input, event)

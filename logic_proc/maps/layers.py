@@ -5,9 +5,11 @@ import math
 from typing import Any, Self
 
 from logic_proc.base import arguments
-from logic_proc.base.geometry import Affine, Point, Rect, Vec2, seen_through
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2, rect_around, seen_through
 from logic_proc.maps.chunks import OWN_PLACE
 from logic_proc.maps.objects import MapObject
+from logic_proc.nodes.drifting import drift_in, mark_drifting, set_drift, views_over
+from logic_proc.nodes.groups import Groupable
 from logic_proc.nodes.meshes import TiledSprite
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import camera_over
@@ -18,7 +20,7 @@ from logic_proc.store import changes
 _WITH_THE_MAP, _NO_SHIFT = Vec2(1.0, 1.0), Vec2(0.0, 0.0)
 
 
-class MapPart(Node):
+class MapPart(Groupable):
     """A map or a layer, which is nothing without its children, and so is copied with them."""
 
     def __copy__(self) -> Self:
@@ -46,6 +48,7 @@ class MapLayer(MapPart):
         changes.flush_at_next_step(self)
 
     def _t2d_stop_sharing(self) -> None:
+        super()._t2d_stop_sharing()
         changes.flush_at_next_step(self)
 
     def t2d_with_groups(self) -> list["MapLayer"]:
@@ -67,7 +70,7 @@ class MapLayer(MapPart):
         return seen_through(owner.t2d_world_transform(), camera.visible_rect)
 
     def _t2d_follow(self, view: Rect | None) -> None:
-        outer = _WITH_THE_MAP
+        outer, is_viewed = _WITH_THE_MAP, bool(views_over(self))
         # Groups too, as they may be flushed after this layer.
         for layer in self.t2d_with_groups():
             inner = Vec2(outer.x * layer._t2d_parallax.x, outer.y * layer._t2d_parallax.y)
@@ -75,7 +78,24 @@ class MapLayer(MapPart):
             shift = Vec2((outer.x - inner.x) * away.x, (outer.y - inner.y) * away.y)
             if shift != layer._t2d_shift:
                 layer.position, layer._t2d_shift = layer.position - layer._t2d_shift + shift, shift
+            if is_viewed and (inner != outer or "_t2d_settings" in vars(layer)):
+                layer._t2d_drift(outer - inner, view is not None)
             outer = inner
+
+    def _t2d_drift(self, lag: Vec2, has_camera: bool) -> None:
+        """It becomes a group, which each View moves for its own camera."""
+        placed = self._t2d_map_transform()
+        if placed.a * placed.d != placed.b * placed.c:
+            linear = Affine(*placed[:4])
+            in_world = linear @ Affine(lag.x, 0.0, 0.0, lag.y) @ Affine(*linear.unapply(1, 0), *linear.unapply(0, 1))
+            set_drift(
+                self, in_world, _NO_SHIFT if has_camera else Vec2(*placed.apply(*self.t2d_parallax_origin)), False
+            )
+            mark_drifting(self, lag.x != 0, lag.y != 0)
+
+    def _t2d_map_transform(self) -> Affine:
+        owner = self.t2d_with_groups()[0].t2d_parent
+        return Affine() if owner is None else owner.t2d_world_transform()
 
     def t2d_flush(self) -> bool:
         self._t2d_follow(self._t2d_view())
@@ -112,7 +132,14 @@ class ImageLayer(MapLayer):
             return super().t2d_flush()
         view = self._t2d_view()
         self._t2d_follow(view)
-        if wanted := seen_through(self.t2d_to_map(), view or self._t2d_area):
+        area = view or self._t2d_area
+        for each in views_over(self):
+            shown = each.camera.visible_rect
+            shown = Rect(*Vec2(shown.x, shown.y) - drift_in(each, self), shown.width, shown.height)
+            area = (
+                rect_around([*area.corners, *(seen_through(self._t2d_map_transform(), shown) or area).corners]) or area
+            )
+        if wanted := seen_through(self.t2d_to_map(), area):
             self._t2d_cover(self.sprite, wanted)
         return True
 

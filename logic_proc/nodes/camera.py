@@ -9,7 +9,7 @@ from logic_proc.base.geometry import Affine, Point, Rect, Vec2, rect_around, see
 from logic_proc.events.event import Event
 from logic_proc.nodes.fields import store
 from logic_proc.nodes.node import Node
-from logic_proc.store.process import process
+from logic_proc.store.process import process, table
 from shm.protocol.events import zoom_by
 from shm.protocol.snapping import phase_against
 
@@ -112,6 +112,17 @@ class Camera:
         screen = Rect(0, 0, *self.t2d_centre * 2)
         return seen_through(self.t2d_transform(), screen) or screen
 
+    def fit(self, rect: Sequence[float], margin: float = 0) -> None:
+        """Centre on `rect`, and zoom so that all of it shows, with `margin` screen pixels to spare on each side."""
+        box, room = arguments.rect(rect, "rect"), self.t2d_centre * 2 - (2 * arguments.length(margin, "margin"),) * 2
+        if min(room) <= 0:
+            raise ValueError(f"a margin of {margin!r} leaves no room on a screen of {tuple(self.t2d_centre * 2)}")
+        cos, sin = (abs(part(math.radians(self.rotation))) for part in (math.cos, math.sin))
+        spread = max((cos * box.width + sin * box.height) / room.x, (sin * box.width + cos * box.height) / room.y)
+        if spread:  # a point fits at any zoom
+            self.zoom = 1 / spread
+        self.position = box.center
+
     def follow(self, node: Node | None, *, smoothing: float = 0, offset: Point = (0, 0)) -> None:
         """Keep `node` at the centre, or with None stop. It closes 63% of the gap in `smoothing` seconds."""
         if not isinstance(node, Node | None):
@@ -149,6 +160,15 @@ class Camera:
         """Set `position` as a cut, which `interpolate=True` does not smooth."""
         self.position = position
         self._view.teleport(self._view.position)
+
+    @property
+    def t2d_has_jumped(self) -> bool:
+        """Since the last frame."""
+        return bool(table.jumped[self._view.t2d_slot])
+
+    def t2d_look_as(self, other: "Camera") -> None:
+        self.zoom, self.rotation, self.bounds = other.zoom, other.rotation, other.bounds
+        self.position = other.position
 
     def t2d_steering(self) -> dict[str, Any]:
         """What the renderer needs in order to pan and zoom while logic is busy."""
@@ -193,7 +213,7 @@ class Camera:
 
     def t2d_update(self, dt: float) -> None:
         """Runs after all of a step's callbacks, so that it never trails what it follows by a frame."""
-        if self._followed is not None and self._followed[0].parent is not None:
+        if self._followed is not None and (self._followed[0].parent is not None or self._followed[0].t2d_views):
             node, smoothing, offset = self._followed
             goal = self._within_bounds(node.to_world(_ZERO) + offset)
             if math.isfinite(goal.x + goal.y):

@@ -10,7 +10,7 @@ from logic_proc.nodes.row_object import RowObject
 from logic_proc.store.process import table
 
 _FIELDS_LEFT_OUT = ("parent", "arrival", "generation", "first", "count")
-_ATTRIBUTES_LEFT_OUT = ("t2d_first_child", "t2d_tasks", "t2d_listeners")
+_ATTRIBUTES_LEFT_OUT = ("t2d_first_child", "t2d_tasks", "t2d_listeners", "t2d_views", "t2d_stand")
 
 
 class Copyable(RowObject):

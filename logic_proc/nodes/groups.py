@@ -39,13 +39,8 @@ class _Settings(Resource):
         return dict(self.values)
 
 
-class Layer(Node):
-    """A group that draws straight through. Its content keeps its own order, and moves with it for free."""
-
-    def __init__(self, **attributes: Any) -> None:
-        if "_t2d_settings" not in vars(self):
-            self.t2d_configure()
-        super().__init__(**attributes)
+class Groupable(Node):
+    """A node that becomes a group when it is first configured as one."""
 
     def t2d_configure(self, **values: Any) -> None:
         if "_t2d_settings" not in vars(self):
@@ -59,8 +54,21 @@ class Layer(Node):
         store(self, "content", self._t2d_settings.t2d_id)
         store(self, "kind", rows.GROUP)
 
+    def t2d_setting(self, name: str) -> Any:
+        return self._t2d_settings.values[name]
+
     def _t2d_stop_sharing(self) -> None:
-        self._t2d_own_settings(self._t2d_settings.values)
+        if "_t2d_settings" in vars(self):
+            self._t2d_own_settings(self._t2d_settings.values)
+
+
+class Layer(Groupable):
+    """A group that draws straight through. Its content keeps its own order, and moves with it for free."""
+
+    def __init__(self, **attributes: Any) -> None:
+        if "_t2d_settings" not in vars(self):
+            self.t2d_configure()
+        super().__init__(**attributes)
 
 
 class GroupKeywords(NodeKeywords, total=False):

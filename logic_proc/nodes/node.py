@@ -54,6 +54,8 @@ class Node(Placed):
     _t2d_needs_init: ClassVar[bool] = False  # it draws nothing until the constructor has set the row's kind
     _t2d_fields_need_no_init = True
     t2d_tasks = t2d_listeners = None
+    t2d_views: "weakref.WeakValueDictionary[int, Any] | None" = None  # those whose world it is, by slot
+    t2d_stand: "Node | None" = None  # see `View.t2d_space`
     name: str | None = None
 
     def __init__(self, **attributes: Unpack[NodeKeywords]) -> None:
@@ -98,7 +100,9 @@ class Node(Placed):
         """Make `child` the last child of this node, taking it from any other parent, and return it."""
         if not getattr(type(child), "_t2d_can_be_child", False):
             raise TypeError(f"{child!r} cannot be a child: only a Node that is not a scene or overlay can")
-        if child is self or (child.t2d_first_child is not None and self._t2d_is_below(child)):
+        if child is self or (child.t2d_first_child is not None and is_shown_within(self, child)):
+            if not any(node is child for node in self.t2d_lineage()):
+                raise ValueError(f"adding {child!r} to {self!r} would make a View show itself")
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
         if child.t2d_parent is not None:
             Node.detach(child)
@@ -173,9 +177,6 @@ class Node(Placed):
         table.tree_version += 1
         table.jumped[slot] = True
 
-    def _t2d_is_below(self, other: "Node") -> bool:
-        return any(node is other for node in self.t2d_lineage())
-
     def t2d_lineage(self) -> Iterator["Node"]:
         node: Node | None = self
         while node is not None:
@@ -248,12 +249,13 @@ class Node(Placed):
         table.tree_version += 1
         columns.flags[self.t2d_slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
 
-    def schedule(self, fn: Callback, interval: float = 0, *, fixed: bool = False) -> Handle:
+    def schedule(self, fn: Callback, interval: float = 0, *, fixed: bool = False, late: bool = False) -> Handle:
         """Call `fn(dt)` each step, or every `interval` seconds and at most once a step.
 
         With `fixed`, `dt` is always `interval`, and a step makes as many calls as its time holds.
+        With `late`, it is called after the cameras have moved, just before the frame is sent.
         """
-        return scheduler.schedule(self, fn, interval, fixed)
+        return scheduler.schedule(self, fn, interval, fixed, late)
 
     def schedule_once(self, fn: Callback, delay: float) -> Handle:
         """Call `fn(dt)` once, when this node has been running for `delay` seconds."""
@@ -272,6 +274,21 @@ class Node(Placed):
     def on(self, event: str, handler: listeners.Handler, **filters: Unpack[listeners.Filters]) -> listeners.Listener:
         """Call `handler(event)` for input events of this type while the node is running."""
         return listeners.listen(self, event, handler, **filters)
+
+
+def is_shown_within(node: Node, top: Node) -> bool:
+    """Whether it is at or below `top`, or in the world of a view that is."""
+    waiting, seen = [node], set()
+    while waiting:
+        each: Node | None = waiting.pop()
+        while each is not None:
+            if each is top:
+                return True
+            if each.t2d_views and each.t2d_slot not in seen:
+                seen.add(each.t2d_slot)
+                waiting += each.t2d_views.values()
+            each = each.t2d_parent
+    return False
 
 
 # Every child, also those that a kind of node keeps out of its `children`.

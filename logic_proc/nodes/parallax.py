@@ -3,19 +3,22 @@
 from typing import Any, Unpack
 
 from logic_proc.base import arguments
-from logic_proc.base.geometry import Point, Vec2
-from logic_proc.nodes.fields import columns, store
+from logic_proc.base.geometry import Affine, Point, Vec2
+from logic_proc.nodes.drifting import mark_drifting, set_drift, views_over
 from logic_proc.nodes.groups import Layer
 from logic_proc.nodes.node import NodeKeywords
 from logic_proc.nodes.scene import camera_over
 from logic_proc.store import changes
-from shm.protocol import rows
+from logic_proc.store.process import process
+
+_ZERO = Vec2(0.0, 0.0)
 
 
 class Parallax(Layer):
     """Scrolls `factor` times as far as the world: 0 stays on the screen, 1 moves with the world.
 
-    The factors of nested layers multiply. The camera drives its `position`. To shift the layer, set `offset`.
+    The factors of nested layers multiply. The scene's camera drives its `position`, and each View moves it on for its
+    own. To shift the layer, set `offset`.
     """
 
     def __init__(self, factor: float | Point, *, offset: Point = (0, 0), **attributes: Unpack[NodeKeywords]) -> None:
@@ -31,8 +34,7 @@ class Parallax(Layer):
     @factor.setter
     def factor(self, value: Any) -> None:
         self._t2d_factor = arguments.pair(value if hasattr(value, "__len__") else (value, value), "factor")
-        drifts = rows.DRIFTS_X * (self._t2d_factor.x != 1) | rows.DRIFTS_Y * (self._t2d_factor.y != 1)
-        store(self, "flags", columns.flags[self.t2d_slot] & ~(rows.DRIFTS_X | rows.DRIFTS_Y) | drifts)
+        mark_drifting(self, self._t2d_factor.x != 1, self._t2d_factor.y != 1)
 
     @property
     def offset(self) -> Vec2:
@@ -48,14 +50,20 @@ class Parallax(Layer):
         changes.flush_at_next_step(self)
 
     def t2d_flush(self) -> bool:
-        if self.t2d_parent is not None and (camera := camera_over(self)) is not None:
-            x, y = camera.position - camera.t2d_centre
+        camera = None if self.t2d_parent is None else camera_over(self)
+        if camera is None and not views_over(self):
+            return True
+        lag, above = Vec2(1.0, 1.0) - self._t2d_factor, Affine()
+        if self.t2d_parent is not None:
+            above = self.t2d_parent.t2d_world_transform()._replace(tx=0.0, ty=0.0)
             for outer in self.t2d_parent.t2d_lineage():
                 if isinstance(outer, Parallax):
-                    x, y = x * outer.factor.x, y * outer.factor.y
-            above = self.t2d_parent.t2d_world_transform()._replace(tx=0.0, ty=0.0)
-            if above.a * above.d != above.b * above.c:
-                self.position = self._t2d_offset + above.unapply(
-                    x * (1 - self._t2d_factor.x), y * (1 - self._t2d_factor.y)
-                )
+                    lag *= outer.factor
+        if above.a * above.d != above.b * above.c:
+            pan = _ZERO if camera is None else camera.position - camera.t2d_centre
+            self.position = self._t2d_offset + above.unapply(*pan * lag)
+            if camera is not None and camera.t2d_has_jumped:
+                self.teleport(self.position)
+        if process.views:
+            set_drift(self, Affine(lag.x, 0.0, 0.0, lag.y), _ZERO if camera is None else -camera.t2d_centre, True)
         return True

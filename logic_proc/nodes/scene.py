@@ -8,7 +8,7 @@ from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.store.process import process
 
 
-class _Overlay(Group):
+class Overlay(Group):
     _t2d_can_be_child = False
     t2d_screen: Node  # its row names this as its parent, even after the scene has gone
 
@@ -25,13 +25,13 @@ class Scene(Node):
 
     def __init__(self, **attributes: Unpack[SceneKeywords]) -> None:
         # The rows hang as screen > (lens > view > scene), overlay. To users, scene and overlay are roots.
-        self.t2d_screen, self._t2d_view, self._t2d_overlay = Node(), Group(), _Overlay()
+        self.t2d_screen, self.t2d_eye, self._t2d_overlay = Node(), Group(), Overlay()
         lens = self.t2d_screen.add(Node())
-        lens.add(self._t2d_view).t2d_configure(backdrop=True)
-        self.t2d_hang_from(self._t2d_view.t2d_slot)
+        lens.add(self.t2d_eye).t2d_configure(backdrop=True)
+        self.t2d_hang_from(self.t2d_eye.t2d_slot)
         self._t2d_overlay.t2d_hang_from(self.t2d_screen.t2d_slot)
         self._t2d_overlay.t2d_screen = self.t2d_screen
-        self._t2d_camera = Camera(lens, self._t2d_view)
+        self._t2d_camera = Camera(lens, self.t2d_eye)
         if process.director is not None:
             self._t2d_camera.t2d_fit(process.director.size)
         super().__init__(**attributes)  # type: ignore[misc]
@@ -47,11 +47,11 @@ class Scene(Node):
     @property
     def material(self) -> Materials:
         """Post-effects on the world and the background, as a Group's. The overlay is left as it is."""
-        return self._t2d_view.material
+        return self.t2d_eye.material
 
     @material.setter
     def material(self, value: Materials) -> None:
-        self._t2d_view.material = value
+        self.t2d_eye.material = value
 
     def on_enter(self) -> None:
         """Override this: the scene has become the running one, also by the pop of one above it."""
@@ -63,7 +63,12 @@ class Scene(Node):
         raise TypeError("a Scene cannot be copied; copy its children")
 
 
+def world_root(node: Node) -> Node:
+    """The top of its tree, or the target that it draws into."""
+    return next(each for each in node.t2d_lineage() if each.t2d_parent is None or each.t2d_is_own_world)
+
+
 def camera_over(node: Node) -> Camera | None:
-    """The camera through which the node is seen. An overlay, a target and a detached node have none."""
-    root = next(each for each in node.t2d_lineage() if each.t2d_parent is None or each.t2d_is_own_world)
+    """The scene's camera through which the node is seen. An overlay, a target and a detached node have none."""
+    root = world_root(node)
     return root.camera if isinstance(root, Scene) else None

@@ -34,6 +34,8 @@ def can_show(slot: int) -> bool:
     """While a frame is collected: whether the node is on the screen or in a target. If not, its faults can wait."""
     kinds, forms = table.fields["kind"], table.fields["form"]
     while slot and slot != process.collecting.root and (kinds[slot], forms[slot]) != (rows.GROUP, rows.TARGET):
+        if any(view.world.t2d_slot == slot and can_show(view.t2d_slot) for view in process.views.values()):
+            break
         slot = table.fields["parent"][slot]
     return bool(slot)
 

@@ -1,6 +1,6 @@
 """What nodes inherit on their way to the screen, for many at once, from the node table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,12 @@ _FEW = 64  # nodes, whose ancestors plain Python finds sooner than numpy
 
 def is_faded_itself(nodes: NDArray[np.void]) -> NDArray[np.bool_]:
     return np.asarray((nodes["opacity"] < 255) | (nodes["color"] < 0xFF000000))
+
+
+def what_matters(nodes: NDArray[np.void]) -> Floats:
+    """The fields that a label's size and fading follow from."""
+    fields = [nodes[name] for name in ("generation", "parent", "scale_x", "scale_y", "skew_x", "skew_y")]
+    return np.array([*fields, is_faded_itself(nodes)], np.float64).T
 
 
 def is_marked(slots: Indices | slice) -> NDArray[np.bool_]:
@@ -54,7 +60,7 @@ def _doublings(above: Indices) -> Iterator[Indices]:
         above = above.take(above)
 
 
-def _bounded(densities: Floats) -> Floats:
+def bounded(densities: Floats) -> Floats:
     """`fmax` drops NaN, and single precision drops the error that turning brings."""
     return np.fmin(np.fmax(densities, DENSITY_RANGE[0]), DENSITY_RANGE[1]).astype(np.float32).astype(np.float64)
 
@@ -80,22 +86,38 @@ class Family:
         with np.errstate(all="ignore"):
             for each in _doublings(above):
                 scales = scales * scales.take(each)
-            return _bounded(scales.take(self._own) * pixel_ratio).repeat(2).reshape(-1, 2)
+            return bounded(scales.take(self._own) * pixel_ratio).repeat(2).reshape(-1, 2)
 
-    def placed(self, pixel_ratio: float) -> tuple[Floats, Floats]:
-        """The densities, and where each node's origin is on the screen, in real pixels; NaN inside a target."""
+    def placed(self, pixel_ratio: float, roots: Sequence[int] = ()) -> tuple[Floats, Floats]:
+        """The densities, and where each node's origin is on the screen, in real pixels; NaN inside a target.
+
+        The nodes at `roots` are taken for the screen.
+        """
         above, targets = self._above.copy(), self._targets
         with np.errstate(all="ignore"):
             matrices = self._local_matrices()
             matrices[..., 0] = np.eye(2, 3)
             # A target's pixels follow neither the display's, nor its own transform and its ancestors'.
             matrices[..., targets], above[targets] = np.c_[np.eye(2) / pixel_ratio, [np.nan] * 2][..., None], 0
+            if roots:
+                cut = np.isin(self.slots, roots)
+                matrices[..., cut], above[cut] = np.eye(2, 3)[..., None], 0
             for each in _doublings(above):
                 outer = matrices.take(each, axis=2)
                 matrices = outer[:, :1] * matrices[0] + outer[:, 1:2] * matrices[1]
                 matrices[:, 2] += outer[:, 2]
             matrices = matrices.take(self._own, axis=2) * pixel_ratio
-            return _bounded(np.hypot(*matrices[:, :2]).T), matrices[:, 2].T
+            return bounded(np.hypot(*matrices[:, :2]).T), matrices[:, 2].T
+
+    def greatest_above(self, by_slot: dict[int, float]) -> Floats:
+        """The greatest of these values at or above each node, or 0. None passes down into a target."""
+        values, above = np.zeros(len(self.slots)), self._above.copy()
+        for at in np.isin(self.slots, list(by_slot)).nonzero()[0].tolist():
+            values[at] = by_slot[int(self.slots[at])]
+        above[self._targets] = 0
+        for each in _doublings(above):
+            values = np.maximum(values, values.take(each))
+        return values.take(self._own)
 
     def is_under_stretch(self) -> NDArray[np.bool_]:
         """For the whole family: whether an ancestor is skewed or unevenly scaled, so that turning changes densities."""

@@ -4,11 +4,11 @@ Both follow from the node table. They are worked out again only for labels below
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logic_proc.store.process import table
 from logic_proc.text.face import Floats, Indices
-from logic_proc.text.inherited import DENSITY_RANGE, Family, is_faded_itself, is_marked, passed_down, with_ancestors
+from logic_proc.text.inherited import DENSITY_RANGE, Family, is_marked, passed_down, what_matters, with_ancestors
+from logic_proc.text.magnification import Magnification
 from shm.protocol.tables import grown
 
 # A change by this factor within one step is a cut, not part of a tween.
@@ -16,16 +16,11 @@ _CUT = 1.24
 # While its size changes, a label keeps its glyphs until they are magnified or shrunk by this much.
 _MOST_MAGNIFIED, _MOST_SHRUNK = 1.5, 2.5
 _UNKNOWN = DENSITY_RANGE[0] / 2  # any density after this is a cut
-_UNTOUCHED = np.array([1.0, 1, 0, 0, 0])  # the scales, skews and fade among `_what_matters`
+_UNTOUCHED = np.array([1.0, 1, 0, 0, 0])  # the scales, skews and fade among `what_matters`
 
 
 def _is_any_row_marked() -> bool:
     return table.dirty.find(1, 0, table.top) >= 0 or table.jumped.find(1, 0, table.top) >= 0
-
-
-def _what_matters(nodes: NDArray[np.void]) -> Floats:
-    fields = [nodes[name] for name in ("generation", "parent", "scale_x", "scale_y", "skew_x", "skew_y")]
-    return np.array([*fields, is_faded_itself(nodes)], np.float64).T
 
 
 class Showing:
@@ -41,6 +36,7 @@ class Showing:
         self._changing = np.zeros(0, np.intp)  # the labels whose size changed at the last step
         self._under_stretch, self._turns = np.zeros(0, np.intp), np.zeros(0)
         self._pixel_ratio = 1.0
+        self._magnification = Magnification()
 
     def watch(self, slot: int) -> None:
         self._new.add(slot)
@@ -49,6 +45,8 @@ class Showing:
         """Once a step. Returns the labels with a new density, and those that began or ceased to be faded."""
         is_new_ratio = self._pixel_ratio != pixel_ratio > 0
         turned = self._turned()
+        if worlds := self._magnification.update(pixel_ratio if is_new_ratio else self._pixel_ratio):
+            turned = np.append(turned, worlds)  # no row says so, for these as for those
         if not (is_new_ratio or self._new or len(self._changing) or len(turned) or _is_any_row_marked()):
             return [], []
         self._reserve(len(table.rows))
@@ -60,12 +58,13 @@ class Showing:
             return [], []
         family = Family(slots)
         self._is_ancestor[family.rows["parent"]], self._is_ancestor[0] = True, False
-        self._last_rows[family.slots] = matters = _what_matters(family.rows)
+        self._last_rows[family.slots] = matters = what_matters(family.rows)
         self._watch_turns(family)
         if self._pixel_ratio == 1 and (matters[1:, 2:] == _UNTOUCHED).all():
             is_faded, densities = np.zeros(len(slots), bool), np.ones((len(slots), 2))
         else:
             is_faded, densities = family.is_faded(), family.densities(self._pixel_ratio)
+        densities = self._magnification.widened(family, densities)
         toggled, self.is_faded[slots] = slots[is_faded != self.is_faded[slots]], is_faded
         return self._follow(slots, densities).tolist(), toggled.tolist()
 
@@ -92,7 +91,7 @@ class Showing:
         """The labels that are new, were changing, or lie at or below a row that has changed in what matters."""
         changed = (is_marked(slice(table.top)) & (self._is_label | self._is_ancestor)[: table.top]).nonzero()[0]
         if len(changed):
-            differs = _what_matters(table.rows.take(changed)) != self._last_rows[changed]
+            differs = what_matters(table.rows.take(changed)) != self._last_rows[changed]
             freed, changed = changed[differs[:, 0]], changed[differs.any(axis=1)]
             self._is_label[freed] = self._is_ancestor[freed] = False
         if len(turned):

@@ -65,6 +65,7 @@ class Targets:
         stale = [target.is_stale for target in self._targets.values()]
         for target in self._targets.values():
             target.plan = None
+        self._planner.forget_places()
         self.plan()
         for target, was_stale in zip(self._targets.values(), stale, strict=True):
             target.is_stale = was_stale

@@ -12,11 +12,12 @@ from render_proc.pipeline.batch import Batcher, Draw
 from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
 from render_proc.pipeline.memory_limit import MemoryLimit
-from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
-from render_proc.pipeline.order import Content, Tree
+from render_proc.pipeline.mirror import Mirror
+from render_proc.pipeline.order import Tree
 from render_proc.pipeline.scratch import Scratch
+from render_proc.pipeline.sights import Pan, Sight, look_through
+from render_proc.pipeline.spaces import NOTHING, Space, Spaces
 from render_proc.pipeline.stopwatch import Stopwatch
-from render_proc.pipeline.transform import Transformer
 from render_proc.pipeline.viewport import (
     WHITE,
     Matrix,
@@ -35,13 +36,15 @@ from shm.protocol.wire import GROUP_DEFAULTS
 
 MAX_GROUP_DEPTH = 100
 
-_NOTHING = np.zeros(0, np.int32)
 _NOT_ROUNDED = 0.0, 0.0
 
 
 @dataclass(eq=False)
 class Plan:
+    """One look at a group. A group that several views show has a plan for each, and one space."""
+
     slot: int
+    space: Space
     viewport: Viewport
     settings: dict[str, Any]
     blend: int = 0
@@ -49,10 +52,13 @@ class Plan:
     rounding: tuple[float, float] = _NOT_ROUNDED  # pixels from where snapping put it to where it truly is
     view: View | None = None
     visibility: VisibilityCache = field(default_factory=VisibilityCache)
-    content: Content = Content(_NOTHING, _NOTHING, _NOTHING)  # noqa: RUF009
-    sorts: bool = False  # whether the group itself has y_sort
-    queue: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
-    entries: NDArray[np.int32] = field(default_factory=lambda: _NOTHING)
+    sight: Sight | None = None  # what a view's group shows, in place of children
+    pan: Pan | None = None  # of the view that it is seen in
+    has_sights: bool = False  # whether a view's group is nested directly in it
+    updates: int = -1  # the space's counts, when it was planned
+    moves: int = -1
+    queue: NDArray[np.int32] = field(default_factory=lambda: NOTHING)
+    entries: NDArray[np.int32] = field(default_factory=lambda: NOTHING)
     draws: list[Draw] = field(default_factory=list)
     nested_slots: list[int] = field(default_factory=list)
     nested: dict[int, "Plan"] = field(default_factory=dict)  # the groups in it that show, and its mask
@@ -87,26 +93,34 @@ class Planner:
     def __init__(self, mirror: Mirror, stopwatch: Stopwatch, memory: MemoryLimit, options: dict[str, Any]) -> None:
         self._mirror, self._stopwatch, self._memory = mirror, stopwatch, memory
         pairs = Scratch(np.int32, 2)  # the stages take turns, and so can share it
-        self._tree, self._transform = Tree(mirror, pairs), Transformer(mirror)
+        self._tree = Tree(mirror, pairs)
         self._cull = Culler(mirror, options["culling"], pairs)
         self._batch = Batcher(mirror, options["batching"], options["reorder"])
         self.counts: Counter[str] = Counter()
+        self._spaces = Spaces(mirror, self._tree, stopwatch, self.counts)
         self.too_deep = False
         self.correction: tuple[int, Matrix] | None = None  # see render_proc.serving.steering
         self._whole_surface = (0, 0, 0, 0)
         self._epoch: object = None
-        self._newest_plans: dict[int, int] = {}
+        self._frame = 0
+        self._open_views: set[int] = set()  # on the way down to the group that is being planned
 
     def begin(self) -> None:
         """What all groups share. Call it before planning any."""
+        self._frame += 1
         self._tree.relink()
         self._stopwatch.lap("order")
         measure_batches(self._mirror)
         self._stopwatch.lap("transform")
 
+    def forget_places(self) -> None:
+        """Have every node transformed again, as the pages that they note have changed."""
+        self._spaces.forget_places()
+
     def plan(self, slot: int, viewport: Viewport, before: Plan | None) -> Plan | None:
         """Plan the screen's or a target's group, reusing what still holds of its last plan."""
         self._whole_surface = viewport.scissor
+        self._open_views.clear()
         self._epoch = self._mirror.catalog.groups_defined, self.correction
         return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
 
@@ -125,26 +139,27 @@ class Planner:
         before: Plan | None,
         depth: int,
         rounding: tuple[float, float] = _NOT_ROUNDED,
+        pan: Pan | None = None,
+        sight: Sight | None = None,
     ) -> Plan | None:
-        if self._newest_plans.get(slot) != id(before):  # the group has been elsewhere, where its marks were used up
+        if before is not None and before.sight != sight:
             before = None
-        if before is not None and before.viewport == viewport:
-            is_as_before = before.epoch == self._epoch and before.rounding == rounding
-            if is_as_before and not self._mirror.stale[slot] and depth < MAX_GROUP_DEPTH:
-                before.changed = False
-                for nested in before.nested.values():  # each is where it was, and only its content can differ
-                    self._plan(nested.slot, nested.viewport, nested, depth + 1, nested.rounding)
-                    before.changed |= nested.changed
+        space = before.space if before else sight.spaces[-1] if sight else self._spaces.of(slot)
+        may_move_origin, space.planned_in = space.planned_in != self._frame, self._frame
+        if before is not None and before.viewport == viewport and before.view and before.view.origin == space.origin:
+            is_as_before = before.epoch == self._epoch and before.rounding == rounding and before.pan == pan
+            is_still = before.updates == space.updates and not self._mirror.stale[space.slot]
+            if is_as_before and is_still and depth < MAX_GROUP_DEPTH:
+                self._revisit(before, depth)
                 return before
-            view = before.view
+            view: View | None = before.view
         else:
-            view = viewport.view(before.view.origin if before and before.view else (0.0, 0.0))
+            view = viewport.view(space.origin, may_move_origin)
         if view is None:
             return None
-        plan = before or Plan(slot, viewport, GROUP_DEFAULTS)
-        self._newest_plans[slot] = id(plan)
+        plan = before or Plan(slot, space, viewport, GROUP_DEFAULTS, sight=sight)
         plan.viewport, plan.settings, plan.epoch = viewport, self._mirror.settings_of(slot), self._epoch
-        plan.rounding = rounding
+        plan.rounding, plan.pan = rounding, pan
         plan.changed = self._update_content(plan, view)
         if plan.changed or view != plan.view:
             self._update_draws(plan, view)
@@ -152,40 +167,52 @@ class Planner:
             self._update_nested(plan, depth)
         return plan
 
+    def _revisit(self, plan: Plan, depth: int) -> None:
+        """Each nested group is where it was, and only its content can differ. A view's world may have moved, too."""
+        plan.changed = False
+        if plan.has_sights:
+            self._update_nested(plan, depth)
+            return
+        for nested in plan.nested.values():
+            self._plan(nested.slot, nested.viewport, nested, depth + 1, nested.rounding, nested.pan)
+            plan.changed |= nested.changed
+
+    def _plan_view(
+        self, slot: int, viewport: Viewport, before: Plan | None, depth: int, rounding: tuple[float, float]
+    ) -> Plan | None:
+        if slot in self._open_views:  # logic lets no view show itself, but a trace may hold anything
+            self.too_deep = True
+            return None
+        if (found := look_through(self._mirror, self._spaces, slot, viewport)) is None:
+            return None
+        sight, viewport, pan = found
+        has_moved = before is not None and before.viewport != viewport
+        self._open_views.add(slot)
+        plan = self._plan(slot, viewport, before, depth, rounding, pan, sight)
+        self._open_views.remove(slot)
+        if plan is not None:
+            plan.changed |= has_moved
+        return plan
+
     def _update_content(self, plan: Plan, view: View) -> bool:
         """Returns whether anything in the group moved, changed or was reordered."""
-        slot, old = plan.slot, plan.view
-        stale, self._mirror.stale[slot] = int(self._mirror.stale[slot]), 0
-        everything = old is None or old.origin != view.origin
-        queue, transformed = plan.queue, 0
-        if old is None or stale & RESHAPED:
-            plan.content = self._tree.content_of(slot)
-            queue, sorted_before, plan.sorts = plan.content.queue, plan.sorts, bool(self._mirror.traits[slot] & SORTS)
-            everything |= plan.sorts and not sorted_before  # its children have kept no `world` to be sorted by
-            self.counts["reorders"] += 1
-        self._stopwatch.lap("order")
-        if stale or everything:
-            transformed, any_was_far = self._transform(slot, plan.content.members, view.origin, everything)
-            if any_was_far:
-                plan.visibility.forget_nearby()
-            self.counts["nodes_transformed"] += transformed
-            self._stopwatch.lap("transform")
-        if len(plan.content.y_sorted) and (stale or old is None or old.up != view.up):
-            queue = self._tree.y_sorted_queue(slot, plan.content, view.up, view.origin)
-            self.counts["reorders"] += queue is not plan.content.queue and not stale & RESHAPED
-            self._stopwatch.lap("order")
-        changed = bool(everything or transformed or not (queue is plan.queue or np.array_equal(queue, plan.queue)))
-        plan.queue = queue
+        space = plan.space
+        self._spaces.update(space, view.origin)
+        queue = self._spaces.queue_of(space, view.up, plan.sight.top if plan.sight else plan.slot)
+        changed = plan.moves != space.moves or not (queue is plan.queue or np.array_equal(queue, plan.queue))
+        plan.queue, plan.updates, plan.moves = queue, space.updates, space.moves
         if changed:
             plan.resources = None
         return changed
 
     def _update_draws(self, plan: Plan, view: View) -> None:
+        if plan.space.visibility is not plan.visibility:
+            plan.space.visibility = plan.visibility = VisibilityCache()
         listing = self._cull(plan.queue, view, plan.visibility)
         entries, _, plan.quads_drawn, plan.quads_culled = listing
         self._stopwatch.lap("cull")
         plan.entries, plan.draws = self._batch(listing, view)
-        self._memory.hold(plan, 4096 + 12 * len(plan.content.members) + 16 * len(entries) + 256 * len(plan.draws))
+        self._memory.hold(plan, 4096 + 12 * len(plan.space.content.members) + 16 * len(entries) + 256 * len(plan.draws))
         plan.view = view
         plan.nested_slots = [draw.slot for draw in plan.draws if draw.slot and self._mirror.is_group(draw.slot)]
         self._stopwatch.lap("batch")
@@ -200,7 +227,7 @@ class Planner:
         return (a, b, c, d, x, y), (true_x - x, true_y - y)
 
     def _update_nested(self, plan: Plan, depth: int) -> None:
-        before, plan.nested = plan.nested, {}
+        before, plan.nested, plan.has_sights = plan.nested, {}, False
         if depth == MAX_GROUP_DEPTH:
             self.too_deep = True
             return
@@ -211,6 +238,8 @@ class Planner:
             a, b, c, d, x, y, *color = self._mirror.world[slot].item()
             matrix, scissor, tint, pixel_ratio, snap = plan.viewport
             matrix = compose(matrix, (a, b, c, d, x, y))
+            if plan.pan is not None:
+                matrix = plan.pan.drifted(matrix, settings["drift"])
             if self.correction is not None and slot == self.correction[0]:
                 zoom, _, _, _, x, y = self.correction[1]
                 matrix = compose((zoom, 0.0, 0.0, zoom, x * pixel_ratio, y * pixel_ratio), matrix)
@@ -230,7 +259,11 @@ class Planner:
             else:
                 tint, overall = (red, green, blue, alpha), WHITE
             viewport = Viewport(matrix, scissor, tint, pixel_ratio, snap)
-            nested = self._plan(slot, viewport, before.get(slot), depth + 1, rounding)
+            if settings["view"] is None:
+                nested = self._plan(slot, viewport, before.get(slot), depth + 1, rounding, plan.pan)
+            else:
+                nested, plan.has_sights = self._plan_view(slot, viewport, before.get(slot), depth + 1, rounding), True
+                plan.changed |= nested is not before.get(slot)
             if nested is not None:
                 nested.blend, nested.color = blend, overall
                 plan.nested[slot] = nested

@@ -126,7 +126,7 @@ class Viewport(NamedTuple):
     pixel_ratio: float = 1.0  # the surface's pixels to a logical one
     snap: bool = False
 
-    def view(self, origin: tuple[float, float]) -> View | None:
+    def view(self, origin: tuple[float, float], may_move: bool = True) -> View | None:
         """None if nothing can be seen. The view keeps `origin` while that is near enough."""
         left, bottom, right, top = self.scissor
         inverse = invert(self.matrix)
@@ -135,7 +135,7 @@ class Viewport(NamedTuple):
         x0, y0, x1, y1 = box_through(inverse, self.scissor)
         if not (x0 < x1 and y0 < y1):
             return None
-        if max(map(abs, shifted(self.matrix, origin)[4:])) > _ORIGIN_RANGE:
+        if may_move and max(map(abs, shifted(self.matrix, origin)[4:])) > _ORIGIN_RANGE:
             unit = 2.0 ** math.floor(math.log2(min(x1 - x0, y1 - y0)))  # a round origin keeps whole positions exact
             origin = round((x0 + x1) / 2 / unit) * unit, round((y0 + y1) / 2 / unit) * unit
         a, b, c, d, _, _ = inverse

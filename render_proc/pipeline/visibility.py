@@ -2,7 +2,7 @@
 
 Each quad's last result is cached in the top bits of its style word, until the transform stage writes that word again.
 So a still quad is not tested twice in a still view, and is not even visited while the view stays far from it. The
-planner gives a group one cache at a time, and transforms all its nodes before a new one is used.
+planner gives a group one cache at a time, and a new one whenever another view has culled the group since.
 """
 
 import numpy as np

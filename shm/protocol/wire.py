@@ -87,7 +87,13 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "material": {"effect": str, "source": str, "passes": int, "textures": [(str, int)], "uniforms": [(str, [float])]},
     # `shown` is off for a mask or a target. `whole` fades or shades the content as one picture, which
     # with `backdrop` includes what lies beneath. `keep` leaves a target uncleared until `wipes` changes.
+    # With a `view` the group has no children, and shows a subtree from elsewhere: its top node; the group above that,
+    # whose coordinates this one's are; the group of the scene's camera, or 0; and the view's centre from its corner.
+    # `drift` is (a, b, c, d, x, y, from_corner). Within a view, the group moves through the world by that matrix
+    # times: the view's camera, less the scene's, less (x, y), less the view's centre if `from_corner`.
     "group": {
+        "view": {(int, int, int, PAIR), NoneType},
+        "drift": {(*QUAD, *PAIR, bool), NoneType},
         "shown": bool,
         "clip": {QUAD, NoneType},
         "mask": int,
@@ -106,7 +112,7 @@ SETTINGS_COMMANDS = ("steering", "window")
 GROUP_DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("inverted", "whole", "backdrop", "keep"), False),
     "shown": True,
-    "clip": None,
+    **dict.fromkeys(("clip", "view", "drift")),
     "mask": 0,
     "materials": [],
     "background": [0.0] * 4,

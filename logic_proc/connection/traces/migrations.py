@@ -11,7 +11,7 @@ from shm.protocol.wire import Frame
 Decoder = Callable[[memoryview], Frame]
 
 # By command: the fields that version 1 lacks, with the values that draw as it did.
-_ADDED_SINCE_1: dict[str, dict[str, Any]] = {"material": {"effect": ""}}
+_ADDED_SINCE_1: dict[str, dict[str, Any]] = {"group": {"view": None, "drift": None}, "material": {"effect": ""}}
 # Version 1 holds Blur and ColorMatrix as GLSL. They are known by its SHA-256, and their number of passes.
 _EFFECTS_IN_1 = {
     ("e144a8fb24c572da881fd6f2b88d9b7a3b29b93a18c8c8d650d43cdeb0035f4b", 2): "blur",

@@ -156,6 +156,14 @@ def target(walk):
 
 
 @kind
+def view(walk):
+    world = walk.pick([walk.node(), walk.node(), walk.director.scene])
+    node = t2d.View(world, walk.pair(10, 40), background=walk.pick([(0, 0, 0, 0), walk.color()]))
+    node.camera.position = walk.pair(0, 50)
+    return node
+
+
+@kind
 def tile_map(walk):
     return t2d.TileMap.from_array(walk.arrays.integers(0, 2, (4, 4)), [t2d.Texture.from_array(np.eye(4) * 255)])
 

@@ -3,6 +3,8 @@
 Ctrl-C may cut a move short anywhere, so it keeps no record that a later one relies on.
 """
 
+import contextlib
+
 from PIL import Image
 
 import tandem2d as t2d
@@ -20,12 +22,22 @@ def move(weight=1):
     return enrol
 
 
+@contextlib.contextmanager
+def unless_a_view_would_show_itself():
+    try:
+        yield
+    except ValueError as error:
+        if "show itself" not in str(error):
+            raise
+
+
 @move(10)
 def add_node(walk):
     node, parent = walk.pick(KINDS)(walk), walk.parent()
     node.position = walk.pair(0, 50)
     walk.nodes.append(node)
-    parent.add(node)
+    with unless_a_view_would_show_itself():
+        parent.add(node)
 
 
 @move(3)
@@ -39,7 +51,8 @@ def drop_node(walk):
 def reparent(walk):
     node, parent = walk.node(), walk.parent()
     if not any(each is node for each in parent.t2d_lineage()):
-        parent.add(node)
+        with unless_a_view_would_show_itself():
+            parent.add(node)
 
 
 def _is_settable(node, name):
@@ -221,6 +234,17 @@ def query(walk):
         t2d.rows_within(batch, walk.pair(0, 50), 9)
 
 
+@move(2)
+def change_view(walk):
+    for view in walk.some(t2d.View):
+        view.camera.fit((*walk.pair(-20, 20), *walk.pair(30, 60)))
+        view.camera.follow(walk.pick([None, walk.node()]))
+        view.size = walk.pair(10, 40)
+        if walk.chance(0.4):
+            with unless_a_view_would_show_itself():
+                view.world = walk.node()
+
+
 @move()
 def change_scene(walk):
     if walk.chance(0.7):
@@ -233,4 +257,5 @@ def change_scene(walk):
     except IndexError:  # there was none beneath
         return
     for node in walk.nodes[::2]:
-        director.scene.add(node)
+        with unless_a_view_would_show_itself():
+            director.scene.add(node)
