@@ -249,7 +249,7 @@ class Rect(NamedTuple):
         return Vec2(min(max(x, self.x), self.right), min(max(y, self.y), self.top))
 
 
-def rect_around(points: ArrayLike, margin: float = 0.0) -> Rect | None:
+def rect_around(points: ArrayLike, margin: Any = 0.0) -> Rect | None:
     """The smallest rectangle that holds the finite points, or None if there are none."""
     finite = np.asarray(points, np.float64).reshape(-1, 2)
     finite = finite[np.isfinite(finite).all(axis=1)]

@@ -17,6 +17,7 @@ from logic_proc.nodes.fields import fields
 from logic_proc.nodes.groups import Clip
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene
+from logic_proc.nodes.screen_size import inverse_axes
 from logic_proc.nodes.view import View
 from logic_proc.store.process import process
 from shm.protocol.rows import GROUP
@@ -42,7 +43,8 @@ class Picker:
         overlay = scene.overlay
         tops = {id(node): node for node in listening if node is not scene and node is not overlay}
         pictures = {id(node): node for node in (*subtrees([*tops.values()]), *process.views.values())}
-        self._shortlist = Shortlist([*pictures.values()])
+        self._pictures = [*pictures.values()]
+        self._shortlists: dict[Affine | None, Shortlist] = {}  # by the pixel that sized their boxes, if any does
         self._foreseen: dict[int, dict[Vec2, bool]] = {}  # by a batch's slot: whether it covers points of its space
 
     def topmost(self, point: Vec2, upcoming: Iterable[Vec2]) -> Hit:
@@ -51,11 +53,13 @@ class Picker:
         `upcoming` are points that will be asked about next.
         """
         roots, upcoming = (self._scene.overlay, self._scene), list(upcoming)
-        self._shortlist.refresh()
         on_screen = self._scene.t2d_screen.t2d_local_transform()
         for root in roots:
             to_screen = on_screen @ self._scene.camera.t2d_transform() if root is self._scene else on_screen
-            hit = self._search(root, to_screen, (), point, upcoming)
+            try:
+                hit = self._search(root, to_screen, (), point, upcoming)
+            finally:
+                process.picked_pixel = None
             if hit.node is not None or hit.views:
                 break
         if hit.node is not None:
@@ -64,11 +68,11 @@ class Picker:
 
     def _search(self, top: Node, to_screen: Affine, views: tuple[View, ...], point: Vec2, upcoming: list[Vec2]) -> Hit:
         """In the subtree at `top`. A view hides all beneath it, and takes what nothing in its world does."""
-        outer, hits = views[-1] if views else None, []
+        outer, hits, shortlist = views[-1] if views else None, [], self._look_through(to_screen)
         for drift in (Vec2(0.0, 0.0),) if outer is None else drifts_in(outer):
             drifted = to_screen if outer is None else to_screen @ Affine(1.0, 0.0, 0.0, 1.0, *drift)
             there = Vec2(*drifted.unapply(*point))
-            near = (node for node in self._shortlist.near(there) if outer is None or drift_in(outer, node) == drift)
+            near = (node for node in shortlist.near(there) if outer is None or drift_in(outer, node) == drift)
             hits += [node for node in near if _shows(node, there, top) and self._covers(node, there, drifted, upcoming)]
         if len(hits) > 1:
             hits.sort(key=lambda node: _draw_order(node, to_screen), reverse=True)
@@ -79,6 +83,16 @@ class Picker:
         inward = to_screen @ into_view(view, outer) @ view.camera.t2d_transform()
         inside = self._search(view.world, inward, (*views, view), point, upcoming)
         return inside if inside.node is not None else Hit(self._taker([view]), inside.views)
+
+    def _look_through(self, to_screen: Affine) -> Shortlist:
+        pixel = process.picked_pixel = inverse_axes(to_screen) if process.has_screen_sizes else None
+        if pixel in self._shortlists:
+            self._shortlists[pixel].refresh()
+        else:
+            if len(self._shortlists) > len(process.views) + 1:  # some are of an earlier zoom
+                self._shortlists.clear()
+            self._shortlists[pixel] = Shortlist(self._pictures)
+        return self._shortlists[pixel]
 
     def _taker(self, hits: list[Node]) -> Node | None:
         """The listener of the top picture. If that picture is deaf, a listener below it, inside the same one, wins."""

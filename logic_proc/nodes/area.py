@@ -6,6 +6,7 @@ import numpy as np
 
 from logic_proc.base.geometry import Affine, Rect, Vec2
 from logic_proc.nodes.fields import fields
+from logic_proc.nodes.screen_size import Pen
 from shm.protocol import rows
 
 
@@ -42,7 +43,8 @@ def is_circle(width: Any, height: Any, corner: Any) -> Any:
 def own_area(node: Any) -> Area | None:
     """In the node's own space."""
     if hasattr(node, "t2d_segment"):
-        return Area(line_frame(*node.t2d_segment()))
+        pen, (x1, y1, x2, y2, width, has_caps) = Pen(node), node.t2d_segment()
+        return Area(pen.place(line_frame(*pen.measure(x1, y1), *pen.measure(x2, y2), width, has_caps)))
     kind, form, far_x, far_y, corner = (
         fields[name][node.t2d_slot] for name in ("kind", "form", "extent_x", "extent_y", "corner")
     )

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Affine, Point, Rect, Vec2, rect_around, seen_through
 from logic_proc.events.event import Event
@@ -70,15 +72,32 @@ class Camera:
         self.position = self.x, value
 
     @property
-    def zoom(self) -> float:
-        """Screen pixels to a world unit."""
-        return self._lens.scale_x
+    def zoom(self) -> Any:
+        """Screen pixels to a world unit. One number while the world's x and y agree, else a Vec2. Takes either."""
+        return self._lens.scale
 
     @zoom.setter
-    def zoom(self, value: float) -> None:
-        self._lens.scale = arguments.positive(value, "zoom")
+    def zoom(self, value: float | Point) -> None:
+        both = arguments.pair(value, "zoom") if np.ndim(value) else (value, value)
+        self._lens.scale = [arguments.positive(each, "zoom") for each in both]  # type: ignore[arg-type]
         self._assigned_zoom = self._lens.scale_x
         self._aim()
+
+    @property
+    def zoom_x(self) -> float:
+        return self._lens.scale_x
+
+    @zoom_x.setter
+    def zoom_x(self, value: float) -> None:
+        self.zoom = value, self.zoom_y
+
+    @property
+    def zoom_y(self) -> float:
+        return self._lens.scale_y
+
+    @zoom_y.setter
+    def zoom_y(self, value: float) -> None:
+        self.zoom = self.zoom_x, value
 
     @property
     def rotation(self) -> float:
@@ -112,15 +131,23 @@ class Camera:
         screen = Rect(0, 0, *self.t2d_centre * 2)
         return seen_through(self.t2d_transform(), screen) or screen
 
-    def fit(self, rect: Sequence[float], margin: float = 0) -> None:
-        """Centre on `rect`, and zoom so that all of it shows, with `margin` screen pixels to spare on each side."""
+    def fit(self, rect: Sequence[float], margin: float = 0, *, stretch: bool = False) -> None:
+        """Centre on `rect`, and zoom so that all of it shows, with `margin` screen pixels to spare on each side.
+
+        With `stretch`, x and y are zoomed separately, so that it fills the screen.
+        """
         box, room = arguments.rect(rect, "rect"), self.t2d_centre * 2 - (2 * arguments.length(margin, "margin"),) * 2
         if min(room) <= 0:
             raise ValueError(f"a margin of {margin!r} leaves no room on a screen of {tuple(self.t2d_centre * 2)}")
         cos, sin = (abs(part(math.radians(self.rotation))) for part in (math.cos, math.sin))
-        spread = max((cos * box.width + sin * box.height) / room.x, (sin * box.width + cos * box.height) / room.y)
+        x, y = 1.0, 1.0
+        if stretch:  # an axis on which it has no size keeps its zoom
+            x = (cos * room.x + sin * room.y) / box.width if box.width else self.zoom_x
+            y = (sin * room.x + cos * room.y) / box.height if box.height else self.zoom_y
+        wide, high = x * box.width, y * box.height
+        spread = max((cos * wide + sin * high) / room.x, (sin * wide + cos * high) / room.y)
         if spread:  # a point fits at any zoom
-            self.zoom = 1 / spread
+            self.zoom = x / spread, y / spread
         self.position = box.center
 
     def follow(self, node: Node | None, *, smoothing: float = 0, offset: Point = (0, 0)) -> None:
@@ -180,7 +207,7 @@ class Camera:
         return {
             "group": self._view.t2d_slot,
             "button": self._pan_button,
-            "zoom": self.zoom,
+            "zoom": self.zoom_x,
             "zoom_range": self._wheel_range(),
             "bounds": bounds,
             "screen": self.t2d_centre * 2,
@@ -199,10 +226,10 @@ class Camera:
     def _within_bounds(self, point: Vec2) -> Vec2:
         if self._bounds is None:
             return point
-        turn, (wide, high), middle = math.radians(self.rotation), self.t2d_centre / self.zoom, self._bounds.center
+        turn, (wide, high), middle = math.radians(self.rotation), self.t2d_centre, self._bounds.center
         cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
-        play_x = max(0.0, self._bounds.width / 2 - cos * wide - sin * high)
-        play_y = max(0.0, self._bounds.height / 2 - sin * wide - cos * high)
+        play_x = max(0.0, self._bounds.width / 2 - (cos * wide + sin * high) / self.zoom_x)
+        play_y = max(0.0, self._bounds.height / 2 - (sin * wide + cos * high) / self.zoom_y)
         return Vec2(
             min(max(point.x, middle.x - play_x), middle.x + play_x),
             min(max(point.y, middle.y - play_y), middle.y + play_y),
@@ -242,7 +269,8 @@ class Camera:
             held = self.screen_to_world(event.position - event.delta)
         elif event.type == "wheel" and self._pan_button is not None:
             held = self.screen_to_world(event.position)
-            self._lens.scale = zoom_by(self.zoom, event.delta.y, *self._wheel_range())
+            zoom = zoom_by(self.zoom_x, event.delta.y, *self._wheel_range())
+            self._lens.scale = zoom, zoom * (self.zoom_y / self.zoom_x)
             self._aim()
         else:
             return False

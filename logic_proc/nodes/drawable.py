@@ -18,17 +18,22 @@ class DrawableKeywords(NodeKeywords, total=False):
     material: Material | None
 
 
+class StrokedKeywords(DrawableKeywords, total=False):
+    in_pixels: bool
+
+
 class AnchoredKeywords(DrawableKeywords, total=False):
     anchor: Point
 
 
 def _read_blend(node: Node) -> str:
-    index: int = columns.blend[node.t2d_slot]
+    index: int = columns.blend[node.t2d_slot] & rows.BLEND_MASK
     return rows.BLENDS[index]
 
 
 def _write_blend(node: Node, value: Blend) -> None:
-    store(node, "blend", arguments.choice(value, "blend", rows.BLENDS))
+    index = arguments.choice(value, "blend", rows.BLENDS)
+    store(node, "blend", columns.blend[node.t2d_slot] & ~rows.BLEND_MASK | index)
 
 
 blend_field = Field(_read_blend, _write_blend, 'How it meets what is beneath: "normal", "add", "multiply" or "screen".')

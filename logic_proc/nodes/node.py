@@ -17,6 +17,7 @@ from logic_proc.nodes.area import own_area
 from logic_proc.nodes.fields import columns
 from logic_proc.nodes.init_check import init_check
 from logic_proc.nodes.placed import Placed
+from logic_proc.nodes.screen_size import keeping_size
 from logic_proc.store.process import process, table
 from shm.protocol import rows
 
@@ -32,6 +33,7 @@ class NodeKeywords(TypedDict, total=False):
     scale_x: float
     scale_y: float
     skew: Point
+    keep_size: bool
     z: float
     global_z: float
     visible: bool
@@ -186,7 +188,8 @@ class Node(Placed):
     # Coordinates
 
     def t2d_local_transform(self) -> Affine:
-        return placement(self.x, self.y, self.rotation, self.scale_x, self.scale_y, *self._t2d_skew)
+        local = placement(self.x, self.y, self.rotation, self.scale_x, self.scale_y, *self._t2d_skew)
+        return keeping_size(self, local) if self._t2d_keep_size else local
 
     def t2d_world_transform(self) -> Affine:
         transform = Affine()

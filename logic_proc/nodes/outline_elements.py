@@ -10,8 +10,9 @@ from shm.protocol import rows
 FLOAT32_RANGE = 4096
 
 
-def path_elements(points: Points, width: float) -> dict[int, ArrayLike]:
-    return _split(points, None, width)
+def path_elements(points: Points, width: float, in_pixels: bool = False) -> dict[int, ArrayLike]:
+    """A width `in_pixels` tells nothing of how fine the points are, so they keep all their precision."""
+    return _split(points, None, 0 if in_pixels else width)
 
 
 def fill_elements(starts: Points, ends: Points) -> dict[int, ArrayLike]:

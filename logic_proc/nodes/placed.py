@@ -11,6 +11,7 @@ from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Vec2
 from logic_proc.nodes.copying import Copyable
 from logic_proc.nodes.fields import columns, flag, not_a_number, number, store
+from logic_proc.nodes.screen_size import keep_size_field
 from logic_proc.store.process import table
 from shm.protocol import rows
 
@@ -21,6 +22,7 @@ class Placed(Copyable):
     __slots__ = ()
     _t2d_fields_need_no_init = True
     _t2d_skew = 0.0, 0.0
+    _t2d_keep_size = False
 
     # Transform and colour
 
@@ -29,6 +31,7 @@ class Placed(Copyable):
     opacity: float = number("opacity", "0-255, clamped when drawn. Multiplies down the tree.")
     visible: bool = flag(rows.HIDDEN, "An invisible node hides its subtree.", inverted=True)
     y_sort: bool = flag(rows.Y_SORT, "Children of equal z, or a batch's sprites, draw later when lower down.")
+    keep_size = keep_size_field
 
     @property
     def position(self) -> Vec2:

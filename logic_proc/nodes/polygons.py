@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logic_proc.base import arguments, outlines, pieces, strokes
-from logic_proc.base.geometry import Point, Rect, rect_around
+from logic_proc.base.geometry import Affine, Point, Rect, rect_around
 from logic_proc.base.outlines import FillRule, Points
 from logic_proc.base.strokes import Join
 from logic_proc.nodes.built_batch import BuiltBatch
-from logic_proc.nodes.drawable import DrawableKeywords
+from logic_proc.nodes.drawable import StrokedKeywords
 from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.outline_builder import outline_builder
 from logic_proc.nodes.outline_elements import fill_elements, path_elements
+from logic_proc.nodes.screen_size import Pen, in_pixels_field
 from logic_proc.nodes.shapes import stroke_field
 from shm.protocol import rows
 
@@ -70,7 +71,9 @@ class _Stroked(BuiltBatch):
     _t2d_join: Join = "round"
     _t2d_dashes: tuple[float, ...] | None = None
     _t2d_dash_offset = 0.0
+    _t2d_built_for: Affine | None = None  # the pen's axes, if the elements depend on them
 
+    in_pixels = in_pixels_field
     join: Field[Join, Join] = _shared_with_subclasses(
         "join", strokes.checked_join, '"round" has round corners and ends; "miter" pointed corners and square ends.'
     )
@@ -88,7 +91,10 @@ class _Stroked(BuiltBatch):
             self._t2d_dash_offset = _checked_offset(dash_offset, "dash_offset")
 
     def _t2d_build_later(self) -> None:
-        outline_builder.add(self)
+        if self.in_pixels:  # it needs all its precision, and perhaps another look at each step
+            super()._t2d_build_later()
+        else:
+            outline_builder.add(self)
 
     def _t2d_store_form(self, width: float | None) -> None:
         """Of a path this wide, or of a fill."""
@@ -97,29 +103,50 @@ class _Stroked(BuiltBatch):
 
     def _t2d_plain_stroke(self, path: Points, width: float) -> tuple[Points, float] | None:
         self._t2d_store_form(width)
-        return (path, width) if self._t2d_dashes is None and self._t2d_join == "round" else None
+        is_plain = self._t2d_dashes is None and self._t2d_join == "round" and not self.in_pixels
+        return (path, width) if is_plain else None
 
     def t2d_plain_outline(self) -> tuple[Points, float | None] | None:
         raise NotImplementedError
 
     def _t2d_stroke_elements(self, path: Points, width: float) -> dict[int, ArrayLike]:
-        if self._t2d_dashes is not None:
-            path = strokes.dashed(path, self._t2d_dashes, self._t2d_dash_offset)
         is_round = self._t2d_join == "round"
         self._t2d_store_form(width if is_round else None)
-        return path_elements(path, width) if is_round else fill_elements(*strokes.mitred(path, width))
+        if is_round and self._t2d_dashes is None:
+            return path_elements(path, width, self.in_pixels)
+        pen = Pen(self)
+        path, self._t2d_built_for = pen.measure_points(path), None if pen.is_own else pen.axes
+        if self._t2d_dashes is not None:
+            path = strokes.dashed(path, self._t2d_dashes, self._t2d_dash_offset)
+        if is_round:
+            return path_elements(pen.place_points(path), width, self.in_pixels)
+        return fill_elements(*map(pen.place_points, strokes.mitred(path, width)))
+
+    def t2d_changed(self) -> None:
+        self._t2d_built_for = None
+        super().t2d_changed()
+
+    def t2d_flush(self) -> bool:
+        """Dashes and mitres are cut here and not by the renderer, so in pixels they follow the zoom from here."""
+        if self._t2d_built_for is None or self._t2d_built_for != Pen(self).axes:
+            super().t2d_flush()
+        return self._t2d_built_for is not None
 
     def _t2d_stroke_bounds(self, path: Points, width: float) -> Rect | None:
+        pen = Pen(self)
         if self._t2d_join == "round":
-            return rect_around(path, width / 2)
-        return rect_around(strokes.mitred(path, width)[0])
+            return pen.rect_around(path, width / 2)
+        return rect_around(pen.place_points(strokes.mitred(pen.measure_points(path), width)[0]))
 
     def _t2d_stroke_pieces(self, path: Points, width: float) -> pieces.Pieces:
-        if self._t2d_join == "round":
-            return pieces.of_path(path, width)
-        return pieces.of_fill(*strokes.mitred(path, width))
+        pen, is_round = Pen(self), self._t2d_join == "round"
+        path = pen.measure_points(path)
+        found = pieces.of_path(path, width) if is_round else pieces.of_fill(*strokes.mitred(path, width))
+        return found if pen.is_own else pieces.transformed(pen.axes, found)
 
     def _t2d_stroke_contains(self, path: Points, width: float, point: Point) -> bool:
+        pen = Pen(self)
+        path, point = pen.measure_points(path), pen.measure(*point)
         if self._t2d_join == "round":
             return outlines.is_near(path[:-1], path[1:], point, width / 2)
         return outlines.is_inside(*strokes.mitred(path, width), point)
@@ -147,7 +174,7 @@ class Polyline(_Stroked):
         join: Join = "round",
         dashes: Sequence[float] | None = None,
         dash_offset: float = 0,
-        **attributes: Unpack[DrawableKeywords],
+        **attributes: Unpack[StrokedKeywords],
     ) -> None:
         self._t2d_take_style(join, dashes, dash_offset)
         self.points, self.width, self.closed = points, width, closed
@@ -201,7 +228,7 @@ class Polygon(_Stroked):
         join: Join = "round",
         dashes: Sequence[float] | None = None,
         dash_offset: float = 0,
-        **attributes: Unpack[DrawableKeywords],
+        **attributes: Unpack[StrokedKeywords],
     ) -> None:
         self._t2d_take_style(join, dashes, dash_offset)
         self._t2d_holes, self._t2d_fill_rule = _checked_holes(holes, "holes"), _checked_rule(fill_rule, "fill_rule")

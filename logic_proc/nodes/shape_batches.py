@@ -9,19 +9,20 @@ from logic_proc.base import arguments
 from logic_proc.base.geometry import Affine, Rect, rect_around
 from logic_proc.nodes.area import Area, line_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, Rows, column, largest, uniform
-from logic_proc.nodes.drawable import DrawableKeywords
+from logic_proc.nodes.drawable import StrokedKeywords
 from logic_proc.nodes.fields import Field, setting, store
+from logic_proc.nodes.screen_size import Pen, in_pixels_field
 from logic_proc.nodes.shapes import FULLY_ROUND, Cap, checked_cap, stroke_field
 from shm.protocol import rows
 
 
-class CircleBatchKeywords(DrawableKeywords, total=False):
+class CircleBatchKeywords(StrokedKeywords, total=False):
     positions: ArrayLike
     radii: ArrayLike
     colors: ArrayLike
 
 
-class LineBatchKeywords(DrawableKeywords, total=False):
+class LineBatchKeywords(StrokedKeywords, total=False):
     starts: ArrayLike
     ends: ArrayLike
     widths: ArrayLike
@@ -38,6 +39,7 @@ class CircleBatch(ColumnBatch):
     radii: Array = column("radii", "float32 (n,).")
     radius = uniform("radius", "radii")
     stroke: Field[float, float] = stroke_field
+    in_pixels = in_pixels_field
 
     def __init__(
         self,
@@ -62,18 +64,20 @@ class CircleBatch(ColumnBatch):
         store(self, "stroke", self._t2d_stroke)
 
     def _t2d_reach(self) -> float:
-        return largest(self._t2d_rows("radii")) + self._t2d_stroke / 2
+        return (largest(self._t2d_rows("radii")) + self._t2d_stroke / 2) * Pen(self).longest
 
     def t2d_touch_their_places(self) -> NDArray[np.bool_]:
         return self._t2d_rows("radii") > -self._t2d_stroke / 2
 
     def t2d_row_areas(self, which: Rows = None) -> Area:
         radii = np.maximum(self._t2d_lanes("radii", which) + self._t2d_stroke / 2, 0)
-        return Area(Affine(radii, 0.0, 0.0, radii, *self._t2d_lanes("positions", which)), is_round=True)
+        axes = Pen(self).place(Affine(radii, 0.0, 0.0, radii))[:4]
+        return Area(Affine(*axes, *self._t2d_lanes("positions", which)), is_round=True)
 
     def t2d_local_bounds(self) -> Rect | None:
         centres, radii = self._t2d_wire_values("positions"), self._t2d_wire_values("radii")[:, None]
-        return rect_around([centres - radii, centres + radii], self._t2d_stroke / 2)
+        pen = Pen(self)
+        return pen.rect_around([centres - radii * pen.spans, centres + radii * pen.spans], self._t2d_stroke / 2)
 
 
 class LineBatch(ColumnBatch):
@@ -87,6 +91,7 @@ class LineBatch(ColumnBatch):
     widths: Array = column("widths", "float32 (n,).")
     width = uniform("width", "widths")
     cap = setting("cap", checked_cap, "As a Line's, for all of them.")
+    in_pixels = in_pixels_field
 
     def __init__(
         self,
@@ -115,7 +120,7 @@ class LineBatch(ColumnBatch):
         return np.minimum(*tips), np.maximum(*tips)
 
     def _t2d_reach(self) -> float:
-        return largest(abs(self._t2d_rows("widths")))
+        return largest(abs(self._t2d_rows("widths"))) * Pen(self).longest
 
     def t2d_places(self) -> tuple[NDArray[Any], float]:
         starts = self._t2d_rows("starts")
@@ -127,10 +132,11 @@ class LineBatch(ColumnBatch):
         return np.asarray((along[:, 0] ** 2 + along[:, 1] ** 2 > 0) & (self._t2d_rows("widths") > 0))
 
     def t2d_row_areas(self, which: Rows = None) -> Area:
-        (x1, y1), (x2, y2) = self._t2d_lanes("starts", which), self._t2d_lanes("ends", which)
-        return Area(line_frame(x1, y1, x2, y2, self._t2d_lanes("widths", which), self._t2d_cap == "round"))
+        pen = Pen(self)
+        (x1, y1), (x2, y2) = (pen.measure(*self._t2d_lanes(name, which)) for name in ("starts", "ends"))
+        return Area(pen.place(line_frame(x1, y1, x2, y2, self._t2d_lanes("widths", which), self._t2d_cap == "round")))
 
     def t2d_local_bounds(self) -> Rect | None:
-        reach = self._t2d_wire_values("widths")[:, None] / 2
+        reach = self._t2d_wire_values("widths")[:, None] / 2 * Pen(self).spans
         tips = self._t2d_wire_values("starts"), self._t2d_wire_values("ends")
         return rect_around([tip + side * reach for tip in tips for side in (-1, 1)])

@@ -7,9 +7,10 @@ import numpy as np
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import write_elements
-from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, DrawableKeywords
+from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, StrokedKeywords
 from logic_proc.nodes.fields import Field, setting, store
 from logic_proc.nodes.outline_elements import fill_elements, path_elements
+from logic_proc.nodes.screen_size import Pen, in_pixels_field
 from logic_proc.store import changes
 from shm.protocol import rows
 
@@ -107,6 +108,7 @@ class Line(Drawable):
     end: Field[Vec2, Point] = setting("end", arguments.pair, "Where it ends.")
     width: Field[float, float] = setting("width", arguments.length, "Its thickness.")
     cap = setting("cap", checked_cap, '"butt" stops at the two points; "round" reaches past them.')
+    in_pixels = in_pixels_field
 
     def __init__(
         self,
@@ -115,12 +117,12 @@ class Line(Drawable):
         width: float = 1,
         *,
         cap: Cap = "butt",
-        **attributes: Unpack[DrawableKeywords],
+        **attributes: Unpack[StrokedKeywords],
     ) -> None:
         self._t2d_start, self._t2d_end = arguments.pair(start, "start"), arguments.pair(end, "end")
         self._t2d_width, self._t2d_cap = arguments.length(width, "width"), checked_cap(cap, "cap")
         self.t2d_changed()
-        super().__init__(**attributes)
+        super().__init__(**attributes)  # type: ignore[misc]
 
     def t2d_changed(self) -> None:
         store(self, "anchor_x", self._t2d_start.x)
@@ -136,11 +138,13 @@ class Line(Drawable):
 
     def t2d_flush(self) -> bool:
         """A line that has once been too far out for a quad is drawn as a path or fill, whose points are exact."""
-        is_round, points = self._t2d_cap == "round", np.array(self._t2d_outline())
+        is_round = self._t2d_cap == "round" or self.in_pixels  # a fill's corners would depend on the zoom
+        points = np.array([self._t2d_start, self._t2d_end] if is_round else self._t2d_outline())
         store(self, "kind", rows.BATCH)
         store(self, "form", rows.PATH if is_round else rows.FILL)
         ends = np.roll(points, -1, axis=0)
-        write_elements(self.t2d_slot, path_elements(points, self.width) if is_round else fill_elements(points, ends))
+        built = path_elements(points, self.width, self.in_pixels) if is_round else fill_elements(points, ends)
+        write_elements(self.t2d_slot, built)
         return False
 
     def t2d_segment(self) -> tuple[float, float, float, float, float, bool]:
@@ -151,9 +155,10 @@ class Line(Drawable):
         start, end = self._t2d_start, self._t2d_end
         if self._t2d_cap == "round":
             return [start, end]
-        along = (end - start).normalized() * (self._t2d_width / 2)
-        side = Vec2(along.y, -along.x)
+        pen = Pen(self)
+        along = Vec2(*pen.measure(*end - start)).normalized() * (self._t2d_width / 2)
+        side = Vec2(*pen.axes.apply(along.y, -along.x))
         return [start + side, end + side, end - side, start - side]
 
     def t2d_local_bounds(self) -> Rect | None:
-        return rect_around(self._t2d_outline(), self._t2d_width / 2 if self._t2d_cap == "round" else 0)
+        return Pen(self).rect_around(self._t2d_outline(), self._t2d_width / 2 if self._t2d_cap == "round" else 0)

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from logic_proc.base.geometry import Affine, placement
 from logic_proc.nodes.node import Node
-from logic_proc.store.process import table
+from logic_proc.nodes.screen_size import screen_pixel
+from logic_proc.store.process import process, table
+from shm.protocol.rows import KEEPS_SIZE
 
 
 def pick(frames: Affine, which: Any) -> Affine:
@@ -34,11 +36,21 @@ def world_frames(nodes: Sequence[Node], slots: NDArray[np.intp], node_rows: NDAr
     above = np.array([0, *(number_of(ancestor.t2d_parent) for ancestor in ancestors)])  # the list grows on the way
     ancestor_slots = np.array([0, *numbers])
     frames = _local_frames(ancestor_slots, table.rows.take(ancestor_slots))
+    for number in (table.rows["blend"][ancestor_slots] & KEEPS_SIZE).nonzero()[0].tolist():
+        for column, value in zip(frames, ancestors[number - 1].t2d_local_transform(), strict=True):
+            column[number] = value
     for column, identity in zip(frames, Affine(), strict=True):
         column[0] = identity
     while above.any():  # each pass doubles the length of the chains that are multiplied out
         frames, above = pick(frames, above) @ frames, above[above]
-    return pick(frames, parents[family]) @ _local_frames(slots, node_rows)
+    outer, local = pick(frames, parents[family]), _local_frames(slots, node_rows)
+    placed = outer @ local
+    if not (process.has_screen_sizes and (keeps := node_rows["blend"] & KEEPS_SIZE != 0).any()):
+        return placed
+    pixels = Affine(*np.array([screen_pixel(nodes[child]) for child in one_child_each.tolist()]).T)
+    keeps &= outer.a * outer.d != outer.b * outer.c
+    a, b, c, d = np.where(keeps, (pick(pixels, family) @ local)[:4], placed[:4])
+    return Affine(a, b, c, d, placed.tx, placed.ty)
 
 
 def _local_frames(slots: NDArray[np.intp], node_rows: NDArray[Any]) -> Affine:

@@ -5,6 +5,7 @@ import weakref
 from collections import defaultdict
 from typing import Any
 
+from logic_proc.base.geometry import Affine
 from logic_proc.store.element_pool import ElementPool
 from logic_proc.store.interfaces import DirectorInterface, DirectorState, Flushable, Presentable, TargetInterface
 from logic_proc.store.node_table import NodeTable
@@ -35,6 +36,8 @@ class ProcessState:
         # The open Directors, ending with the one that was last opened or stepped.
         self.director_states: dict[DirectorState, weakref.ref[DirectorInterface]] = {}
         self.has_had_director = False
+        self.has_screen_sizes = False  # whether any node was ever sized in the screen's pixels
+        self.picked_pixel: Affine | None = None  # a pixel's axes in the world that the pointer is being sought in
         self.collecting = DirectorState()  # of the Director whose frame is being collected
 
     @property

@@ -20,7 +20,7 @@ def is_faded_itself(nodes: NDArray[np.void]) -> NDArray[np.bool_]:
 def what_matters(nodes: NDArray[np.void]) -> Floats:
     """The fields that a label's size and fading follow from."""
     fields = [nodes[name] for name in ("generation", "parent", "scale_x", "scale_y", "skew_x", "skew_y")]
-    return np.array([*fields, is_faded_itself(nodes)], np.float64).T
+    return np.array([*fields, is_faded_itself(nodes), nodes["blend"] & rows.KEEPS_SIZE], np.float64).T
 
 
 def is_marked(slots: Indices | slice) -> NDArray[np.bool_]:
@@ -74,12 +74,13 @@ class Family:
         self._own, self._above = self.slots.searchsorted(slots), self.slots.searchsorted(self.rows["parent"])
         self._groups = (self.rows["kind"] == rows.GROUP).nonzero()[0]
         self._targets = self._groups[nodes["form"][self._groups] == rows.TARGET]
+        self._kept = (nodes["blend"] & rows.KEEPS_SIZE).nonzero()[0]
         is_skewed = np.logical_or(nodes["skew_x"], nodes["skew_y"])
         self._is_stretched: NDArray[np.bool_] = is_skewed | (abs(nodes["scale_x"]) != abs(nodes["scale_y"]))
 
     def densities(self, pixel_ratio: float) -> Floats:
         """The real pixels to each node's unit along its own x and y, on the screen or in its render target."""
-        if self._is_stretched.any():
+        if len(self._kept) or self._is_stretched.any():
             return self.placed(pixel_ratio)[0]
         above, scales = self._above.copy(), np.abs(self.rows["scale_x"], dtype=np.float64)
         scales[0], scales[self._targets], above[self._targets] = 1, 1 / pixel_ratio, 0
@@ -89,14 +90,19 @@ class Family:
             return bounded(scales.take(self._own) * pixel_ratio).repeat(2).reshape(-1, 2)
 
     def placed(self, pixel_ratio: float, roots: Sequence[int] = ()) -> tuple[Floats, Floats]:
-        """The densities, and where each node's origin is on the screen, in real pixels; NaN inside a target.
+        """The densities, and where each node's origin is on the screen, in real pixels.
 
+        That is NaN inside a target, and from a node that keeps its size down.
         The nodes at `roots` are taken for the screen.
         """
         above, targets = self._above.copy(), self._targets
         with np.errstate(all="ignore"):
             matrices = self._local_matrices()
             matrices[..., 0] = np.eye(2, 3)
+            if len(kept := self._kept):
+                in_target = passed_down(np.isin(np.arange(len(above)), targets), above)[kept]
+                matrices[..., kept] /= np.where(in_target, pixel_ratio, 1)
+                matrices[:, 2, kept], above[kept] = np.nan, 0
             # A target's pixels follow neither the display's, nor its own transform and its ancestors'.
             matrices[..., targets], above[targets] = np.c_[np.eye(2) / pixel_ratio, [np.nan] * 2][..., None], 0
             if roots:
@@ -110,11 +116,11 @@ class Family:
             return bounded(np.hypot(*matrices[:, :2]).T), matrices[:, 2].T
 
     def greatest_above(self, by_slot: dict[int, float]) -> Floats:
-        """The greatest of these values at or above each node, or 0. None passes down into a target."""
+        """The greatest value at or above each node, or 0. A target, or a node that keeps its size, stops them."""
         values, above = np.zeros(len(self.slots)), self._above.copy()
         for at in np.isin(self.slots, list(by_slot)).nonzero()[0].tolist():
             values[at] = by_slot[int(self.slots[at])]
-        above[self._targets] = 0
+        above[self._targets] = above[self._kept] = values[self._kept] = 0
         for each in _doublings(above):
             values = np.maximum(values, values.take(each))
         return values.take(self._own)

@@ -16,7 +16,7 @@ _CUT = 1.24
 # While its size changes, a label keeps its glyphs until they are magnified or shrunk by this much.
 _MOST_MAGNIFIED, _MOST_SHRUNK = 1.5, 2.5
 _UNKNOWN = DENSITY_RANGE[0] / 2  # any density after this is a cut
-_UNTOUCHED = np.array([1.0, 1, 0, 0, 0])  # the scales, skews and fade among `what_matters`
+_UNTOUCHED = np.array([1.0, 1, 0, 0, 0, 0])  # all but the generation and parent among `what_matters`
 
 
 def _is_any_row_marked() -> bool:
@@ -31,7 +31,7 @@ class Showing:
         self.is_faded = np.zeros(0, bool)
         self._wanted = np.zeros((0, 2))  # those that it got at the last step
         self._is_label, self._is_ancestor, self._is_changing = np.zeros((3, 0), bool)
-        self._last_rows = np.zeros((0, 7))
+        self._last_rows = np.zeros((0, 8))
         self._new: set[int] = set()
         self._changing = np.zeros(0, np.intp)  # the labels whose size changed at the last step
         self._under_stretch, self._turns = np.zeros(0, np.intp), np.zeros(0)

@@ -91,6 +91,8 @@ class Areas:
     def _content(self, plan: Plan) -> Pixels:
         assert plan.view is not None
         matrix, scissor = plan.viewport.matrix, plan.viewport.scissor
+        if plan.is_sized_for_another:
+            return scissor
         _enclose(self._mirror, plan.queue, self._box)
         left, bottom, right, top = self._box.tolist()
         if left > right:

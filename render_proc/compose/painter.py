@@ -1,7 +1,10 @@
 """Walks a plan and its nested groups, and gives each the surfaces that its clip, fade or material needs."""
 
+from collections.abc import Callable
+
 from render_proc.backends.interface import REPLACE, Backend, Cut, Shading, Surface
 from render_proc.compose.areas import Areas
+from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan
 from render_proc.pipeline.viewport import NOWHERE, WHITE, Matrix, Pixels, compose, invert, overlap, widened
@@ -10,7 +13,8 @@ _ALL_OUTSIDE = 0.0, 0.0, 0.0, 0.0, -1.0, -1.0
 
 
 class Painter:
-    def __init__(self, mirror: Mirror, backend: Backend) -> None:
+    def __init__(self, mirror: Mirror, backend: Backend, size_for: Callable[[Plan], None]) -> None:
+        self._size_for = size_for
         self._mirror, self.backend, self._areas = mirror, backend, Areas(mirror)
         self.draw_calls = self.quads_drawn = self.quads_culled = 0
 
@@ -39,7 +43,7 @@ class Painter:
             within = overlap(within, plan.viewport.scissor)
         for at in [at for at, draw in enumerate(draws) if not draw.count]:
             if start < at:
-                self.draw_calls += self.backend.draw_quads(surface, plan, draws[start:at])
+                self._paint_quads(plan, surface, draws[start:at])
             slot, start = draws[at].slot, at + 1
             if (nested := plan.nested.get(slot)) is not None:
                 if slot != plan.settings["mask"]:
@@ -47,9 +51,16 @@ class Painter:
             elif not self._mirror.is_group(slot):
                 self._paint_custom(slot, plan, surface)
         if start < len(draws):
-            self.draw_calls += self.backend.draw_quads(surface, plan, draws[start:])
+            self._paint_quads(plan, surface, draws[start:])
+
+    def _paint_quads(self, plan: Plan, surface: Surface, draws: list[Draw]) -> None:
+        if plan.is_sized_for_another:
+            self._size_for(plan)
+        self.draw_calls += self.backend.draw_quads(surface, plan, draws)
 
     def _paint_custom(self, slot: int, plan: Plan, surface: Surface) -> None:
+        if plan.is_sized_for_another:
+            self._size_for(plan)
         a, b, c, d, x, y, *color = self._mirror.world[slot].item()
         red, green, blue, alpha = map(float.__mul__, color, plan.viewport.tint)
         matrix, index = compose(plan.viewport.matrix, (a, b, c, d, x, y)), self._mirror.content_index(slot)

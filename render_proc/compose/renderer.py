@@ -47,7 +47,7 @@ class Renderer:
         self.interpolator, self._interpolates = Interpolator(self._mirror), options["interpolate"]
         self.backend = backends.open(self._mirror, self._failures, memory)
         self.images = Images(self._catalog, self.backend, self._failures, files)
-        self._painter = Painter(self._mirror, self.backend)
+        self._painter = Painter(self._mirror, self.backend, self._size_for)
         self._targets = Targets(self._mirror, self.planner, self.images, self._painter, self._failures)
         self._screen_plan: Plan | None = None
         self._was_too_deep = False
@@ -149,6 +149,12 @@ class Renderer:
         self._targets.plan()
         if screen is not None:
             self._screen_plan = self.planner.plan(self._mirror.root, screen, self._screen_plan)
+
+    def _size_for(self, plan: Plan) -> None:
+        """Between two views of one world. The mirror changes, so what was drawn from it has to be finished."""
+        self.backend.end_drawing()
+        self.planner.size_for(plan)
+        self.backend.begin_drawing(self.cores)
 
     def _resources_used(self) -> set[int]:
         return {0}.union(*map(self.planner.resources_of, self._top_plans()))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from render_proc.kernels.declare import FloatRows, IntRows, Ints, LongRows, helper, kernel, struct
 from render_proc.pipeline.checks import Nodes
 from render_proc.pipeline.cull import COMMAND, EDGE_PIXELS, WHOLE_BATCH, Listing, element_box, quads_of
-from render_proc.pipeline.measure import MIXED_PAGES, REACH
+from render_proc.pipeline.measure import MIXED_PAGES, REACH_X, REACH_Y
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.transform import STYLE_KEY_MASK, STYLE_SHAPED
@@ -104,7 +104,8 @@ def _box_entries(mirror: Mirror, view: KernelView, entries: IntRows, boxes: Floa
             margin += 0.5 * (nodes[slot].flags & rows.ON_GRID != 0)
             place, is_line = mirror.world[slot], nodes[slot].form == LINE
             x, y = place.tx - view.origin_x, place.ty - view.origin_y
-            x0, y0, x1, y1 = element_box(place, x, y, mirror.extents[slot, REACH], is_line, positions, ends, element)
+            reach = mirror.extents[slot, REACH_X], mirror.extents[slot, REACH_Y]
+            x0, y0, x1, y1 = element_box(place, x, y, reach, is_line, positions, ends, element)
         boxes[at, 0], boxes[at, 1] = x0 - left - margin * pixel_x, y0 - bottom - margin * pixel_y
         boxes[at, 2], boxes[at, 3] = x1 - left + margin * pixel_x, y1 - bottom + margin * pixel_y
         own_area = (boxes[at, 2] - boxes[at, 0]) * (boxes[at, 3] - boxes[at, 1])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from render_proc.kernels.declare import ArrayOf, Bytes, Words, helper, kernel
 from render_proc.pipeline.catalog import CUSTOM_CALL, GROUP_SETTINGS, MATERIAL, REGION, Catalog
 from shm.protocol.errors import ProtocolError
-from shm.protocol.rows import CUSTOM, FILL, GROUP, INDEX_MASK, LINE, NODE, QUAD
+from shm.protocol.rows import BLEND_MASK, CUSTOM, FILL, GROUP, INDEX_MASK, LINE, NODE, QUAD, SCREEN_SIZED
 
 Nodes: TypeAlias = Annotated[NDArray[Any], ArrayOf(NODE)]
 
@@ -26,7 +26,8 @@ def _first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Words, kind
         content = GROUP_SETTINGS if row.kind == GROUP else CUSTOM_CALL if row.kind == CUSTOM else REGION
         if not (
             (row.parent < slots) & (np.int64(row.first) + row.count <= elements)
-            & (row.kind <= CUSTOM) & (row.form <= (LINE if row.kind == QUAD else FILL)) & (row.blend < 4)
+            & (row.kind <= CUSTOM) & (row.form <= (LINE if row.kind == QUAD else FILL))
+            & (row.blend <= BLEND_MASK | SCREEN_SIZED)
             & (row.z == row.z) & (row.global_z == row.global_z)
             & _names(row.content, content, ids, kinds) & _names(row.material, MATERIAL, ids, kinds)
         ):  # fmt: skip

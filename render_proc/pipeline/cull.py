@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.kernels.declare import FloatRows, IntRows, Ints, Longs, helper, kernel, struct
-from render_proc.pipeline.measure import MIXED_PAGES, REACH
+from render_proc.pipeline.measure import MIXED_PAGES, REACH_X, REACH_Y
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.order import run_end, top_down
 from render_proc.pipeline.scratch import Scratch
@@ -74,7 +74,7 @@ def element_box(
     at: Any,
     x: float,
     y: float,
-    reach: float,
+    reach: tuple[float, float],
     is_line: bool,
     positions: FloatRows,
     ends: FloatRows,
@@ -82,12 +82,12 @@ def element_box(
 ) -> tuple[float, float, float, float]:
     """A box around one element of a batch that is placed by `at`, but with its origin at (x, y)."""
     along, up = np.float64(positions[element, 0]), np.float64(positions[element, 1])
-    wide = high = reach
+    wide, high = np.float64(reach[0]), np.float64(reach[1])
     if is_line:
         half_x, half_y = (ends[element, 0] - along) / 2, (ends[element, 1] - up) / 2
-        along, up, wide, high = along + half_x, up + half_y, reach + abs(half_x), reach + abs(half_y)
+        along, up = along + half_x, up + half_y
+        wide, high = wide + abs(at.a * half_x) + abs(at.c * half_y), high + abs(at.b * half_x) + abs(at.d * half_y)
     x, y = x + at.a * along + at.c * up, y + at.b * along + at.d * up
-    wide, high = abs(at.a) * wide + abs(at.c) * high, abs(at.b) * wide + abs(at.d) * high
     return x - wide, y - high, x + wide, y + high
 
 
@@ -184,7 +184,8 @@ def _cull(
             continue
         if count + quads + len(queue) >= len(entries):
             return -1, 0, 0, 0, 0
-        before, place, reach, is_line = count, mirror.world[slot], mirror.extents[slot, REACH], node.form == LINE
+        before, place, is_line = count, mirror.world[slot], node.form == LINE
+        reach = mirror.extents[slot, REACH_X], mirror.extents[slot, REACH_Y]
         x, y = place.tx - query.origin_x, place.ty - query.origin_y
         for quad in range(quads):
             element = np.uint32(node.first + quad * step)

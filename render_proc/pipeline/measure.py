@@ -13,7 +13,8 @@ from shm.protocol.rows import BATCH, BOX, INDEX_MASK, LINE, MESH, PATH, PICTURE,
 # The page of a batch whose sprites lie on several.
 MIXED_PAGES = -1
 # `extents` is the box around a batch's positions, then how far an element reaches from its own.
-REACH = 4
+# The transform stage adds how far that is along the group's x and y.
+REACH, REACH_X, REACH_Y = 4, 5, 6
 LARGEST = 1e37
 
 

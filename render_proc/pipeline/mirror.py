@@ -66,7 +66,7 @@ _BY_SLOT: dict[str, Any] = {
     "stale": "u1",
     "world": WORLD,
     "bounds": ("f4", 4),
-    "extents": ("f4", 5),
+    "extents": ("f4", 7),
     "styles": ("i4", 2),
     "records": RECORD,
 }

@@ -31,7 +31,7 @@ from render_proc.pipeline.viewport import (
     snapped,
 )
 from render_proc.pipeline.visibility import VisibilityCache
-from shm.protocol.rows import DRIFTS_X, DRIFTS_Y
+from shm.protocol.rows import BLEND_MASK, DRIFTS_X, DRIFTS_Y
 from shm.protocol.wire import GROUP_DEFAULTS
 
 MAX_GROUP_DEPTH = 100
@@ -83,6 +83,11 @@ class Plan:
         """Whether it is drawn on a copy of what is beneath, of which only a part or a share is then kept."""
         return bool(self.settings["mask"]) or self.has_odd_clip or self.color[3] < 1
 
+    @property
+    def is_sized_for_another(self) -> bool:
+        """Whether a look at the same group, at another zoom, has since placed what is sized in pixels."""
+        return self.view is not None and not self.space.is_sized_for(self.view.unit)
+
     def with_nested(self) -> Iterator["Plan"]:
         yield self
         for plan in self.nested.values():
@@ -123,6 +128,10 @@ class Planner:
         self._open_views.clear()
         self._epoch = self._mirror.catalog.groups_defined, self.correction
         return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
+
+    def size_for(self, plan: Plan) -> None:
+        assert plan.view is not None
+        self._spaces.update(plan.space, plan.space.origin, plan.view.unit)
 
     def resources_of(self, top: Plan) -> set[int]:
         """The indices of all that the plan's nodes use, whether they are in view or not."""
@@ -197,7 +206,7 @@ class Planner:
     def _update_content(self, plan: Plan, view: View) -> bool:
         """Returns whether anything in the group moved, changed or was reordered."""
         space = plan.space
-        self._spaces.update(space, view.origin)
+        self._spaces.update(space, view.origin, view.unit)
         queue = self._spaces.queue_of(space, view.up, plan.sight.top if plan.sight else plan.slot)
         changed = plan.moves != space.moves or not (queue is plan.queue or np.array_equal(queue, plan.queue))
         plan.queue, plan.updates, plan.moves = queue, space.updates, space.moves
@@ -235,6 +244,8 @@ class Planner:
             settings, is_mask = self._mirror.settings_of(slot), slot == plan.settings["mask"]
             if not (settings["shown"] or is_mask):
                 continue
+            if plan.is_sized_for_another:
+                self.size_for(plan)
             a, b, c, d, x, y, *color = self._mirror.world[slot].item()
             matrix, scissor, tint, pixel_ratio, snap = plan.viewport
             matrix = compose(matrix, (a, b, c, d, x, y))
@@ -251,7 +262,7 @@ class Planner:
                 scissor = self._whole_surface
             red, green, blue, alpha = WHITE if is_mask else map(float.__mul__, color, tint)
             # What applies to the content as one picture must not also apply to each node in it.
-            blend = int(self._mirror.nodes["blend"][slot])
+            blend = int(self._mirror.nodes["blend"][slot]) & BLEND_MASK
             if settings["materials"] or blend:
                 tint, overall = WHITE, (red, green, blue, alpha)
             elif settings["whole"]:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from render_proc.pipeline.mirror import IS_GROUP, IS_HIDDEN, Mirror
 from render_proc.pipeline.spaces import Space, Spaces
-from render_proc.pipeline.viewport import Matrix, Viewport, compose
+from render_proc.pipeline.viewport import Matrix, Viewport, compose, invert
 
 
 class Pan(NamedTuple):
@@ -40,7 +40,8 @@ def look_through(mirror: Mirror, spaces: Spaces, slot: int, viewport: Viewport) 
     pan = Pan(matrix[:4], (scene_x - x, scene_y - y), tuple(centre))  # a camera's group lies at minus its position
     way = tuple(map(spaces.of, groups))
     for outer, inner in zip(way, groups[1:], strict=False):
-        spaces.update(outer, outer.origin)
+        inverse = invert(matrix)
+        spaces.update(outer, outer.origin, outer.unit if inverse is None else viewport.unit(inverse))
         a, b, c, d, x, y, red, green, blue, alpha = mirror.world[inner].item()
         matrix = pan.drifted(compose(matrix, (a, b, c, d, x, y)), mirror.settings_of(inner)["drift"])
         tint = tint[0] * red, tint[1] * green, tint[2] * blue, tint[3] * alpha

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.stopwatch import Stopwatch
-from render_proc.pipeline.transform import Transformer
+from render_proc.pipeline.transform import Transformer, mark_screen_sized
+from render_proc.pipeline.viewport import Axes
 from render_proc.pipeline.visibility import VisibilityCache
 
 Queue: TypeAlias = NDArray[np.int32]
@@ -28,6 +29,8 @@ class Space:
     content: Content = Content(NOTHING, NOTHING, NOTHING)  # noqa: RUF009
     sorts: bool = False  # whether the group itself has y_sort
     origin: tuple[float, float] = (0.0, 0.0)
+    unit: Axes = (1.0, 0.0, 0.0, 1.0)  # the screen's pixel that its nodes were last sized by
+    has_screen_sizes: bool = False  # whether any of them may be
     is_placed: bool = False
     updates: int = 0
     moves: int = 0  # the updates that transformed something
@@ -35,6 +38,9 @@ class Space:
     visibility: VisibilityCache | None = None  # of the plan that culled last, whose results the nodes hold
     sorted_queues: dict[tuple[float, float], Queue] = field(default_factory=dict)  # by which way is up
     subtree_queues: dict[int, tuple[Queue, Queue]] = field(default_factory=dict)  # by top node: the whole, its part
+
+    def is_sized_for(self, unit: Axes) -> bool:
+        return not self.has_screen_sizes or unit == self.unit
 
 
 class Spaces:
@@ -51,10 +57,10 @@ class Spaces:
             space.is_placed = False
             space.updates += 1
 
-    def update(self, space: Space, origin: tuple[float, float]) -> None:
+    def update(self, space: Space, origin: tuple[float, float], unit: Axes) -> None:
         mirror, slot = self._mirror, space.slot
         stale, everything = int(mirror.stale[slot]), not space.is_placed or space.origin != origin
-        if not (stale or everything):
+        if not (stale or everything) and space.is_sized_for(unit):
             return
         mirror.stale[slot] = 0
         if not space.is_placed or stale & RESHAPED:
@@ -64,10 +70,13 @@ class Spaces:
             everything |= space.sorts and not sorted_before  # its children have kept no `world` to be sorted by
             self._counts["reorders"] += not len(space.content.y_sorted)  # else `queue_of` counts it
         self._stopwatch.lap("order")
-        transformed, any_was_far = self._transform(slot, space.content.members, origin, everything)
+        if not space.is_sized_for(unit):
+            space.has_screen_sizes = bool(mark_screen_sized(mirror, space.content.members))
+        transformed, any_was_far, any_is_sized = self._transform(slot, space.content.members, origin, unit, everything)
+        space.has_screen_sizes |= bool(any_is_sized)
         if any_was_far and space.visibility is not None:
             space.visibility.forget_nearby()
-        space.origin, space.is_placed = origin, True
+        space.origin, space.unit, space.is_placed = origin, unit, True
         space.updates += 1
         space.moves += bool(everything or transformed)
         space.sorted_queues.clear()

@@ -1,6 +1,7 @@
 """Transform: places the dirty nodes of a group and their descendants, in the group's own space.
 
-The camera is no part of this, so panning transforms nothing. For each node that draws, it writes:
+The camera is no part of this, so panning transforms nothing, and zooming only what is sized in the screen's pixels.
+For each node that draws, it writes:
 
 - `bounds`: a box around it; NaN if it is hidden or not finite, and infinite for a group or custom command.
 - `styles`: its page, and its style word (see STYLE_*). A node that is not drawn has a plain node's. Writing the
@@ -24,10 +25,11 @@ from numpy.typing import NDArray
 
 from render_proc.kernels.declare import Bytes, FloatRows, Ints, helper, kernel
 from render_proc.pipeline.catalog import SIZE_X, SIZE_Y, Catalog
-from render_proc.pipeline.measure import LARGEST, REACH, picture_box
+from render_proc.pipeline.measure import LARGEST, REACH, REACH_X, REACH_Y, picture_box
 from render_proc.pipeline.mirror import BLOCK_BITS, HAS_CHILDREN, MOVED, SORTS, Mirror
 from render_proc.pipeline.order import run_end
 from render_proc.pipeline.scratch import Scratch
+from render_proc.pipeline.viewport import Axes
 from render_proc.pipeline.visibility import FAR
 from shm.protocol import rows
 from shm.protocol.rows import BATCH, BOX, INDEX_MASK, PICTURE, PLAIN, QUAD
@@ -38,7 +40,7 @@ STYLE_SHAPED = 1 << 22
 STYLE_KIND_SHIFT, STYLE_KIND_MASK = 23, 7
 
 # The flags of a record are its form, then these.
-RECORD_BATCH, RECORD_REPEAT, RECORD_ON_GRID, RECORD_CORNERS = 8, 16, 32, 64
+RECORD_BATCH, RECORD_REPEAT, RECORD_ON_GRID, RECORD_CORNERS, RECORD_IN_PIXELS = 8, 16, 32, 64, 128
 _WHITE = 0xFFFFFFFF
 _FLOAT32_ERROR = 2.0**-24
 
@@ -66,6 +68,11 @@ def _local(node: Any, degrees: float) -> tuple[float, float, float, float]:
         return a, b, c, d
     along_x, along_y = math.tan(math.radians(np.float64(node.skew_x))), math.tan(math.radians(np.float64(node.skew_y)))
     return a + c * along_y, b + d * along_y, a * along_x + c, b * along_x + d
+
+
+@helper
+def _within(up: Any, a: float, b: float, c: float, d: float) -> Axes:
+    return up[0] * a + up[2] * b, up[1] * a + up[3] * b, up[0] * c + up[2] * d, up[1] * c + up[3] * d
 
 
 @helper
@@ -99,7 +106,7 @@ def _write_corners(record: Any, matrix: Any, left: float, bottom: float, right: 
 
 @helper
 def _write_sprite(record: Any, node: Any, matrix: Any, regions: FloatRows, region: int) -> Any:
-    """This and the next return a box in the node's own space."""
+    """Returns a box in the node's own space. The next one adds how far the picture reaches beyond that."""
     left, bottom, right, top = picture_box(regions, region, node)
     if node.flags & rows.FLIP_X:
         mirrored = (1.0 - 2.0 * node.anchor_x) * regions[region, SIZE_X]
@@ -109,7 +116,7 @@ def _write_sprite(record: Any, node: Any, matrix: Any, regions: FloatRows, regio
         bottom, top = mirrored - bottom, mirrored - top
     _write_corners(record, matrix, left, bottom, right, top)
     record.detail, record.flags = region, PICTURE
-    return np.float64(left), np.float64(bottom), np.float64(right), np.float64(top), 0.0
+    return np.float64(left), np.float64(bottom), np.float64(right), np.float64(top)
 
 
 @helper
@@ -124,7 +131,8 @@ def _write_other(record: Any, node: Any, matrix: Any, extents: FloatRows, slot: 
         left, bottom = shift_x + extents[slot, 0], shift_y + extents[slot, 1]
         right, top = shift_x + extents[slot, 2], shift_y + extents[slot, 3]
         if node.form == rows.PATH or node.form == rows.FILL:  # `extents` leaves out the residues
-            margin += _FLOAT32_ERROR * max(abs(left), abs(bottom), abs(right), abs(top))
+            wide, high = _FLOAT32_ERROR * max(abs(left), abs(right)), _FLOAT32_ERROR * max(abs(bottom), abs(top))
+            left, bottom, right, top = left - wide, bottom - high, right + wide, top + high
     elif node.form == BOX:
         shift_x, shift_y = (0.5 - node.anchor_x) * u, (0.5 - node.anchor_y) * v
         left, bottom, right, top = shift_x - u / 2, shift_y - v / 2, shift_x + u / 2, shift_y + v / 2
@@ -138,6 +146,8 @@ def _write_other(record: Any, node: Any, matrix: Any, extents: FloatRows, slot: 
         node.form | RECORD_BATCH * (node.kind == BATCH) | RECORD_REPEAT * (node.flags & rows.REPEAT != 0)
         | RECORD_ON_GRID * (node.flags & rows.ON_GRID != 0)
     )  # fmt: skip
+    has_pen = (node.form == rows.LINE) | (node.form == rows.PATH) | (node.kind == BATCH) & (node.form == BOX)
+    record.flags |= RECORD_IN_PIXELS * (has_pen & (node.blend & rows.IN_PIXELS != 0))
     if (node.kind == QUAD) & (node.form == BOX) & (node.corner == 0) & (node.stroke == 0):
         _write_corners(record, matrix, left, bottom, right, top)
         record.flags |= RECORD_CORNERS
@@ -157,12 +167,13 @@ def _next_dirty(members: Ints, start: int, group: int, parents: Ints, dirty: Byt
 @kernel
 def _transform(
     mirror: Mirror, catalog: Catalog, group: int, members: Ints, everything: bool, origin_x: float, origin_y: float,
-    placed_parents: Ints,
-) -> tuple[int, bool]:  # fmt: skip
+    unit_a: float, unit_b: float, unit_c: float, unit_d: float, placed_parents: Ints,
+) -> tuple[int, bool, bool]:  # fmt: skip
     nodes, poses, parents, traits, dirty = mirror.nodes, mirror.poses, mirror.parents, mirror.traits, mirror.dirty
     owners, world, bounds, styles, records = mirror.owners, mirror.world, mirror.bounds, mirror.styles, mirror.records
     regions, region_pages = catalog.regions, catalog.region_pages
-    count = parent_count = old_styles = 0
+    count = parent_count = old_styles = blends = 0
+    unit = unit_a, unit_b, unit_c, unit_d
     one = np.float32(1)
     last_parent, at, end = -1, -1, len(members)
     up, above, above_packed, parent_sorts = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0), (one, one, one, one), np.uint32(0), False
@@ -182,17 +193,21 @@ def _transform(
             above = (one, one, one, one) if parent == group else (its.red, its.green, its.blue, its.alpha)
             above_packed = _packed(above)
         a, b, c, d = _local(node, pose.rotation)
-        a, b, c, d = up[0] * a + up[2] * b, up[1] * a + up[3] * b, up[0] * c + up[2] * d, up[1] * c + up[3] * d
+        if node.blend & rows.KEEPS_SIZE and up[0] * up[3] != up[1] * up[2]:
+            a, b, c, d = _within(unit, a, b, c, d)
+        else:
+            a, b, c, d = _within(up, a, b, c, d)
         x, y = up[0] * pose.x + up[2] * pose.y + up[4], up[1] * pose.x + up[3] * pose.y + up[5]
         color, packed, kind, form = above, above_packed, node.kind, node.form
         if node.color != _WHITE or not node.opacity >= 255:
             color = _tinted(node, above)
             packed = _packed(color)
         hidden = node.flags & rows.HIDDEN != 0
-        style = node.blend | (node.material & INDEX_MASK) << 2 | STYLE_SHAPED * (form != PICTURE)
+        style = node.blend & rows.BLEND_MASK | (node.material & INDEX_MASK) << 2 | STYLE_SHAPED * (form != PICTURE)
 
         count += 1
         old_styles |= styles[slot, 1]
+        blends |= node.blend
         has_children = traits[slot] & HAS_CHILDREN != 0
         owners[slot], dirty[slot] = group, MOVED * has_children  # its children have yet to see this
         placed_parents[np.uint64(parent_count)] = slot
@@ -206,30 +221,45 @@ def _transform(
             bounds[slot, 0], styles[slot, 1] = np.nan, PLAIN << STYLE_KIND_SHIFT
             continue
 
-        record, matrix = records[slot], (a, b, c, d, x, y)
+        record, matrix, reach_x, reach_y = records[slot], (a, b, c, d, x, y), 0.0, 0.0
         if (kind == QUAD) & (form == PICTURE):
             region = np.uint32(node.content & INDEX_MASK)
-            left, bottom, right, top, margin = _write_sprite(record, node, matrix, regions, region)
+            left, bottom, right, top = _write_sprite(record, node, matrix, regions, region)
             styles[slot, 0] = region_pages[region]
         elif kind <= BATCH:
             left, bottom, right, top, margin = _write_other(record, node, matrix, mirror.extents, slot)
             styles[slot, 0] *= kind == BATCH
+            pen = unit if record.flags & RECORD_IN_PIXELS else (a, b, c, d)
+            reach_x, reach_y = margin * (abs(pen[0]) + abs(pen[2])), margin * (abs(pen[1]) + abs(pen[3]))
+            if kind == BATCH:
+                mirror.extents[slot, REACH_X], mirror.extents[slot, REACH_Y] = reach_x, reach_y
         else:
-            left, bottom, right, top, margin = -np.inf, -np.inf, np.inf, np.inf, 0.0
+            left, bottom, right, top = -np.inf, -np.inf, np.inf, np.inf
         record.color = packed
         mirror.changed_records[np.uint32(slot >> BLOCK_BITS)] = 1
 
         middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
-        wide, high = abs(right - left) / 2 + margin, abs(top - bottom) / 2 + margin
+        wide, high = abs(right - left) / 2, abs(top - bottom) / 2
         x, y = x + a * middle_x + c * middle_y, y + b * middle_x + d * middle_y
-        wide, high = abs(a) * wide + abs(c) * high, abs(b) * wide + abs(d) * high
+        wide, high = abs(a) * wide + abs(c) * high + reach_x, abs(b) * wide + abs(d) * high + reach_y
         if not abs(x) + abs(y) + wide + high < LARGEST:  # one stray element must not hide its batch
             x, y, wide, high = np.nan if kind == QUAD else 0.0, 0.0, np.inf, np.inf
         bounds[slot, 0], bounds[slot, 1], bounds[slot, 2], bounds[slot, 3] = x - wide, y - high, x + wide, y + high
         styles[slot, 1] = style | kind << STYLE_KIND_SHIFT
     for at in range(parent_count):
         dirty[placed_parents[at]] = 0
-    return count, old_styles & (FAR >> 32) != 0
+    return count, old_styles & (FAR >> 32) != 0, blends & rows.SCREEN_SIZED != 0
+
+
+@kernel
+def mark_screen_sized(mirror: Mirror, members: Ints) -> bool:
+    """Has the next transform place those that are sized in the screen's pixels. Returns whether there are any."""
+    nodes, dirty, found = mirror.nodes, mirror.dirty, False
+    for slot in members:
+        if nodes[slot].blend & rows.SCREEN_SIZED:
+            dirty[slot] |= MOVED
+            found = True
+    return found
 
 
 class Transformer:
@@ -238,8 +268,8 @@ class Transformer:
         self._placed_parents = Scratch(np.int32)
 
     def __call__(
-        self, group: int, members: NDArray[np.int32], origin: tuple[float, float], everything: bool
-    ) -> tuple[int, bool]:
-        """Returns how many nodes it transformed, and whether culling had found any of them far."""
+        self, group: int, members: NDArray[np.int32], origin: tuple[float, float], unit: Axes, everything: bool
+    ) -> tuple[int, bool, bool]:
+        """Returns how many it transformed, whether culling had found any of them far, and whether any read `unit`."""
         mirror, scratch = self._mirror, self._placed_parents(len(members))
-        return _transform(mirror, mirror.catalog, group, members, everything, *origin, scratch)
+        return _transform(mirror, mirror.catalog, group, members, everything, *origin, *unit, scratch)

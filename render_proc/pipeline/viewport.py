@@ -8,6 +8,7 @@ from render_proc.kernels.declare import struct
 from shm.protocol.snapping import SNAP_BIAS
 
 Matrix: TypeAlias = tuple[float, float, float, float, float, float]  # a, b, c, d, tx, ty
+Axes: TypeAlias = tuple[float, float, float, float]  # a, b, c, d
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right, top
 Pixels: TypeAlias = tuple[int, int, int, int]
 Tint: TypeAlias = tuple[float, float, float, float]
@@ -98,6 +99,7 @@ class View(NamedTuple):
     up: tuple[float, float]  # how the screen's y grows with x and with y
     pixel: tuple[float, float]  # the most that one pixel spans along x and along y
     slack: float  # pixels that snapping may move a sprite by
+    unit: Axes  # the surface's logical pixel
 
 
 @struct
@@ -126,6 +128,11 @@ class Viewport(NamedTuple):
     pixel_ratio: float = 1.0  # the surface's pixels to a logical one
     snap: bool = False
 
+    def unit(self, inverse: Matrix) -> Axes:
+        """A logical pixel's axes in the group's space, given the inverse of `matrix`."""
+        (a, b, c, d, _, _), ratio = inverse, self.pixel_ratio
+        return a * ratio, b * ratio, c * ratio, d * ratio
+
     def view(self, origin: tuple[float, float], may_move: bool = True) -> View | None:
         """None if nothing can be seen. The view keeps `origin` while that is near enough."""
         left, bottom, right, top = self.scissor
@@ -145,4 +152,5 @@ class Viewport(NamedTuple):
             (self.matrix[1], self.matrix[3]),
             (math.hypot(a, c), math.hypot(b, d)),
             _ROUNDING_PIXELS + self.snap * self.pixel_ratio,
+            self.unit(inverse),
         )

@@ -55,8 +55,14 @@ DRIFTS_X, DRIFTS_Y = FLIP_X, FLIP_Y
 # NODE.touched: which of a batch's elements changed along with this row; and that the node did not
 # move to where it is, but appeared there.
 PLACES, SIZES, APPEARANCE, JUMPED = 1, 2, 4, 8
-# NODE.blend indexes this.
+# The low bits of NODE.blend index this.
 BLENDS = ("normal", "add", "multiply", "screen")
+BLEND_MASK = 3
+# Its other bits size the node in logical pixels of the surface that it is drawn on. KEEPS_SIZE: those pixels take the
+# place of its parent's axes, unless these are flat. IN_PIXELS: they measure a LINE's or PATH's width, and the radii and
+# stroke of a batch of circles.
+KEEPS_SIZE, IN_PIXELS = 4, 8
+SCREEN_SIZED = KEEPS_SIZE | IN_PIXELS
 
 # `guard` stays zero: see logic_proc.nodes.row_object.
 POSE = np.dtype([("guard", "<u8"), ("x", "<f8"), ("y", "<f8"), ("rotation", "<f8")], align=True)

@@ -94,6 +94,7 @@ class RandomScene:
         }
         if self.has_shapes:
             values["material"] = choice(self.materials + [t2d.Blur(1)] * isinstance(node, t2d.Group))
+            values["keep_size"], values["in_pixels"] = self.random.random() < 0.3, self._often(True, False)
         return {name: value for name, value in values.items() if hasattr(node, name)}
 
     # Nodes
@@ -244,4 +245,6 @@ class RandomScene:
         name, value = self.random.choice(
             [("position", self._pair(15, 55)), ("zoom", self._number(0.6, 2)), ("rotation", self._number(-200, 200))]
         )
+        if name == "zoom" and self.has_shapes:
+            value = self._often(value, self._pair(0.6, 2))
         setattr(self.camera, name, value)

@@ -4,7 +4,7 @@ from typing import Any
 
 from render_proc.backends.cpu import layout
 from render_proc.backends.cpu.layout import BAND_BITS, OCCLUDERS, Raster, entry_of
-from render_proc.backends.cpu.placing import pair_at, through, turned_by
+from render_proc.backends.cpu.placing import is_in_pixels, pair_at, through, turned_by
 from render_proc.backends.cpu.sampling import region_column
 from render_proc.kernels.declare import IntRows, helper, kernel
 from render_proc.kernels.simd import F64, I64, branch, clamp, formula, maximum, minimum, where
@@ -36,7 +36,8 @@ def _node_extent(job: Any, bounds: Any, slot: Any) -> Any:
 def _height_in_batch(job: Any, record: Any) -> Any:
     """How a pixel's y grows with a batch's x and y, its y at the batch's origin, and the most for any one unit."""
     along_x, along_y = turned_by(job, record.a, record.b)[1], turned_by(job, record.c, record.d)[1]
-    return along_x, along_y, through(job, record.x, record.y)[1], abs(along_x) + abs(along_y)
+    gain = where(is_in_pixels(record), job.pixel_ratio, abs(along_x) + abs(along_y))
+    return along_x, along_y, through(job, record.x, record.y)[1], gain
 
 
 @formula

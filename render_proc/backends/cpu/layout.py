@@ -46,7 +46,7 @@ JOB = np.dtype(
     [(f"{pixmap}_{part}", "i8") for pixmap in ("target", "source", "mask") for part in Pixmap._fields]
     + [(name, "i8") for name in Box._fields]
     + [(name, "f8") for name in ("a", "b", "c", "d", "x", "y", "red", "green", "blue", "alpha", "snap")]
-    + [(name, "f8") for name in ("origin_x", "origin_y")]
+    + [(name, "f8") for name in ("origin_x", "origin_y", "pixel_ratio")]
     + [(name, "i8") for name in ("mode", "material", "source_width", "source_height")]
 )
 Jobs: TypeAlias = Annotated[NDArray[Any], ArrayOf(JOB)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from render_proc.backends.cpu.blending import Brush, lane_numbers, put_color, put_coverage
 from render_proc.backends.cpu.layout import BAND_ROWS, PATHS, Box, Raster, Scratch, parts_of, target_and_clip
-from render_proc.backends.cpu.placing import blend_and_material, color_of, pair_at, turned_by
+from render_proc.backends.cpu.placing import blend_and_material, color_of, pair_at, pen_axes, turned_by
 from render_proc.backends.cpu.shapes import inverse_of, keeps_angles, length, shaded_color, within
 from render_proc.backends.cpu.spans import first_pixel
 from render_proc.kernels.declare import helper, kernel
@@ -59,10 +59,10 @@ def _x_at(start: Any, end: Any, y: Any) -> Any:
 
 
 @formula
-def _pen_of(frame: Any, stroke: Any) -> Any:
+def _pen_of(job: Any, record: Any, frame: Any) -> Any:
     """Its radius; how many pixels it reaches across and up; and what `within` needs to know of the node's space."""
-    _, across, up = frame
-    radius, inverse = stroke * 0.5, inverse_of(across, up)
+    across, up = pen_axes(job, record, frame[1], frame[2])
+    radius, inverse = record.stroke * 0.5, inverse_of(across, up)
     reach = tuple(radius * length(across[axis], up[axis]) + 0.55 for axis in (0, 1))
     return radius, reach, inverse, length(*across), keeps_angles(across, up)
 
@@ -200,7 +200,7 @@ def paint_paths(
             return place
         record, (blend, material) = mirror.records[slot], blend_and_material(mirror.styles[slot, 1])
         node, frame = mirror.nodes[slot], _frame_of(job, mirror.world[slot])
-        is_fill, pen = node.form != PATH, _pen_of(frame, record.stroke)
+        is_fill, pen = node.form != PATH, _pen_of(job, record, frame)
         if not raster.materials[material, 0] or not (is_fill or 0 < record.stroke * pen[3] < math.inf):
             continue
         for row in range(BAND_ROWS):

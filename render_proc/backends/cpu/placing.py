@@ -4,7 +4,7 @@ from typing import Any
 
 from render_proc.backends.cpu.blending import WHITE_WORD, as_word, premultiplied, unpacked
 from render_proc.kernels.simd import F32, F64, I32, Value, branch, floor, formula, maximum, minimum, pack, where
-from render_proc.pipeline.transform import RECORD_BATCH, RECORD_ON_GRID
+from render_proc.pipeline.transform import RECORD_BATCH, RECORD_IN_PIXELS, RECORD_ON_GRID
 from shm.protocol.rows import INDEX_MASK, LINE
 
 # An edge that runs exactly through pixel centres would leave "nearest" to choose texels by rounding error.
@@ -26,6 +26,19 @@ def pair_at(table: Any, element: Value) -> tuple[Value, Value]:
 
 def to_pixels(job: Any, record: Any, x: Any, y: Any) -> tuple[Value, Value]:
     return through(job, *through(record, x, y))
+
+
+def is_in_pixels(record: Any) -> Value:
+    return record.flags & RECORD_IN_PIXELS != 0
+
+
+def pen_axes(job: Any, record: Any, across: Any, up: Any) -> Any:
+    """The axes that widths and radii are measured along: the node's own, which are given, or a logical pixel's."""
+    chosen, ratio = is_in_pixels(record), job.pixel_ratio
+    return (
+        (where(chosen, ratio, across[0]), where(chosen, 0.0, across[1])),
+        (where(chosen, 0.0, up[0]), where(chosen, ratio, up[1])),
+    )
 
 
 @formula

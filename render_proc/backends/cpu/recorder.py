@@ -89,7 +89,7 @@ class Recorder:
         if box[0] < box[2] and box[1] < box[3]:
             pixmaps = *(source.pixmap if source else NO_PIXMAP), *(mask.pixmap if mask else NO_PIXMAP)
             last = mode, material, *(source.size if source else (0, 0))
-            job = self._add_job(surface, *pixmaps, *box, *matrix, *color, 0.0, 0.0, 0.0, *last)
+            job = self._add_job(surface, *pixmaps, *box, *matrix, *color, 0.0, 0.0, 0.0, 0.0, *last)
             if bin_box(self.raster, job, painter):
                 self.flush()
 
@@ -100,7 +100,7 @@ class Recorder:
         may_hide &= viewport.scissor == (0, 0, *surface.size)
         fields = (
             *NO_PIXMAP, *NO_PIXMAP, *viewport.scissor, *shifted(viewport.matrix, origin), *viewport.tint,
-            viewport.pixel_ratio * viewport.snap, *origin, may_hide, 0, 0, 0,
+            viewport.pixel_ratio * viewport.snap, *origin, viewport.pixel_ratio, may_hide, 0, 0, 0,
         )  # fmt: skip
         job = -1
         for first, count, slot in _joined(draws):

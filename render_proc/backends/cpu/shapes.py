@@ -24,8 +24,10 @@ from render_proc.backends.cpu.layout import (
 from render_proc.backends.cpu.placing import (
     blend_and_material,
     color_of,
+    is_in_pixels,
     is_upright,
     pair_at,
+    pen_axes,
     settled,
     stored_corners,
     through,
@@ -131,7 +133,7 @@ def _box_outline(job: Any, record: Any, tables: Any, element: Any) -> Any:
         lambda: (record.u * 0.0, record.u * 0.0, record.u * 0.5, record.v * 0.5),
         lambda: (*pair_at(positions, element), *[radii.item(element).to(F64)] * 2),
     )
-    axes = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
+    axes = pen_axes(job, record, turned_by(job, record.a, record.b), turned_by(job, record.c, record.d))
     return Outline(to_pixels(job, record, x, y), *axes, (wide, high), _corner_of(record), record.stroke * 0.5)
 
 
@@ -147,9 +149,15 @@ def _line_outline(job: Any, record: Any, tables: Any, element: Any) -> Any:
         lambda: (record.u * 0.0, record.u * 0.0, record.u, record.v, record.stroke),
         lambda: (*pair_at(starts, element), *pair_at(ends, element), widths.item(element).to(F64)),
     )
-    run, corner = length(end_x - x, end_y - y), _corner_of(record)
-    cosine, sine = where(run > 0.0, (end_x - x) / run, 1.0), where(run > 0.0, (end_y - y) / run, 0.0)
-    axes = (turned_by(job, *turned_by(record, *direction)) for direction in ((cosine, sine), (-sine, cosine)))
+    across, up = pen_axes(job, record, turned_by(job, record.a, record.b), turned_by(job, record.c, record.d))
+    run_x, run_y = branch(
+        is_in_pixels(record),
+        lambda: tuple(each / job.pixel_ratio for each in turned_by(job, *turned_by(record, end_x - x, end_y - y))),
+        lambda: (end_x - x, end_y - y),
+    )
+    run, corner = length(run_x, run_y), _corner_of(record)
+    cosine, sine = where(run > 0.0, run_x / run, 1.0), where(run > 0.0, run_y / run, 0.0)
+    axes = ((across[0] * u + up[0] * v, across[1] * u + up[1] * v) for u, v in ((cosine, sine), (-sine, cosine)))
     half_size = (run + where(corner > 0.0, width, 0.0)) * 0.5, width * 0.5
     return Outline(to_pixels(job, record, (x + end_x) * 0.5, (y + end_y) * 0.5), *axes, half_size, corner, 0.0)
 
@@ -262,8 +270,9 @@ def _paint_outline(brush: Brush, clip: Box, outline: Outline, scratch: Scratch) 
 def _dot_frame(job: Any, record: Any) -> Any:
     """For a batch of circles: its origin and axes in pixels, and pixels to a unit, or 0 if none can be a dot."""
     across, up = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
-    is_plain = keeps_angles(across, up) & (record.stroke == 0.0)
-    return through(job, record.x, record.y), across, up, where(is_plain, length(*across), 0.0), _corner_of(record)
+    pen = pen_axes(job, record, across, up)
+    is_plain = keeps_angles(*pen) & (record.stroke == 0.0)
+    return through(job, record.x, record.y), across, up, where(is_plain, length(*pen[0]), 0.0), _corner_of(record)
 
 
 @formula

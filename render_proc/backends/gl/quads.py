@@ -90,7 +90,7 @@ class Quads:
                         GL.glUniform4f(program.at["t2d_shift"], x, y, 2 / surface.size[0], 2 / surface.size[1])
                         GL.glUniform4f(program.at["t2d_tint"], *tint)
                         GL.glUniform2f(program.at["t2d_origin"], *surface.origin)
-                        GL.glUniform3f(program.at["t2d_snap"], *snapping)
+                        GL.glUniform4f(program.at["t2d_snap"], *snapping, pixel_ratio)
                 if program is not None and features & STRIPS:
                     calls += self._draw_strips(program, plan, first, end)
                 elif program is not None:

@@ -17,7 +17,7 @@ from render_proc.kernels.declare import Bytes, Floats, IntRows, Ints, helper, ke
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.viewport import Viewport
-from shm.protocol.rows import FILL, PATH
+from shm.protocol.rows import FILL, IN_PIXELS, PATH
 
 _TILE_BITS = 4
 _TILE = 1 << _TILE_BITS
@@ -46,6 +46,7 @@ class _Work(ctypes.Structure):
     bottom: int
     right: int
     top: int
+    pixel_ratio: float
 
 
 @helper
@@ -199,6 +200,7 @@ def _rasterise(mirror: Mirror, work: _Work, entries: IntRows) -> tuple[int, int,
     positions, ends, residues, nodes = mirror.positions, mirror.scales, mirror.residues, mirror.nodes
     canvas, tiles, quads = work.canvas, work.tiles, work.quads
     count, used, work.masks[_SOLID] = 0, 1, 255
+    pixel = work.pixel_ratio, 0.0, 0.0, work.pixel_ratio, 0.0, 0.0
     for at in range(len(entries)):
         slot = int(entries[at, 0])
         node = nodes[slot]
@@ -215,7 +217,7 @@ def _rasterise(mirror: Mirror, work: _Work, entries: IntRows) -> tuple[int, int,
         is_fill, matrix = node.form == FILL, (a, b, c, d, x, y)
         if a * d == b * c or not (is_fill or node.stroke > 0):
             continue
-        pen = _pen(matrix, np.float64(node.stroke) / 2)
+        pen = _pen(pixel if node.blend & IN_PIXELS else matrix, np.float64(node.stroke) / 2)
         reach_x, reach_y = (0.0, 0.0) if is_fill else (pen[5], pen[6])
         x0, y0, x1, y1 = np.inf, np.inf, -np.inf, -np.inf
         for element in range(first, end):
@@ -257,7 +259,7 @@ class Strips:
         pixels, tiles = (right - left) * (top - bottom), _tiles_in(right - left) * _tiles_in(top - bottom)
         masks, quads = self._masks(pixels + _SPARE_MASK_BYTES), self._quads(tiles + _SPARE_QUADS)
         space = self._canvas(pixels), self._tiles(tiles), self._sums, masks, quads
-        work = _Work(*space, *viewport.matrix, *viewport.scissor)
+        work = _Work(*space, *viewport.matrix, *viewport.scissor, viewport.pixel_ratio)
         while len(entries):
             taken, count, used = _rasterise(self._mirror, work, entries)
             entries = entries[taken:]

@@ -67,6 +67,8 @@ def set_attribute(walk):
         "rotation": walk.number(-400, 400),
         "scale": walk.pair(0.5, 2),
         "skew": walk.pair(-20, 20),
+        "keep_size": walk.chance(0.5),
+        "in_pixels": walk.chance(0.5),
         "z": walk.pick([-1, 0, 2]),
         "global_z": walk.pick([-1, 0, 2]),
         "visible": walk.chance(0.8),
@@ -218,7 +220,7 @@ def play(walk):
 @move()
 def move_camera(walk):
     camera = walk.director.scene.camera
-    camera.position, camera.zoom, camera.rotation = walk.pair(20, 40), walk.number(0.7, 1.5), walk.pick([0, 20])
+    camera.position, camera.zoom, camera.rotation = walk.pair(20, 40), walk.pair(0.7, 1.5), walk.pick([0, 20])
 
 
 @move()

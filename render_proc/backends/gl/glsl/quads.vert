@@ -9,11 +9,11 @@ uniform ivec4 t2d_range;  // first, count, quads in an instance, and the slot of
 uniform vec4 t2d_axes;    // from the group's space to pixels: a, b, c, d
 uniform vec4 t2d_shift;   // tx, ty; then from pixels to clip space
 uniform vec4 t2d_tint;
-uniform vec3 t2d_snap;    // what tx and ty have beyond whole logical pixels; the size of one, or 0 not to snap
+uniform vec4 t2d_snap;    // what tx and ty have beyond whole logical pixels; the grid, or 0 not to snap; the pixel ratio
 
 invariant gl_Position;
 
-const uint BATCH = 8u, REPEATS = 16u, ON_GRID = 32u, CORNERS = 64u;
+const uint BATCH = 8u, REPEATS = 16u, ON_GRID = 32u, CORNERS = 64u, IN_PIXELS = 128u;
 const vec2 NOWHERE = vec2(-8.0);
 
 // An edge that runs exactly through pixel centres would leave "nearest" to choose texels by rounding error.
@@ -125,16 +125,19 @@ vec2 place_shape(uint form, int element, vec2 side, vec4 first, vec4 second, uve
         extent = form == T2D_BOX ? vec2(2.0 * scalar) : texelFetch(t2d_scales, element).xy - start;
         stroke = form == T2D_BOX ? stroke : scalar;
     }
+    bool in_pixels = (third.z & IN_PIXELS) != 0u;
+    mat2 linear = mat2(t2d_axes) * mat2(first);
     vec2 along = vec2(1, 0), half_size = extent / 2.0;
     if (form == T2D_LINE) {
+        start += extent / 2.0;
+        extent = in_pixels ? linear * extent / t2d_snap.w : extent;
         along = extent == vec2(0) ? along : normalize(extent);
         half_size = vec2(length(extent) + (corner > 0.0 ? stroke : 0.0), stroke) / 2.0;
-        start += extent / 2.0;
         stroke = 0.0;
     }
     t2d_style.yz = vec2(corner, stroke);
     vec2 centre = to_pixels(second.xy + mat2(first) * start);
-    return place_outline(mat2(t2d_axes) * mat2(first), centre, along, half_size, stroke / 2.0, side);
+    return place_outline(in_pixels ? mat2(t2d_snap.w) : linear, centre, along, half_size, stroke / 2.0, side);
 }
 #endif
 
