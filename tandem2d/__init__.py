@@ -42,6 +42,8 @@ _ON_FIRST_USE = {
     "logic_proc.maps": "ImageLayer MapLayer MapObject Movement Movements ObjectLayer PlacedTile Tile TileLayer TileMap",
     "logic_proc.nodes.custom_draw": "CustomDraw",
     "logic_proc.nodes.gradients": "LinearGradient RadialGradient",
+    "logic_proc.nodes.heatmap": "Heatmap",
+    "logic_proc.base.colormaps": "map_colors",
     "logic_proc.nodes.meshes": "Mesh NineSlice TiledSprite",
     "logic_proc.nodes.parallax": "Parallax",
     "logic_proc.nodes.polygons": "Polygon Polyline",
@@ -57,6 +59,7 @@ _ON_FIRST_USE = {
 
 if TYPE_CHECKING:
     from logic_proc.atlases import Atlas
+    from logic_proc.base.colormaps import map_colors
     from logic_proc.base.curves import bezier
     from logic_proc.canvas import Canvas
     from logic_proc.director.stats_overlay import StatsOverlay
@@ -74,6 +77,7 @@ if TYPE_CHECKING:
     )
     from logic_proc.nodes.custom_draw import CustomDraw
     from logic_proc.nodes.gradients import LinearGradient, RadialGradient
+    from logic_proc.nodes.heatmap import Heatmap
     from logic_proc.nodes.meshes import Mesh, NineSlice, TiledSprite
     from logic_proc.nodes.parallax import Parallax
     from logic_proc.nodes.polygons import Polygon, Polyline
@@ -127,6 +131,7 @@ __all__ = [
     "Event",
     "Fade",
     "Group",
+    "Heatmap",
     "ImageLayer",
     "Input",
     "Label",
@@ -176,6 +181,7 @@ __all__ = [
     "View",
     "actions",
     "bezier",
+    "map_colors",
     "nodes_at",
     "nodes_in_rect",
     "nodes_within",

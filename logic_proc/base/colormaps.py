@@ -1,0 +1,72 @@
+"""From numbers to colours."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logic_proc.base import arguments
+from logic_proc.base.arguments import Color
+from logic_proc.base.geometry import Point, Vec2
+
+Colormap: TypeAlias = Sequence[Color] | Callable[[NDArray[np.float64]], ArrayLike]
+
+GREYS = ((0, 0, 0), (255, 255, 255))
+_LEVELS = 256
+
+
+def color_table(colormap: Colormap) -> NDArray[np.uint32]:
+    """An RGBA word for each level, and then a clear one for NaN."""
+    places, table = np.linspace(0, 1, _LEVELS), np.full((_LEVELS + 1, 4), 255, np.uint8)
+    if callable(colormap):
+        colors = np.asarray(colormap(places), np.float64)
+        if colors.shape not in ((_LEVELS, 3), (_LEVELS, 4)) or not ((colors >= 0) & (colors <= 1)).all():
+            raise ValueError("a colormap that is called must give RGB or RGBA from 0 to 1 for each number of an array")
+        colors = colors * 255
+    elif isinstance(colormap, str) or not hasattr(colormap, "__len__") or len(colormap) < 2:
+        raise ValueError(f'colormap takes two or more colours, or matplotlib.colormaps["name"]; not {colormap!r}')
+    else:
+        stops = np.array([tuple(arguments.rgba_bytes(each)) for each in colormap], np.float64)
+        colors = np.column_stack([np.interp(places, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
+    table[:-1, : colors.shape[1]], table[-1] = colors.round(), 0
+    return table.view(np.uint32).ravel()
+
+
+def checked_range(value: Point | None, name: str) -> Vec2 | None:
+    limits = None if value is None else arguments.pair(value, name)
+    if limits is not None and not 0 < abs(limits.y - limits.x) < math.inf:
+        raise ValueError(f"{name} takes two different finite numbers, or None; not {value!r}")
+    return limits
+
+
+def real_array(values: ArrayLike) -> NDArray[Any]:
+    """As floats: float32 stays so, as it is twice as quick."""
+    given = np.asarray(values)
+    if given.dtype.kind not in "buif":
+        raise TypeError(f"values takes real numbers, not {given.dtype}")
+    return given if given.dtype == np.float32 else given.astype(np.float64, copy=False)
+
+
+def _finite_range(values: NDArray[Any]) -> tuple[float, float]:
+    low, high = np.fmin.reduce(values, None, initial=np.inf), np.fmax.reduce(values, None, initial=-np.inf)
+    if math.isfinite(low) and math.isfinite(high):
+        return float(low), float(high)
+    finite = values[np.isfinite(values)]
+    return _finite_range(finite) if finite.size else (0.0, 1.0)
+
+
+@np.errstate(all="ignore")
+def looked_up(values: NDArray[Any], table: NDArray[np.uint32], limits: Point | None) -> NDArray[np.uint8]:
+    low, high = _finite_range(values) if limits is None else limits
+    levels = values.reshape(-1) - low
+    levels *= _LEVELS / (high - low or 1)
+    np.fmin(levels.clip(0, _LEVELS - 1, out=levels), _LEVELS, out=levels)  # `clip` keeps NaN, and `fmin` drops it
+    words: NDArray[np.uint32] = table.take(levels.astype(np.intp))
+    return words.view(np.uint8).reshape(*values.shape, 4)
+
+
+def map_colors(values: ArrayLike, colormap: Colormap = GREYS, range: Point | None = None) -> NDArray[np.uint8]:
+    """RGBA for each value, as a batch's `colors` takes them. NaN is clear. `range` defaults to the values' own."""
+    return looked_up(real_array(values), color_table(colormap), checked_range(range, "range"))
