@@ -27,7 +27,7 @@ from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, SIZE, TILE, e
 
 STORED = FOLDER / "version-1.trace"
 # Of the wire format that the present version of the trace holds.
-FINGERPRINTS = {2: "e35d6086bfa5a405"}
+FINGERPRINTS = {2: "fbded52e4d4752bf"}
 
 needs_xdotool = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 
