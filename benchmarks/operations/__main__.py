@@ -5,7 +5,7 @@ import json
 import os
 import sys
 
-from benchmarks.operations import batches, resources, sprites
+from benchmarks.operations import batches, resources, shapes, sprites
 from benchmarks.operations.table import as_markdown, describe
 from benchmarks.operations.timing import Cost, costs
 
@@ -18,6 +18,8 @@ FIXTURES = (
     resources.Files,
     resources.Clips,
     resources.Targets,
+    shapes.Shapes,
+    shapes.Cells,
 )
 TITLES = {name: title for fixture in FIXTURES for name, title in fixture.operations().items()}
 

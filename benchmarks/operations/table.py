@@ -26,7 +26,7 @@ def describe(name: str, title: str, costs: list[Cost]) -> dict[str, Any]:
 def as_markdown(rows: list[dict[str, Any]]) -> str:
     lines = [LEGEND]
     for sizes, alike in itertools.groupby(rows, lambda row: [cost["items"] for cost in row["costs"]]):
-        lines += ["", _line("Name", "Each frame", *(f"{size:,} items" for size in sizes), "Steep")]
+        lines += ["", _line("Name", "Each frame", *(f"{size:,} item{'s' * (size > 1)}" for size in sizes), "Steep")]
         lines.append(_line("---", "---", *["---:"] * len(sizes), "---"))
         for row in alike:
             cells = (" / ".join(_per_item(cost, side) for side in SIDES) for cost in row["costs"])

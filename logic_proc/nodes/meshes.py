@@ -12,6 +12,7 @@ from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import BuiltBatch
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, DrawableKeywords
 from logic_proc.nodes.fields import Field, raise_flag, setting, store
+from logic_proc.nodes.mesh_builder import mesh_builder
 from logic_proc.nodes.outline_elements import FLOAT32_RANGE
 from logic_proc.nodes.shapes import checked_size
 from logic_proc.resources.texture import Texture, TextureSource, as_texture
@@ -49,6 +50,9 @@ class _Textured(BuiltBatch):
     _t2d_form = rows.MESH
 
     texture = setting("texture", _checked_texture, "A Texture; takes a path too.")
+
+    def _t2d_build_later(self) -> None:
+        mesh_builder.add(self, self._t2d_build)
 
 
 class Mesh(_Textured):

@@ -100,6 +100,10 @@ def _sides_keep_apart(corners: NDArray[np.complex128]) -> NDArray[np.bool_]:
     spare = 1e-9 * abs(leftward).max(axis=(1, 2), keepdims=True)
     hands = (leftward > spare).astype(np.int8) - (leftward < -spare)
     is_clear = hands * np.roll(hands, -1, axis=2) > 0
+    for axis in corners.real, corners.imag:  # which parts sides that lie on one line
+        ends = np.roll(axis, -1, axis=1)
+        low, high = np.minimum(axis, ends), np.maximum(axis, ends)
+        is_clear |= high[:, :, None] < low[:, None, :]
     places = np.arange(corners.shape[1])
     are_neighbours = (places[:, None] - places + 1) % len(places) <= 2
     return np.asarray((is_clear | is_clear.transpose(0, 2, 1) | are_neighbours).all(axis=(1, 2)))

@@ -4,6 +4,7 @@ A member's tick only notes what is due, and the swarm carries out all those note
 something else needs an emitter's particles, or it misses a step, it leaves and takes them along.
 """
 
+import itertools
 import weakref
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol
@@ -96,9 +97,9 @@ class Swarm:
             self._seats, self.dt, self._drawn_at = seats, None, None
 
     def _advanced(self, seats: list[Seat], dt: float) -> Columns:
-        steps = np.array([seat.step for seat in seats], complex)
-        _, turns, shifts, travels, births, newest, periods = steps.T
-        kept = np.array([(seat.first, 0 if seat.brought else seat.count) for seat in seats]).T
+        steps = _matrix([seat.step for seat in seats], complex)
+        _, turns, shifts, travels, births, newest, periods = steps
+        kept = _matrix([(seat.first, 0 if seat.brought else seat.count) for seat in seats], np.intp)
         owners, within = spread(kept[1])
         rows = kept[0][owners] + within
         parts = [{name: column.take(rows) for name, column in self._columns.items()} | {"owner": owners}]
@@ -138,7 +139,7 @@ class Swarm:
                 else:
                     found.append((member.t2d_slot, seat.first, seat.count, *place))
         if found and found != self._drawn_at:
-            self._draw(np.array(found, complex).T)
+            self._draw(_matrix(found, complex))
         self._drawn_at = found
         if not found:
             self._seats, self._columns = [], {}
@@ -155,6 +156,11 @@ class Swarm:
             origins = (columns["origin"] - found[4][owners]).astype(np.complex64)
             particles, place = ParticleTable(columns | {"origin": origins}), Placings.of(found[3]).picked(owners)
             pool.scatter(elements, motion.elements(particles, 0j, place, self._texture, self.settings.aspect))
+
+
+def _matrix(tuples: list[Any], kind: type) -> Any:
+    """With a column for each tuple. Several times as fast as `np.array`."""
+    return np.fromiter(itertools.chain.from_iterable(tuples), kind).reshape(len(tuples), -1).T
 
 
 def _joined(parts: list[Columns]) -> Columns:

@@ -40,7 +40,11 @@ class Bodies(NamedTuple):
 
 
 def bodies(frames: Affine, is_round: Any, owners: Indices, source: list[Node] | ColumnBatch | None = None) -> Bodies:
-    *columns, is_round, _ = np.broadcast_arrays(*frames, is_round, owners)
+    # Quicker than np.broadcast_arrays, which would be much of a small query's time.
+    *columns, is_round = (
+        each if getattr(each, "shape", ()) == owners.shape else np.full(owners.shape, each)
+        for each in (*frames, is_round)
+    )
     a, b, c, d, x, y = frames = Affine(*columns)
     wide, high = abs(a) + abs(c), abs(b) + abs(d)
     boxes = np.array([x - wide, y - high, x + wide, y + high])

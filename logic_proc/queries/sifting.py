@@ -58,5 +58,7 @@ def sift(batch: ColumnBatch, region: Area) -> tuple[Indices | None, NDArray[np.b
     near = within(reach + error)
     if np.count_nonzero(near) < _WORTH_SIFTING:
         return np.flatnonzero(near), None
-    inside = within(-error) & batch.t2d_touch_their_places()
-    return np.flatnonzero(near ^ inside), inside
+    inside = within(-error)
+    inside &= batch.t2d_touch_their_places()
+    near ^= inside
+    return np.flatnonzero(near), inside
