@@ -15,6 +15,7 @@ from render_proc.kernels.simd import (
     Value,
     ceil,
     clamp,
+    each_lane,
     floor,
     formula,
     maximum,
@@ -48,16 +49,17 @@ def first_pixel(edge: Value, low: Any, high: Any) -> Value:
     return clamp(ceil(edge - 0.5), low, high).to(I64)
 
 
+def pixels_within(sides: Value, clip: Box) -> Box:
+    """Of a rectangle's left, bottom, right and top, which are on the subpixel grid."""
+    low, high = (pack([*pair] * 2, F64) for pair in (clip[:2], clip[2:]))
+    return Box(*each_lane(first_pixel(sides, low, high)))
+
+
 @formula
 def pixels_between(x0: Any, y0: Any, x1: Any, y1: Any, clip: Box) -> Any:
     """Of an upright rectangle with these opposite corners."""
-    x0, y0, x1, y1 = map(on_subpixels, (x0, y0, x1, y1))
-    return Box(
-        first_pixel(minimum(x0, x1), clip.left, clip.right),
-        first_pixel(minimum(y0, y1), clip.bottom, clip.top),
-        first_pixel(maximum(x0, x1), clip.left, clip.right),
-        first_pixel(maximum(y0, y1), clip.bottom, clip.top),
-    )
+    sides = minimum(x0, x1), minimum(y0, y1), maximum(x0, x1), maximum(y0, y1)
+    return pixels_within(on_subpixels(pack(sides, F64)), clip)
 
 
 @formula

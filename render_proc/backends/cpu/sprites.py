@@ -6,28 +6,29 @@ from render_proc.backends.cpu.blending import Brush
 from render_proc.backends.cpu.layout import SPRITES, Box, Raster, Scratch, parts_of, target_and_clip
 from render_proc.backends.cpu.pictures import paint_picture
 from render_proc.backends.cpu.placing import (
+    NUDGE,
     blend_and_material,
     color_of,
     pair_at,
     settled,
     stored_corners,
+    through,
     to_pixels,
     turned_by,
 )
 from render_proc.backends.cpu.sampling import Region, is_drawable, region_at, region_column
 from render_proc.backends.cpu.slanted import Gradient
-from render_proc.backends.cpu.spans import first_pixel, on_subpixels
+from render_proc.backends.cpu.spans import on_subpixels, pixels_within
 from render_proc.backends.cpu.upright import paint_unscaled
 from render_proc.kernels.declare import kernel
-from render_proc.kernels.simd import F32, F64, I32, branch, formula, maximum, minimum, pack, reduce, splat, where
+from render_proc.kernels.simd import F32, F64, I32, branch, formula, pack, reduce, splat, where
 from render_proc.pipeline.catalog import OFFSET_X, SIZE_X, Catalog
 from render_proc.pipeline.mirror import Mirror
-from render_proc.pipeline.transform import STYLE_KEY_MASK, cos_sin
+from render_proc.pipeline.transform import RECORD_ON_GRID, STYLE_KEY_MASK, cos_sin
 from shm.protocol.rows import INDEX_MASK
 
 # Wider ones are drawn row by row, which suits the cache and can skip what is clear.
 _WIDEST_BY_COLUMNS = 96
-_FAR_OUTSIDE = 1e6
 _WHOLE_PICTURE = (0.0, 0.0), (1.0, 0.0), (0.0, 1.0)
 
 
@@ -54,17 +55,46 @@ def _region_index(record: Any, frames: Any, element: Any) -> Any:
 
 
 @formula
-def _unscaled_box(corners: Any, region: Region, clip: Box) -> Any:
-    """Whether it is small, upright and at its own size; and if so its pixels, and where it starts."""
-    (x0, y0), (x1, y1), (x2, y2), _ = corners
-    wide, high = region.across.count, region.up.count
-    error = abs(x1 - x0 - wide) + abs(y2 - y0 - high) + abs(y1 - y0) + abs(x2 - x0)
-    left, bottom = on_subpixels(x0), on_subpixels(y0)
-    x, y = (first_pixel(edge, -_FAR_OUTSIDE, _FAR_OUTSIDE) for edge in (left, bottom))
-    box = Box(
-        maximum(x, clip.left), maximum(y, clip.bottom), minimum(x + wide, clip.right), minimum(y + high, clip.top)
+def _batch_offset(job: Any, record: Any, tables: Any, picture: Any) -> Any:
+    """Whether a batch's units are pixels, with nothing to snap; and if so where a plain sprite at its origin starts."""
+    (index, region), regions = picture, tables[2]
+    (a, b), (c, d) = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
+    is_plain = (abs(a - 1.0) + abs(b) + abs(c) + abs(d - 1.0) + job.snap == 0.0) & (record.flags & RECORD_ON_GRID == 0)
+    starts = (
+        origin + region_column(regions, index, OFFSET_X + axis) - anchor * region_column(regions, index, SIZE_X + axis)
+        for axis, (origin, anchor) in enumerate(
+            zip(through(job, record.x, record.y), (record.u, record.v), strict=True)
+        )
     )
-    return (error < 1 / 4096) & ~region.is_turned & (wide <= _WIDEST_BY_COLUMNS), box, left, bottom
+    return is_plain, *(start - where(region.is_nearest, NUDGE, 0.0) for start in starts)
+
+
+@formula
+def _is_plain_element(rotations: Any, tables: Any, element: Any) -> Any:
+    wide, high = tables[1].item(2 * element), tables[1].item(2 * element + 1)
+    return (rotations.item(element) == 0.0) & (wide == 1.0) & (high == 1.0)
+
+
+@formula
+def _plain_corners(offset: Any, tables: Any, element: Any, region: Region) -> Any:
+    left, bottom = (start + each for start, each in zip(offset[1:], pair_at(tables[0], element), strict=True))
+    right, top = left + region.across.count, bottom + region.up.count
+    return (left, bottom), (right, bottom), (left, top), (right, top)
+
+
+@formula
+def _is_unscaled(corners: Any, region: Region) -> Any:
+    (x0, y0), (x1, y1), (x2, y2), _ = corners
+    return abs(x1 - x0 - region.across.count) + abs(y2 - y0 - region.up.count) + abs(y1 - y0) + abs(x2 - x0) < 1 / 512
+
+
+@formula
+def _unscaled_box(corners: Any, region: Region, clip: Box) -> Any:
+    """Whether rounding has left it no larger than its picture; its pixels; and where it starts."""
+    sides = on_subpixels(pack([*corners[0], *corners[3]], F64))
+    box, left, bottom = pixels_within(sides, clip), sides[0], sides[1]
+    fits = (box.right - 0.5 < left + region.across.count) & (box.top - 0.5 < bottom + region.up.count)
+    return fits, box, left, bottom
 
 
 @formula
@@ -98,22 +128,29 @@ def paint_sprites(
             continue
         region = region_at(regions, raster.images, index, material != 0, False)
         shading = raster.materials, material, False, _unshaded()
+        is_small = region.across.count <= _WIDEST_BY_COLUMNS and not (region.is_turned or material or only_asks)
+        offset_slot, offset = 0, (False, 0.0, 0.0)
         while True:  # for as long as that region and style go on
             record = mirror.records[slot]
-            if element < 0:
-                corners = stored_corners(job, record)
+            if element >= 0 and slot != offset_slot and is_small:
+                offset_slot, offset = slot, _batch_offset(job, record, tables, (index, region))
+            if element >= 0 and offset[0] and _is_plain_element(mirror.rotations, tables, element):
+                is_unscaled, corners = True, _plain_corners(offset, tables, element, region)
             else:
-                turn = cos_sin(mirror.rotations[element] + 0.0)
-                corners = _element_corners(job, record, tables, element, turn, (index, region, material != 0))
-            corners = settled(job, record, corners, region.is_nearest)
+                if element < 0:
+                    corners = stored_corners(job, record)
+                else:
+                    turn = cos_sin(mirror.rotations[element] + 0.0)
+                    corners = _element_corners(job, record, tables, element, turn, (index, region, material != 0))
+                corners = settled(job, record, corners, region.is_nearest)
+                is_unscaled = is_small and _is_unscaled(corners, region)
             brush = Brush(target, blend, color_of(job, record, mirror.colors, element))
-            is_unscaled, box, left, bottom = _unscaled_box(corners, region, clip)
-            if is_unscaled and material == 0 and not only_asks:
-                if (box.left < box.right) & (box.bottom < box.top):
+            if is_unscaled:
+                is_unscaled, box, left, bottom = _unscaled_box(corners, region, clip)
+                if is_unscaled & (box.left < box.right) & (box.bottom < box.top):
                     paint_unscaled(brush, box, region, left, bottom)
-            elif _reaches(corners, clip) and paint_picture(
-                brush, clip, corners, region, _WHOLE_PICTURE, shading, scratch, only_asks
-            ):
+            is_owed = not is_unscaled and _reaches(corners, clip)
+            if is_owed and paint_picture(brush, clip, corners, region, _WHOLE_PICTURE, shading, scratch, only_asks):
                 return 1
             at += 1
             if at == end:
