@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from render_proc.backends.cpu.blending import (
     WHITE_WORD,
     Brush,
@@ -337,6 +339,7 @@ def paint_shapes(
     job, tables = raster.jobs[job_index], (mirror.positions, mirror.rotations, mirror.scales)
     target, clip = target_and_clip(job, band)
     framed_slot, frame = 0, _dot_frame(job, mirror.records[0])
+    mixed_for, color = (0, 0), 0
     for place in range(at, end):
         painter, slot, element = parts_of(raster.entries[place])
         if painter != SHAPES:
@@ -344,7 +347,11 @@ def paint_shapes(
         record, (blend, material) = mirror.records[slot], blend_and_material(mirror.styles[slot, 1])
         if not raster.materials[material, 0]:
             continue
-        color = shaded_color(color_of(job, record, mirror.colors, element), raster.materials, material)
+        # A batch's elements are often of one colour, which is then mixed once.
+        own = slot, np.int64(mirror.colors[element]) if element >= 0 else -1
+        if own[0] != mixed_for[0] or own[1] != mixed_for[1]:
+            mixed_for = own
+            color = shaded_color(color_of(job, record, mirror.colors, element), raster.materials, material)
         brush = Brush(target, blend, color)
         if record.flags & RECORD_CORNERS:
             corners = stored_corners(job, record)
