@@ -11,7 +11,6 @@ INHERITED = {
     "animation/running_action.py": set(),
     "animation/actions/action.py": set(),
     "nodes/node.py": {"_t2d_is_users", "_t2d_defaults", "_t2d_keywords"},
-    "nodes/copying.py": {"_slotnames"},
     "nodes/column_batch.py": {"_replace"},
     "nodes/groups.py": set(),
     "text/label.py": {"_replace"},
