@@ -6,21 +6,17 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from logic_proc.animation import actions
-from logic_proc.atlases import cocos_plist, packer_json
-from logic_proc.atlases.sheet import Frame, Sheet, counting_order, within
+from logic_proc.atlases import animated_files, formats
+from logic_proc.atlases.animated_images import Filmstrip
+from logic_proc.atlases.sheet import MAX_FRAMES, Frame, Sheet, Sides, counting_order, within
+from logic_proc.atlases.sheet_images import load_image
 from logic_proc.base import arguments, files
 from logic_proc.base.geometry import Vec2
-from logic_proc.resources.texture import Filter, Texture, resolved_filter
-from shm.assets import image_files
+from logic_proc.resources.texture import Filter, Texture, read_image_file, resolved_filter, texture_of
 from shm.protocol.errors import AssetError
 
 Value = TypeVar("Value")
-
-MAX_FRAMES = 200_000
-_GPU_FORMATS = {".pvr", ".ccz", ".pkm", ".ktx", ".ktx2", ".astc", ".basis"}
 
 
 class _Named(Mapping[str, Value]):
@@ -56,9 +52,13 @@ class Atlas(_Named[Texture]):
     """Maps the names of frames to textures. Make one with `load`."""
 
     animations: Mapping[str, actions.Animate]
-    """An action for each Aseprite tag or TexturePacker animation. It ends; `.forever()` loops it."""
+    """An action for each animation that the file has. It ends; `.forever()` loops it."""
     anchors: Mapping[str, Vec2]
     """Each frame's pivot in the tool, as a sprite's `anchor` takes it."""
+    borders: Mapping[str, Sides]
+    """Each nine-patch's (left, top, right, bottom), as a `NineSlice` takes its `border`."""
+    paddings: Mapping[str, Sides]
+    """The room that each nine-patch leaves around its content, in the same order."""
     scale: float
     """How much the tool scaled the pictures. A sprite at `1 / scale` has the size of the original."""
 
@@ -66,20 +66,27 @@ class Atlas(_Named[Texture]):
     def load(
         path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False, fps: float = 12
     ) -> "Atlas":
-        """A Cocos plist, or JSON from TexturePacker or Aseprite. `fps` times the animations that the file does not."""
+        """A Cocos plist, JSON, Starling XML, a libGDX atlas, or an animated GIF, PNG or WebP.
+
+        `fps` times the animations that the file does not.
+        """
         arguments.positive(fps, "fps")
         path, filter = Path(os.path.abspath(path)), resolved_filter(filter)
         with files.loading(path):
-            sheets = _read_pack(path)
+            sheets = _load_pack(path, filter, mipmaps)
             textures: dict[str, Texture] = {}
             anchors: dict[str, Vec2] = {}
-            for file, sheet in sheets:
+            for file, sheet, image in sheets:
                 with files.loading(file):
-                    _add_frames(sheet, _load_image(file, sheet, filter, mipmaps), textures, anchors)
+                    _add_frames(sheet, image, textures, anchors)
             atlas = Atlas(textures, "frame", path)
             atlas.anchors, atlas.scale = _Named(anchors, "frame", path), sheets[0][1].scale
+            listed = [frame for _, sheet, _ in sheets for frame in sheet.frames if frame.border]
+            atlas.borders = _Named({each.names[0]: each.border for each in listed if each.border}, "nine-patch", path)
+            paddings = {each.names[0]: sides for each in listed if (sides := each.padding or each.border)}
+            atlas.paddings = _Named(paddings, "nine-patch", path)
             animations = {}
-            for name, (names, seconds) in (item for _, sheet in sheets for item in sheet.animations.items()):
+            for name, (names, seconds) in (item for _, sheet, _ in sheets for item in sheet.animations.items()):
                 with within("animation", name):
                     frames = [textures[each] for each in names]
                     animations[name] = actions.Animate(frames, durations=seconds or [1 / fps] * len(frames))
@@ -92,7 +99,19 @@ class Atlas(_Named[Texture]):
         return [self[name] for name in sorted(names, key=counting_order) or [prefix]]
 
 
-def _read_pack(path: Path) -> list[tuple[Path, Sheet]]:
+def _load_pack(path: Path, filter: Filter, mipmaps: bool) -> list[tuple[Path, Sheet, Texture]]:
+    content = files.read(path)
+    if animated_files.is_one(content):
+        strip = Filmstrip.of(version := read_image_file(str(path)))
+        return [(path, strip.sheet(), texture_of(version, filter, mipmaps, strip))]
+    pages = []
+    for file, sheet in _read_pack(path, content):
+        with files.loading(file):
+            pages.append((file, sheet, load_image(file, sheet, filter, mipmaps)))
+    return pages
+
+
+def _read_pack(path: Path, content: bytes) -> list[tuple[Path, Sheet]]:
     """The sheets of this file and of all that it leads to, each with its file."""
     sheets: list[tuple[Path, Sheet]] = []
     waiting, seen, frame_count = [path], set(), 0
@@ -101,27 +120,13 @@ def _read_pack(path: Path) -> list[tuple[Path, Sheet]]:
             if (identity := (file.stat().st_ino, str(file.resolve()).casefold())) in seen:
                 continue
             seen.add(identity)
-            reader = cocos_plist if file.suffix.lower() in (".plist", ".xml") else packer_json
-            for sheet in reader.read_sheets(files.read(file)):
+            for sheet in formats.read_sheets(content if file is path else files.read(file), str(file)):
                 sheets.append((file, sheet))
                 waiting += [files.beside(file, name) for name in sheet.related_files]
                 frame_count += len(sheet.frames)
     if not 0 < frame_count <= MAX_FRAMES:
         raise AssetError(f"{frame_count:,} frames; an atlas has from 1 to {MAX_FRAMES:,}")
     return sheets
-
-
-def _load_image(file: Path, sheet: Sheet, filter: Filter, mipmaps: bool) -> Texture:
-    path = files.image_beside(file, sheet.image or file.with_suffix(".png").name)
-    if unreadable := _GPU_FORMATS.intersection(suffix.lower() for suffix in path.suffixes):
-        raise AssetError(f"{path.name}: {max(unreadable)[1:].upper()} textures are not supported; export a PNG")
-    if not sheet.premultiplied:
-        return Texture.load(path, filter=filter, mipmaps=mipmaps)
-    from PIL import Image
-
-    pixels = image_files.decode(str(path))
-    straight = Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes()).convert("RGBA")
-    return Texture.from_array(np.asarray(straight), filter=filter, mipmaps=mipmaps)
 
 
 def _add_frames(sheet: Sheet, image: Texture, textures: dict[str, Texture], anchors: dict[str, Vec2]) -> None:

@@ -5,10 +5,21 @@ from collections import Counter
 from typing import Any
 
 from logic_proc.atlases.aseprite_tags import read_tags
-from logic_proc.atlases.sheet import POLYGONS, Animation, Frame, Sheet, counting_order, within
+from logic_proc.atlases.sheet import POLYGONS, SPINE, Animation, Frame, Sheet, counting_order, within
 from logic_proc.base import arguments, files
 from logic_proc.base.geometry import Vec2
 from shm.protocol.errors import AssetError
+
+_LDTK = "LDtk projects are not supported; turn on its export to Tiled, and read that with TileMap.load"
+_OTHER_FORMATS = {  # by a key that only they have
+    "skeleton": SPINE,
+    "bones": SPINE,
+    "jsonVersion": _LDTK,
+    "layerInstances": _LDTK,
+    "armature": "DragonBones skeletons are not supported; export the animations as PNG frames",
+    "SubTexture": "DragonBones atlases are not supported; export the atlas as XML",
+    "tilesets": "not a sprite atlas, but a Tiled map; TileMap.load reads it",
+}
 
 
 def read_sheets(content: bytes) -> list[Sheet]:
@@ -19,7 +30,9 @@ def read_sheets(content: bytes) -> list[Sheet]:
     if isinstance(document, dict) and isinstance(document.get("textures"), list):
         return [_sheet(page, page) for page in document["textures"]]  # Phaser's multi-pack, in one file
     if not (isinstance(document, dict) and isinstance(document.get("frames"), dict | list)):
-        raise AssetError("not a sprite atlas: it lists no frames")
+        keys = document if isinstance(document, dict) else ()
+        causes = (cause for key, cause in _OTHER_FORMATS.items() if key in keys)
+        raise AssetError(next(causes, "not a sprite atlas: it lists no frames"))
     return [_sheet(document, document.get("meta") or {})]
 
 

@@ -4,11 +4,15 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from logic_proc.base.geometry import Vec2
 from shm.protocol.errors import AssetError
 
+Sides: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom
+
+MAX_FRAMES = 200_000
+SPINE = "Spine skeletons are not supported; export the animations as PNG frames packed in an atlas, or as an APNG"
 POLYGONS = "polygon packing is not supported, as its rectangles overlap; export with rectangular trimming"
 
 
@@ -20,6 +24,8 @@ class Frame(NamedTuple):
     offset: Vec2  # of the trimmed picture, from the bottom left of the whole one
     size: Vec2
     anchor: Vec2 | None
+    border: Sides | None = None  # of a nine-patch
+    padding: Sides | None = None
 
 
 class Animation(NamedTuple):
@@ -34,6 +40,8 @@ class Sheet:
     image: str | None
     frames: list[Frame]
     premultiplied: bool = False
+    turns_anticlockwise: bool = False
+    image_may_be_renamed: bool = False  # Starling itself ignores the name, so published sheets have stale ones
     scale: float = 1.0
     animations: dict[str, Animation] = field(default_factory=dict)
     related_files: list[str] = field(default_factory=list)

@@ -5,9 +5,12 @@ import os
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shm.protocol.errors import AssetError, AssetNotFoundError
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 MAX_FILE_BYTES = 256 << 20
 
@@ -77,6 +80,16 @@ def property_list(content: bytes) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise AssetError("the property list holds no dictionary")
     return document
+
+
+def xml_root(content: bytes) -> "Element":
+    """Expat reads no external entity, and refuses internal ones that multiply."""
+    from xml.etree import ElementTree
+
+    try:
+        return ElementTree.fromstring(content.lstrip())
+    except ElementTree.ParseError as error:
+        raise AssetError(f"not valid XML: {error}") from error
 
 
 def truth(value: object) -> bool:

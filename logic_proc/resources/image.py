@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic_proc.base.file_versions import FileVersion
+from logic_proc.resources.recipes import Recipe
 from logic_proc.store.resource import Resource
 from shm.assets import image_files
 from shm.protocol.wire import Command
@@ -32,9 +33,11 @@ class Image(Resource):
         file: FileVersion | None = None,
         pixels: NDArray[np.uint8] | None = None,
         target: Any = None,
+        recipe: Recipe | None = None,
     ) -> None:
         self.size, self.mipmaps = size, bool(mipmaps)
         self.file, self.pixels, self.target = file, pixels, target
+        self.recipe = recipe or Recipe()
         self._edits = self._edits_collected = self._patch_cost = 0
         self._unsent: dict[Box, int] = {}  # with the number of the last edit to each
         self._is_in_frame = self._is_shared = False  # either way, someone else may still read `pixels`

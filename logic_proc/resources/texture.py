@@ -4,16 +4,20 @@ import operator
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.base import arguments, file_versions
+from logic_proc.base import arguments, file_versions, files
 from logic_proc.base.file_versions import FileVersion
 from logic_proc.base.geometry import Point, Vec2
 from logic_proc.base.interrupts import uninterrupted
+from logic_proc.resources import svg_files
 from logic_proc.resources.image import Image
+from logic_proc.resources.recipes import Recipe, Unconverted
+from logic_proc.resources.svg import Drawing
 from logic_proc.store.interfaces import ResourceInterface
 from logic_proc.store.process import process
 from logic_proc.store.resource import Resource
@@ -23,6 +27,8 @@ from shm.protocol.errors import AssetError
 
 Filter: TypeAlias = Literal["linear", "nearest"]
 TextureSource: TypeAlias = "Texture | str | os.PathLike[str]"
+
+MAX_CELLS = 200_000
 
 
 class Texture(Resource):
@@ -70,9 +76,28 @@ class Texture(Resource):
         }
 
     @staticmethod
-    def load(path: str | os.PathLike[str], *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
-        """The image file at `path`, decoded in the background. Until it is saved again, it gives the same texture."""
-        return texture_of(read_image_file(os.path.abspath(path)), resolved_filter(filter), bool(mipmaps))
+    def load(
+        path: str | os.PathLike[str],
+        *,
+        size: Point | None = None,
+        filter: Filter | None = None,
+        mipmaps: bool = False,
+        convert_colors: bool = True,
+    ) -> "Texture":
+        """The image file at `path`, decoded in the background. Until it is saved again, it gives the same texture.
+
+        An SVG is drawn to fit `size`. `convert_colors=False` ignores the colour profile of an image that holds data.
+        """
+        file = read_image_file(os.path.abspath(path))
+        recipe: Recipe | None = None if convert_colors else Unconverted()
+        if size is not None:
+            if not svg_files.is_one(file.content):
+                raise ValueError(f"only an SVG takes a size, and {file.path} is none; scale the sprite instead")
+            width, height = _pixel_pair(size, "size")
+            recipe = Drawing((width, height))
+        elif recipe is not None and svg_files.is_one(file.content):
+            recipe = None
+        return texture_of(file, resolved_filter(filter), bool(mipmaps), recipe)
 
     @staticmethod
     def from_array(array: ArrayLike, *, filter: Filter | None = None, mipmaps: bool = False) -> "Texture":
@@ -100,6 +125,23 @@ class Texture(Resource):
         if not (0 <= x < x + width <= self._t2d_size.x and 0 <= y < y + height <= self._t2d_size.y):
             raise ValueError(f"the region {(x, y, width, height)} is empty or reaches outside {self!r}")
         return self._t2d_part(x, y, width, height)
+
+    def grid(self, w: int, h: int, *, margin: int | Point = 0, spacing: int | Point = 0) -> list["Texture"]:
+        """Its whole cells of `w` by `h`, row by row from the top left.
+
+        `margin` lies before the first cell and `spacing` between cells. Each is one number, or (across, down).
+        """
+        starts = []
+        cell = _whole(w), _whole(h)
+        for side, step, first, gap in zip(
+            self.size, cell, _pixel_pair(margin, "margin"), _pixel_pair(spacing, "spacing"), strict=True
+        ):
+            if not 0 < step <= side - first:
+                raise ValueError(f"{self!r} holds no cell of {w}x{h} after a margin of {margin}")
+            starts.append(range(first, int(side) - step + 1, step + gap))
+        if (count := len(starts[0]) * len(starts[1])) > MAX_CELLS:
+            raise ValueError(f"{self!r} has {count:,} cells of {w}x{h}; the limit is {MAX_CELLS:,}")
+        return [self._t2d_part(x, y, *cell) for y in starts[1] for x in starts[0]]
 
     def _t2d_part(self, x: int, y: int, width: int, height: int) -> "Texture":
         # Trimming may have cut some of the wanted rectangle away.
@@ -173,6 +215,13 @@ def _whole(value: Any) -> int:
     return int(value) if isinstance(value, float) and value.is_integer() else operator.index(value)
 
 
+def _pixel_pair(value: int | Point, name: str) -> list[int]:
+    sides = np.ravel(value)
+    if sides.dtype.kind not in "iuf" or len(sides) not in (1, 2) or not all(0 <= side == side // 1 for side in sides):
+        raise ValueError(f"{name} takes whole pixels: one number, or (across, down); not {value!r}")
+    return [int(sides[0]), int(sides[-1])]
+
+
 def rgba_pixels(array: ArrayLike) -> NDArray[np.uint8]:
     # As an array, a Pillow image would be its palette's indices, or its CMYK inks.
     if (pillow := sys.modules.get("PIL.Image")) and isinstance(array, pillow.Image):
@@ -215,25 +264,37 @@ def read_image_file(path: str) -> FileVersion:
     file = file_versions.current(path, image_files.MAX_FILE_BYTES)
     if on_file_read and before is not None and file is not before:
         try:  # a watched file is saved while the game runs, and so may be half written
-            image_files.decode(file.content, path)
+            if svg_files.is_one(file.content):
+                svg_files.root_of(file.content)
+            else:
+                image_files.decode(file.content, path)
         except AssetError:
             file_versions.revert_to(before)
             return before
     return file
 
 
-def texture_of(file: FileVersion, filter: Filter, mipmaps: bool = False) -> Texture:
-    key = file, filter, mipmaps
+def texture_of(file: FileVersion, filter: Filter, mipmaps: bool = False, recipe: Recipe | None = None) -> Texture:
+    key = file, filter, mipmaps, recipe
     texture = _cache.textures.get(key)
     if texture is None:
-        image = _cache.images.get((file, mipmaps))
+        image = _cache.images.get((file, mipmaps, recipe))
         if image is None:
-            size = image_files.read_size(file.content, file.path)
-            arguments.warn_if_unit_range(image_files.brightest_float(file.content, file.path))
-            image = _cache.images[file, mipmaps] = Image(size, mipmaps, file=file)
+            image = _cache.images[file, mipmaps, recipe] = _image_of(file, mipmaps, recipe)
         texture = _cache.textures[key] = Texture(image, filter)
     _cache.keep(key, texture, 4 * texture.size[0] * texture.size[1], Texture.memory_budget)
     return texture
+
+
+def _image_of(file: FileVersion, mipmaps: bool, recipe: Recipe | None) -> Image:
+    arguments.warn_if_unit_range(image_files.brightest_float(file.content, file.path))
+    if recipe is None and svg_files.is_one(file.content):
+        recipe = Drawing(None)
+    if recipe is None:
+        return Image(image_files.read_size(file.content, file.path), mipmaps, file=file)
+    with files.loading(Path(file.path)):
+        pixels = recipe.pixels(file)
+    return Image((pixels.shape[1], pixels.shape[0]), mipmaps, file=file, pixels=pixels, recipe=recipe)
 
 
 def images_of(path: str) -> list[Image]:

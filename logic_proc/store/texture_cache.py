@@ -3,12 +3,13 @@
 import gc
 import weakref
 from collections import OrderedDict
+from collections.abc import Hashable
 from typing import Generic, TypeAlias, TypeVar
 
 from logic_proc.base.file_versions import FileVersion
 
-Key: TypeAlias = tuple[FileVersion, str, bool]  # with the filter, and mipmaps
-PathKey: TypeAlias = tuple[str, str, bool]
+Key: TypeAlias = tuple[FileVersion, str, bool, Hashable]  # with the filter, mipmaps, and the recipe
+PathKey: TypeAlias = tuple[str, str, bool, Hashable]
 TextureT = TypeVar("TextureT")
 ImageT = TypeVar("ImageT")
 
@@ -16,13 +17,15 @@ ImageT = TypeVar("ImageT")
 class FileCache(Generic[TextureT, ImageT]):
     def __init__(self) -> None:
         self.textures: weakref.WeakValueDictionary[Key, TextureT] = weakref.WeakValueDictionary()
-        self.images: weakref.WeakValueDictionary[tuple[FileVersion, bool], ImageT] = weakref.WeakValueDictionary()
+        self.images: weakref.WeakValueDictionary[tuple[FileVersion, bool, Hashable], ImageT] = (
+            weakref.WeakValueDictionary()
+        )
         self._kept: OrderedDict[PathKey, tuple[TextureT, int]] = OrderedDict()  # oldest first, with their bytes
         self._kept_bytes = 0
 
     def keep(self, key: Key, texture: TextureT, size: int, budget: int) -> None:
         """Mark one of `textures` as just used. It takes the place of its file's earlier versions."""
-        place = key[0].path, key[1], key[2]
+        place = key[0].path, *key[1:]
         self._drop(place)
         self._kept[place] = texture, size
         self._kept_bytes += size
@@ -36,10 +39,10 @@ class FileCache(Generic[TextureT, ImageT]):
     def forget(self, file: FileVersion) -> None:
         """Make the next load of this file give a new image."""
         for key in [key for key in self.textures if key[0] is file]:
-            self._drop((file.path, key[1], key[2]))
+            self._drop((file.path, *key[1:]))
             self.textures.pop(key, None)
-        for mipmaps in (False, True):
-            self.images.pop((file, mipmaps), None)
+        for image_key in [key for key in self.images if key[0] is file]:
+            self.images.pop(image_key, None)
 
     def purge(self) -> None:
         self._kept.clear()

@@ -71,7 +71,7 @@ def _page(path: Path, channel: int | None, common: Record, filter: Filter | None
     image_files.read_size(str(path))  # it names the fault, if there is one
     if channel is not None:
         holds_outline = _number(common, _CHANNEL_KEYS[channel], 0) == _GLYPH_AND_OUTLINE
-        return _masked(image_files.decode(str(path))[..., channel], holds_outline, filter)
+        return _masked(image_files.decode(str(path), convert_colors=False)[..., channel], holds_outline, filter)
     with Image.open(path) as image:
         has_alpha = image.has_transparency_data
     if not has_alpha and ((pixels := image_files.decode(str(path)))[..., :3] == pixels[..., :1]).all():

@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from shm.assets import color_profiles, unsupported
 from shm.protocol.errors import AssetError, AssetNotFoundError
 
 if TYPE_CHECKING:
@@ -32,6 +33,13 @@ def check_size(width: int, height: int, name: str) -> None:
         )
 
 
+def _head(source: str | bytes | IO[bytes]) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    with open(source, "rb") if isinstance(source, str) else contextlib.nullcontext(source) as file:
+        return file.read(unsupported.HEAD_BYTES)  # Pillow rewinds a stream
+
+
 @contextlib.contextmanager
 def _opened(source: str | bytes | IO[bytes], name: str) -> Iterator["ImageFile"]:
     from PIL import UnidentifiedImageError
@@ -41,6 +49,7 @@ def _opened(source: str | bytes | IO[bytes], name: str) -> Iterator["ImageFile"]
     try:
         if isinstance(source, str) and not stat.S_ISREG(os.stat(source).st_mode):
             raise AssetError(f"{name}: not a file")  # opening a pipe would block
+        unsupported.refuse_known(_head(source), name)
         with warnings.catch_warnings():
             # Pillow warns of sizes above our own limit, and of damaged metadata that it then skips.
             warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -54,6 +63,8 @@ def _opened(source: str | bytes | IO[bytes], name: str) -> Iterator["ImageFile"]
     except DecompressionBombError:
         raise AssetError(f"{name}: too large; the limit is {MAX_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
+        if b"<svg" in _head(source)[: unsupported.HEAD_BYTES]:
+            raise AssetError(f"{name}: only Texture.load reads an SVG; export a PNG for this use") from None
         raise AssetError(f"{name}: not an image, or truncated, or of an unsupported format") from None
     except Exception as error:  # Pillow's decoders raise many types on damaged data
         raise AssetError(f"{name}: cannot read the image: {error}") from error
@@ -78,8 +89,10 @@ def brightest_float(content: bytes, name: str) -> float:
         return float(np.fmax.reduce(np.asarray(image), axis=None)) if image.mode == "F" else 0.0
 
 
-def decode(source: str | bytes | IO[bytes], name: str | None = None) -> NDArray[np.uint8]:
-    """Straight RGBA, top row first, turned as a camera's EXIF tag asks. Errors call it `name`."""
+def decode(
+    source: str | bytes | IO[bytes], name: str | None = None, *, convert_colors: bool = True
+) -> NDArray[np.uint8]:
+    """Straight RGBA in sRGB, top row first, turned as a camera's EXIF tag asks. Errors call it `name`."""
     from PIL import ImageOps
 
     with _opened(source, name or str(source)) as image:
@@ -89,14 +102,34 @@ def decode(source: str | bytes | IO[bytes], name: str | None = None) -> NDArray[
             image.info["transparency"] *= step if image.info["transparency"] < step else 1
         if _is_oriented(image):
             ImageOps.exif_transpose(image, in_place=True)
-        return pixels_of(image)
+        return pixels_of(image, color_profiles.conversion_of(image) if convert_colors else None)
 
 
-def pixels_of(image: "Image") -> NDArray[np.uint8]:
+def color_conversion(content: bytes, name: str) -> color_profiles.Conversion | None:
+    with _opened(content, name) as image:
+        return color_profiles.conversion_of(image)
+
+
+def decode_frames(content: bytes, name: str) -> Iterator[NDArray[np.uint8]]:
+    """As `decode`, for each frame that Pillow composes."""
+    with _opened(content, name) as image:
+        if getattr(image, "n_frames", 1) == 1:
+            yield decode(content, name)
+            return
+        conversion = color_profiles.conversion_of(image)
+        for index in range(image.n_frames):  # type: ignore[attr-defined]
+            image.seek(index)
+            yield pixels_of(image, conversion)
+
+
+def pixels_of(image: "Image", conversion: color_profiles.Conversion | None = None) -> NDArray[np.uint8]:
     """In strips, because Pillow holds the GIL while it hands pixels over, and would stall the drawing thread."""
     pixels, lines = np.empty((image.height, image.width, 4), np.uint8), max(1, _STRIP_PIXELS // image.width)
     for top in range(0, image.height, lines):
-        _as_rgba(image.crop((0, top, image.width, min(top + lines, image.height))), pixels[top : top + lines])
+        strip = image.crop((0, top, image.width, min(top + lines, image.height)))
+        _as_rgba(strip, pixels[top : top + lines])
+        if conversion is not None:
+            conversion(strip, pixels[top : top + lines])
     return pixels
 
 

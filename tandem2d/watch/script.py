@@ -7,8 +7,11 @@ import os
 import signal
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
+from logic_proc.base import files
+from logic_proc.base.file_versions import FileVersion
 from logic_proc.resources import texture
 from logic_proc.store.process import process
 from shm.assets import image_files
@@ -24,17 +27,21 @@ from tandem2d.watch.sources import SourceReporter
 def _reload(lifeline: Lifeline, messages: list[list[Any]]) -> None:
     for path in (path for _, *paths in messages for path in paths):
         # The renderer gets these very pixels: by the time that it read the file, another save could be under way.
+        images, director = texture.images_of(path), process.director
+        recipes = {image.recipe for image in images}
         try:
-            pixels = image_files.decode(path)
+            with files.loading(Path(path)):
+                file = FileVersion(path, files.read(Path(path), image_files.MAX_FILE_BYTES))
+                pixels = {recipe: recipe.pixels(file) for recipe in recipes if recipe.suits(file)}
         except AssetError as error:
             say(f"{error}; keeping the old picture")
             continue
-        images, director = texture.images_of(path), process.director
-        if director is None or any(image.size != pixels.shape[1::-1] for image in images):
+        fits = len(pixels) == len(recipes) and all(each.size == pixels[each.recipe].shape[1::-1] for each in images)
+        if director is None or not fits:
             lifeline.send("restart")
         else:
             for image in images:
-                director.call_soon(functools.partial(image.reload, pixels))
+                director.call_soon(functools.partial(image.reload, pixels[image.recipe]))
 
 
 def _ask_for_time(lifeline: Lifeline) -> None:

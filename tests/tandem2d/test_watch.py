@@ -20,6 +20,7 @@ from render_proc.compose.decoded_files import DecodedFiles
 from shm.assets import image_files
 from tests.render_proc.display.test_window_input import xdotool
 from tests.support import processes
+from tests.support.picture_files import animation
 from tests.support.processes import eventually
 from tests.support.programs import CLI, finish, run, start
 
@@ -255,3 +256,23 @@ def test_decoded_files_are_kept_until_they_change_or_the_room_is_needed(tmp_path
     assert get(first) is kept and get(second) is not dropped
     assert get(save("a", 2))[0, 0, 0] == 2
     assert get(save("a", 3))[0, 0, 0] == 3
+
+
+def test_an_svg_and_an_animation_reload_in_place_until_the_timing_changes(watched):
+    def paint(color, milliseconds):
+        watched.save("a.svg", f'<svg width="8" height="4"><rect width="8" height="4" fill="rgb{color}"/></svg>')
+        (watched.folder / "a.gif").write_bytes(animation("GIF", [RED, color], milliseconds))
+
+    paint(GREEN, 50)
+    watched.start(
+        "from tandem2d import Atlas; add = director.scene.add; add(Sprite('a.svg', x=4, y=238)); "
+        "add(Sprite(Atlas.load('a.gif')['1'], x=4, y=234, scale=(2, 1))); director.run()"
+    )
+    watched.find_window()
+    assert watched.shows(RED, GREEN)
+    paint(BLUE, 50)
+    assert watched.shows(RED, BLUE)
+    assert len(watched.runs) == 1
+    paint(GREEN, 90)
+    assert watched.shows(RED, GREEN)
+    assert eventually(lambda: len(watched.runs) == 2, patience=PATIENCE)

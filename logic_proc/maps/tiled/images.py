@@ -23,8 +23,10 @@ class ImageFile:
         if self._key is None:
             return texture_of(self._file, self._filter)
         pixels = np.array(image_files.decode(self._file.content, self._file.path))
-        whole_pixels = pixels.view(np.uint32)
-        whole_pixels[whole_pixels == np.frombuffer(bytes(self._key), np.uint32)] = 0
+        stored = pixels  # which the key refers to
+        if image_files.color_conversion(self._file.content, self._file.path):
+            stored = image_files.decode(self._file.content, self._file.path, convert_colors=False)
+        pixels.view(np.uint32)[stored.view(np.uint32) == np.frombuffer(bytes(self._key), np.uint32)] = 0
         return Texture.from_array(pixels, filter=self._filter)
 
 

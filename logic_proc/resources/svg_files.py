@@ -1,0 +1,119 @@
+"""Reads an SVG, and makes it self-contained, so that what draws it has nothing to look up."""
+
+import base64
+import io
+import json
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from logic_proc.base import files
+from shm.assets import image_files
+from shm.protocol.errors import AssetError
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+MAX_BYTES = 32 << 20
+MAX_DEPTH = 256
+_MAX_NESTING = 4
+_GZIP = b"\x1f\x8b"
+_NAMESPACE = "http://www.w3.org/2000/svg"
+
+
+def is_one(content: bytes) -> bool:
+    """No other image format that we read starts as XML or gzip does."""
+    head = content[:256].decode(json.detect_encoding(content), "ignore")
+    return content.startswith(_GZIP) or bool(re.match(r"\s*<[?!a-zA-Z]", head))
+
+
+def root_of(content: bytes) -> "Element":
+    if len(content) > MAX_BYTES:
+        raise AssetError(f"an SVG larger than the limit of {MAX_BYTES >> 20} MB")
+    try:
+        root = files.xml_root(files.inflate(content, MAX_BYTES) if content.startswith(_GZIP) else content)
+    except AssetError as error:
+        raise AssetError(f"not an image, or a damaged SVG: {error}") from error
+    if root.tag == "svg":  # as copied out of a web page
+        root.set("xmlns", _NAMESPACE)
+    elif root.tag != f"{{{_NAMESPACE}}}svg":
+        raise AssetError(f"not an image, but XML whose root is <{root.tag}>")
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        level = [child for element in level for child in element]
+    if level:
+        raise AssetError(f"its elements are nested deeper than the limit of {MAX_DEPTH}")
+    return root
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+class Embedder:
+    """Puts each image that an SVG links to into it."""
+
+    def __init__(self, file: Path) -> None:
+        self._folder = file.parent.resolve()
+        self._bytes = self._pixels = 0
+        self.has_text = False
+
+    def text_of(self, root: "Element", file: Path, nesting: int = 0) -> str:
+        from xml.etree import ElementTree
+
+        if nesting > _MAX_NESTING:
+            raise AssetError(f"SVG images lie inside each other deeper than the limit of {_MAX_NESTING}")
+        ids = {f"#{name}" for element in root.iter() if re.fullmatch(r"[^/\\]+", name := element.get("id", ""))}
+        for element in root.iter():
+            tag = _local(element.tag)
+            self.has_text |= tag == "text"
+            for key, link in [(key, link.strip()) for key, link in element.items() if _local(key) == "href"]:
+                if tag == "image" or (tag == "feImage" and link not in ids):
+                    element.set(key, link and self._embedded(link, file, nesting))
+                elif tag == "use" and link and not link.startswith("#"):
+                    raise AssetError(f"<use> of another file, {link[:200]!r}, is not supported; embed the shape")
+        return ElementTree.tostring(root, "unicode")
+
+    def _embedded(self, link: str, file: Path, nesting: int) -> str:
+        from urllib.parse import unquote_to_bytes
+
+        from PIL import Image
+
+        if link[:5].lower() == "data:":
+            header, _, data = link.partition(",")
+            name, content = "an embedded image", unquote_to_bytes(data)
+            if header.lower().endswith("base64"):
+                content = base64.b64decode(content + b"==")
+        else:
+            name, file = link, self._linked(link, file)
+            content = files.read(file, MAX_BYTES)
+        self._spend(len(content), 0)
+        if is_one(content):
+            kind, content = "svg+xml", self.text_of(root_of(content), file, nesting + 1).encode()
+            self._spend(len(content), 0)
+        else:
+            width, height = image_files.read_size(content, name)
+            self._spend(0, width * height)
+            Image.fromarray(image_files.decode(content, name)).save(saved := io.BytesIO(), "PNG", compress_level=1)
+            kind, content = "png", saved.getvalue()
+        return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+    def _spend(self, size: int, pixels: int) -> None:
+        self._bytes += max(size, 4096) if size else 0  # which bounds their number too
+        self._pixels += pixels
+        if self._bytes > MAX_BYTES or self._pixels > image_files.MAX_PIXELS:
+            raise AssetError(f"its images pass the limit of {MAX_BYTES >> 20} MB or {image_files.MAX_PIXELS:,} pixels")
+
+    def _linked(self, link: str, file: Path) -> Path:
+        from urllib.parse import unquote
+
+        name = unquote(link).replace("\\", "/")
+        # By its spelling first: on Windows, merely asking about //host/share reaches the network.
+        if not re.match(r"/|[^/]*:", name):
+            start = file.parent.resolve()
+            if (spelt := Path(os.path.normpath(start / name))).is_relative_to(self._folder):
+                found = files.beside(self._folder / file.name, str(spelt.relative_to(self._folder))).resolve()
+                if found.is_relative_to(self._folder):
+                    return found
+        raise AssetError(f"it links to {link[:200]!r}, outside its own folder; embed the image, or link it from there")
