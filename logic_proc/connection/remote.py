@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from logic_proc.base.interrupts import Uninterrupted
 from logic_proc.connection.host import Host, RendererDiedError, joinable
 from logic_proc.resources import texture
 from logic_proc.store.process import registry
 from shm.protocol.errors import RendererError, Tandem2dError, error_named
-from shm.transport.link import BACKENDS
+from shm.transport.link import BACKENDS, MAX_MESSAGE_BYTES
 
 
 class Snapshot(NamedTuple):
@@ -97,6 +98,12 @@ class RemoteRenderer:
                 part.data[:] = span
             done += len(part)
         return picture
+
+    def capture_scaled(self, size: tuple[int, int], lettering: bytes) -> NDArray[np.uint8]:
+        for start in range(0, len(lettering) or 1, part := MAX_MESSAGE_BYTES // 2):
+            with Uninterrupted():
+                self.send("lettering", lettering[start : start + part], not start)
+        return self.capture(0, size)
 
     def capture_screens(self, clients: Sequence[int], out: NDArray[np.uint8]) -> None:
         """Of these clients of the same renderer, which must fit the ring together."""

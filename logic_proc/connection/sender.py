@@ -128,10 +128,10 @@ class Sender:
         while self._remote.frame_complete < self.frame_sent:
             self.pump(None)
 
-    def capture(self, image_id: int, size: tuple[int, int] = (0, 0)) -> NDArray[np.uint8]:
+    def capture(self, image_id: int) -> NDArray[np.uint8]:
         """The last frame's screen, or with an id, that target."""
         self.flush()
-        return self._remote.capture(image_id, size)
+        return self._remote.capture(image_id)
 
     def _send_waiting(self, frame: Frame) -> None:
         must_queue = frame.paints or self._queues

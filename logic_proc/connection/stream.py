@@ -108,6 +108,11 @@ class Stream:
             else:
                 self._journal.is_left_behind = True
 
+    def leaves_room(self, name: str | None, options: dict[str, Any], headless: bool) -> bool:
+        """Whether another stream could use the listening renderer of this name too."""
+        agrees = all(options[each] == self._options[each] for each in ("backend", "ring_size"))
+        return name != self._name or (headless and self._headless and agrees)
+
     def holds(self, resource: ResourceInterface) -> bool:
         return registry.is_defined(resource) if self._share is None else self._share.holds(resource.t2d_id)
 

@@ -101,6 +101,7 @@ class Director(RendererOwner):
         image_files.check_size(*window, "window_size")
         self._t2d_set(window_size=window, resizable=bool(resizable))
         self._t2d_time_scale = 1.0
+        self._t2d_background_shown: object = None
         self._t2d_calls: deque[Callable[[], object]] = deque()
         self._t2d_stepping = False
         settings = {
@@ -120,7 +121,7 @@ class Director(RendererOwner):
         state.interpolates = bool(interpolate)
         self._t2d_input, self._t2d_running_nodes = Input(), RunningNodes(state.root)
         self._t2d_dispatcher = Dispatcher(self._t2d_input, lambda: scenes.top, self._t2d_running_nodes)
-        name = connect or os.environ.get("TANDEM2D_CONNECT") or None
+        name = connect or None
         recorder = None
         if (trace := imposed.next_trace() or trace) is not None:
             from logic_proc.connection.traces.recorder import Recorder
@@ -320,7 +321,9 @@ class Director(RendererOwner):
 
     def _t2d_finish_scene(self) -> None:
         self._t2d_updated_at = time.perf_counter()
-        self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
+        if self._t2d_background is not self._t2d_background_shown:
+            self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
+            self._t2d_background_shown = self._t2d_background
         self._t2d_settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
 
     def _t2d_collect(self) -> None:

@@ -14,6 +14,7 @@ from logic_proc.base import arguments
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
 from logic_proc.connection.stream import Stream
+from logic_proc.director.lettering import lettering_for
 from logic_proc.director.lifetime import Lifetime, busy, close_lost
 from logic_proc.director.run_options import imposed, save_picture
 from logic_proc.director.window import WindowSettings
@@ -48,6 +49,7 @@ class RendererOwner(WindowSettings):
             for other in process.directors if len(process.director_states) == 1 else ():
                 if isinstance(other, RendererOwner):
                     other._t2d_make_room()
+            name = name or _usual_renderer(settings, headless)
             self._t2d_stream = Stream(self.t2d_state, settings, headless, name, recorder, not process.director_states)
             self._t2d_lifetime = Lifetime(self, self.t2d_state, self._t2d_stream)
             process.director_states[self.t2d_state] = weakref.ref(self)  # type: ignore[arg-type]
@@ -90,7 +92,14 @@ class RendererOwner(WindowSettings):
             raise ValueError("scale must be above zero")
         width, height = (max(1, round(side * scale)) for side in self.t2d_state.size)
         image_files.check_size(width, height, "the screenshot")
-        return self.t2d_capture(None, (width, height))
+        self._t2d_prepare_capture()
+
+        def capture(sender: Sender) -> NDArray[np.uint8]:
+            sender.flush()
+            changes.leave_ring()
+            return self._t2d_stream.remote.capture_scaled((width, height), lettering_for(self.t2d_state, float(scale)))
+
+        return self.t2d_talk(capture)
 
     def _repr_png_(self) -> bytes | None:
         """A notebook shows the last stepped frame."""
@@ -110,9 +119,9 @@ class RendererOwner(WindowSettings):
         if self._t2d_stream.is_alone:
             changes.leave_ring()
 
-    def t2d_capture(self, target: ResourceInterface | None, size: tuple[int, int] = (0, 0)) -> NDArray[np.uint8]:
+    def t2d_capture(self, target: ResourceInterface | None) -> NDArray[np.uint8]:
         self._t2d_prepare_capture(target)
-        return self.t2d_talk(lambda sender: sender.capture(target.t2d_id if target else 0, size))
+        return self.t2d_talk(lambda sender: sender.capture(target.t2d_id if target else 0))
 
     @staticmethod
     def t2d_capture_all(directors: "list[RendererOwner]", out: NDArray[np.uint8]) -> None:
@@ -120,7 +129,7 @@ class RendererOwner(WindowSettings):
         while done < len(directors):
             done += directors[done]._t2d_capture_run(directors[done:], out[done:])
         for director in directors:
-            director.t2d_talk(_raise_reports)
+            director._t2d_raise_report()
 
     def _t2d_capture_run(self, directors: "list[RendererOwner]", out: NDArray[np.uint8]) -> int:
         """Of itself, and of as many of those after it as share its renderer and fit the ring. Returns how many."""
@@ -155,9 +164,12 @@ class RendererOwner(WindowSettings):
         except RendererError as error:
             self._t2d_release(str(error))
             raise
+        self._t2d_raise_report()
+        return result
+
+    def _t2d_raise_report(self) -> None:
         if self._t2d_stream.remote.errors:
             raise self._t2d_stream.remote.errors.popleft()
-        return result
 
     def close(self) -> None:
         """End the render process, or leave one that listens or that others use. Safe to call twice."""
@@ -180,8 +192,11 @@ class RendererOwner(WindowSettings):
             self._t2d_lifetime.end()
 
 
-def _raise_reports(sender: Sender) -> None:
-    """`t2d_talk` does."""
+def _usual_renderer(settings: dict[str, Any], headless: bool) -> str | None:
+    """The one that TANDEM2D_CONNECT names, unless this program has it already and cannot share it."""
+    name = os.environ.get("TANDEM2D_CONNECT") or None
+    users = [each._t2d_stream for each in process.directors if isinstance(each, RendererOwner)]
+    return name if all(stream.leaves_room(name, settings, headless) for stream in users) else None
 
 
 def listed(directors: Iterable[Owner], kind: type[Owner], caller: str) -> list[Owner]:

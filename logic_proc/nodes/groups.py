@@ -187,6 +187,7 @@ class RenderTexture(Layer):
 
     t2d_is_own_world = _t2d_needs_init = True
     t2d_owner: DirectorState | None = None
+    t2d_is_claimed = False
 
     def __init__(
         self,
@@ -210,6 +211,7 @@ class RenderTexture(Layer):
         self._t2d_texture = Texture(Image(size, mipmaps, target=self), filter)
         self.t2d_note_loose()
         process.targets[self.t2d_slot], self.t2d_owner = self, next(reversed(process.director_states), None)
+        self.t2d_is_claimed = False
         table.tree_version += 1
         if self._t2d_settings.values["keep"]:
             process.uncleared_targets[id(self)] = self

@@ -1,7 +1,7 @@
 """Which Director each node belongs to.
 
 The node table holds many trees, and a render target counts as the top of one. A Director has its screen's tree, its
-covered scenes', and those of its targets.
+covered scenes', and those of its targets and of its views' worlds.
 """
 
 from collections.abc import Collection
@@ -19,6 +19,7 @@ class Forest:
         self.version = -1
         self._tops = np.zeros(0, np.intp)  # by slot
         self._owners: dict[int, DirectorState] = {}  # by the slot at the top
+        self._views: list[list[int]] = []  # for each, the top of its own tree and of its world's
 
     def refresh(self, stepping: DirectorState) -> None:
         """`stepping` adopts the targets that belong to nobody."""
@@ -41,6 +42,16 @@ class Forest:
             earlier = target.t2d_owner if target.t2d_owner in process.director_states else stepping
             target.t2d_owner = self._owners.get(outermost, earlier)
         self._owners |= {slot: target.t2d_owner or stepping for slot, target in targets.items()}
+        self._views = [tops[[slot, view.world.t2d_slot]].tolist() for slot, view in list(process.views.items())]
+        rooted = set(self._owners)
+        while adopted := {world: home for home, world in self._views if self._adopts(home, world)}:
+            self._owners |= {world: self._owners[home] for world, home in adopted.items()}
+        owner = self._owners.get
+        for world in {world for home, world in self._views if owner(home) not in (None, owner(world))} - rooted:
+            del self._owners[world]  # several Directors show it, so the step of each brings it up to date
+
+    def _adopts(self, home: int, world: int) -> bool:
+        return home in self._owners and world not in self._owners
 
     def owner_of(self, slot: int) -> DirectorState | None:
         return self._owners.get(self._tops.item(slot)) if slot < len(self._tops) else None
@@ -49,8 +60,7 @@ class Forest:
         """The rising slots of all the nodes in these trees, and in those that their views show."""
         is_wanted = np.zeros(len(self._tops), bool)
         is_wanted[list(tops)] = True
-        links = [self._tops[[slot, view.world.t2d_slot]].tolist() for slot, view in list(process.views.items())]
-        while worlds := [world for home, world in links if is_wanted[home] and not is_wanted[world]]:
+        while worlds := [world for home, world in self._views if is_wanted[home] and not is_wanted[world]]:
             is_wanted[worlds] = True
         return is_wanted[self._tops].nonzero()[0]
 

@@ -87,8 +87,8 @@ class Holdings:
             self._changed = {each: when for each, when in self._changed.items() if when > now}
             self._released = {each: when for each, when in self._released.items() if when > now}
             self._patches = [each for each in self._patches if each[0] > now]
-            for image in targets:
-                image.t2d_sent()  # it lets go of any pixels that it was restored with
+            while targets:
+                targets.pop().t2d_sent()  # it lets go of any pixels that it was restored with
 
         return commands, mark_sent
 

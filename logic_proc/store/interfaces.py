@@ -110,7 +110,9 @@ class TargetInterface(Protocol):
 
     t2d_slot: int
     t2d_owner: DirectorState | None
-    """The Director that paints it: the one whose scene it is in, or else was in or was made beside."""
+    """The Director that paints it: the one whose scene it is in, or else was in, first showed it or was made beside."""
+    t2d_is_claimed: bool
+    """Whether a Director has shown its picture."""
 
     @property
     def t2d_image(self) -> ResourceInterface: ...

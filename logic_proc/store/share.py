@@ -3,7 +3,7 @@
 Slots and ids are the store's. The reader's tables are blank wherever another Director's nodes lie.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -40,8 +40,18 @@ class Share:
     def take_over(self) -> None:
         """Its reader has been sent the whole store so far."""
         self._holdings.assume(registry.held_by_renderer())
+        self._claim(self._holdings.targets)
         self._slots_sent, self._since = np.arange(1, table.slots_sent), ledger.now
         self._node_slots, self._elements = table.slots_sent, pool.top
+
+    def _claim(self, images: Iterable[int]) -> None:
+        """Become the owner of the targets among these that no Director has shown before, unless a scene has them."""
+        for image in images:
+            target = process.targets.get(self._holdings.targets.get(image, 0))
+            if target is not None and not target.t2d_is_claimed:
+                target.t2d_is_claimed, target.t2d_owner = True, self._director
+                table.tree_version += 1
+        forest.refresh(self._director)
 
     def holds(self, resource_id: int) -> bool:
         return resource_id in self._holdings.defined
@@ -67,6 +77,8 @@ class Share:
             commands, resources_sent = holdings.collect([*wanted, *self._own_images, *used])
             if len(holdings.targets) == targets:
                 break
+        if commands and holdings.targets:
+            self._claim(each.fields["image"] for each in commands if each.name == "region")
         slots, now = self._slots, ledger.now
 
         def mark_sent() -> None:

@@ -48,6 +48,15 @@ class Typesetter:
             glyph_sheets.trim()
         return True
 
+    def set_unchanged(self) -> list[int]:
+        """Between steps, for `process.collecting`. Returns the labels that are as the last step left them."""
+        changed, self.stale = self.stale, set()
+        try:
+            self.t2d_flush()
+        finally:
+            self.stale |= changed
+        return [slot for slot, label in self._labels.items() if slot not in changed and label() is not None]
+
     def _by_font(self, slots: list[int]) -> dict[Font, list[Alike]]:
         indices = column(slots)
         densities = self._rationing.limited(indices, self._showing.densities.take(indices, axis=0))

@@ -1,11 +1,14 @@
 """Renderer: applies frames and draws the result. It holds all that is known of one client's scene."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 from render_proc.backends.interface import Backend, Failures, Surface
 from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.compose.explain import Explainer
 from render_proc.compose.images import Images
+from render_proc.compose.lettering import swap_and_undo
 from render_proc.compose.painter import Painter
 from render_proc.compose.targets import Targets
 from render_proc.pipeline import catalog as kinds
@@ -54,7 +57,17 @@ class Renderer:
         self._refused: set[int] = set()
         self.cores = 1  # that drawing may keep busy
 
-    def apply(self, frame: Frame) -> None:
+    @contextlib.contextmanager
+    def lettered(self, lettering: Frame) -> Iterator[None]:
+        swap, undo = swap_and_undo(self._mirror, lettering)
+        self._apply_commands(swap)
+        self._mirror.apply(swap)
+        self.images.upload_files(wait=True)
+        yield
+        self._mirror.apply(undo)
+        self._apply_commands(undo)
+
+    def _apply_commands(self, frame: Frame) -> None:
         for command in frame.commands:
             if command.name == "release":
                 self._release(self._catalog.index_of(command.resource))
@@ -63,6 +76,9 @@ class Renderer:
                 self.images.patch(index, command.fields["rect"], command.blob)
             elif command.name not in SETTINGS_COMMANDS:
                 self._define(command)
+
+    def apply(self, frame: Frame) -> None:
+        self._apply_commands(frame)
         if self._interpolates:
             uncleared = [top for top in self._targets.plans if top.settings["keep"]]
             self.interpolator.apply(frame, [plan.slot for top in uncleared for plan in top.with_nested()])

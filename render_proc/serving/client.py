@@ -55,7 +55,7 @@ class Client:
         self._must_paint = self._must_draw = self._is_behind = self._has_heard = False
         self._blend_start = self._blend_seconds = 0.0
         self._captured: NDArray[np.uint8] = np.empty(0, np.uint8)  # a picture that is larger than the ring
-        self._captured_size = 0, 0
+        self._captured_size, self._lettering = (0, 0), b""
         self._capture_asked: tuple[int, int, tuple[int, int]] | None = None
         self._stats: dict[str, Any] = {}
 
@@ -110,6 +110,8 @@ class Client:
                 if width or height:
                     image_files.check_size(width, height, "the screenshot")
                 self._capture_asked, self._awaited = (image_id, first_byte, (width, height)), self._applied
+            case ["lettering", part, is_first]:
+                self._lettering = part if is_first else self._lettering + part
             case ["resize", width, height]:
                 image_files.check_size(width, height, "the screen")
                 self._display.start((width, height), self._options["vsync"], self._options["window"])
@@ -216,6 +218,7 @@ class Client:
         display, renderer = self._display, self._renderer
         if image_id:
             return renderer.target_surface(image_id)
+        lettering, self._lettering = self._lettering if all(size) else b"", b""
         size = size if all(size) else display.size
         # Before the first frame, it is what the last client left.
         if display.shown is not None and (display.shown.size == size or not self._applied):
@@ -223,6 +226,8 @@ class Client:
         surface = renderer.backend.create_surface(size if self._applied else (1, 1))
         cleanup.callback(surface.close)
         if self._applied:
+            if lettering:
+                cleanup.enter_context(renderer.lettered(wire.decode(memoryview(lettering))))
             renderer.draw(surface, display.size, display.snap)
             renderer.end_frame()
             self._report_errors()  # while the window is minimised, a screenshot is the frame's only drawing

@@ -53,6 +53,8 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
     "capture": (int, int, int, int),  # then the width and height to draw the screen at, or zeros for its own
     # As "capture", for these clients' screens, one after another. Each has this width, height and 3 or 4 channels.
     "screens": ([int], int, int, int),
+    # A part of a frame of labels, and whether it is the first. They are for the next capture that names a size.
+    "lettering": (bytes, bool),
     "leave": (),  # this client is done, and others are not
     "bundle": (list,),
     # A replay sends these three.

@@ -13,12 +13,14 @@ from tandem2d import (
     Director,
     Label,
     Material,
+    Node,
     Rectangle,
     RenderTexture,
     Scene,
     ShaderError,
     Sprite,
     Texture,
+    View,
     screenshots,
     step_all,
 )
@@ -156,6 +158,27 @@ def test_a_target_outside_any_scene_paints_once_for_each_step_of_its_own_directo
     assert trail.read()[0, 0, 0] == 40
 
 
+def test_a_target_goes_to_the_director_that_shows_it(open_many):
+    first, second = open_many(2)
+    trail = RenderTexture((4, 4), clear=False)
+    trail.add(square((10, 0, 0), blend="add"))
+    first.scene.add(Sprite(trail.texture))
+    for director in (second, second, first, second, first):
+        trail.redraw()
+        director.step()
+    assert trail.read()[0, 0, 0] == 20
+
+
+def test_a_views_world_goes_with_the_view(open_many):
+    directors = open_many(2)
+    for director, color in zip(directors, (RED, GREEN), strict=True):
+        world = Node()
+        world.add(Canvas()).rect((-99, -99, 200, 200), color)
+        director.scene.add(View(world, (16, 16), anchor=(0, 0)))
+    step_all(directors)
+    assert colors(directors) == [RED, GREEN]
+
+
 @pytest.mark.posix
 def test_they_share_a_renderer_whose_death_restores_them_all(open_many, caplog):
     directors = open_many(40, own_process=True)
@@ -266,3 +289,43 @@ def test_a_trace_holds_only_what_its_director_drew(open_many, tmp_path, others):
     step_all(directors)
     directors[-1].close()
     assert (tmp_path / "game.trace").stat().st_size < 10_000
+
+
+@pytest.mark.pictures
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_scaled_screenshot_is_the_last_frame_with_sharp_text(open_many, count):
+    director = open_many(count, (48, 32))[0]
+    label = director.scene.add(Label("Sharp", position=(24, 16)))
+    box = director.scene.add(square(RED, 4))
+    director.step()
+    plain = director.screenshot()
+    box.x, label.color = 30, GREEN
+    poster = director.screenshot(scale=4)
+    assert np.array_equal(director.screenshot(scale=4), poster)
+    box.x, label.color = 0, "white"
+    director.step()
+    assert np.array_equal(director.screenshot(), plain)
+    director.close()
+    (large,) = open_many(1, (192, 128))
+    large.scene.scale = 4
+    large.scene.add(label)
+    large.scene.add(box)
+    for _ in range(2):
+        large.step()
+    assert np.abs(large.screenshot().astype(int) - poster).max() <= 1
+
+
+def test_two_windows_and_a_headless_one(xvfb, monkeypatch):
+    monkeypatch.setenv("DISPLAY", xvfb)
+    directors = [Director((64, 64), fps=None, headless=headless) for headless in (False, False, True)]
+    for director, color in zip(directors, (RED, GREEN, BLUE), strict=True):
+        director.scene.add(square(color))
+    step_all(directors)
+    assert colors(directors) == [RED, GREEN, BLUE]
+    assert len({director.render_pid for director in directors}) == 3
+
+
+def test_one_that_cannot_share_the_usual_renderer_starts_its_own(shared_renderer, monkeypatch):
+    monkeypatch.setenv("TANDEM2D_CONNECT", shared_renderer.start())
+    directors = [Director((8, 8), headless=True, ring_size=size) for size in (1 << 20, 1 << 20, 1 << 16)]
+    assert [director.render_pid == shared_renderer.pid for director in directors] == [True, True, False]
