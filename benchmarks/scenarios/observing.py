@@ -7,7 +7,6 @@ import numpy as np
 
 from benchmarks.scenarios.base import (
     HEIGHT,
-    LOOSE_LIKENESS,
     SIZE,
     SPRITE,
     WIDTH,
@@ -44,7 +43,7 @@ class Environments(Scenario):
     """`count` screens of `size`, each stepped and then read into one array. They are judged side by side."""
 
     size: tuple[int, int] = (84, 84)
-    least_likeness: ClassVar[float | None] = LOOSE_LIKENESS
+    least_likeness: ClassVar[float | None] = 0.97
 
     def discs(self) -> np.ndarray:
         """The centres of what moves, by frame, environment and disc. The frames take turns."""
