@@ -78,6 +78,8 @@ class MapLayer(MapPart):
             shift = Vec2((outer.x - inner.x) * away.x, (outer.y - inner.y) * away.y)
             if shift != layer._t2d_shift:
                 layer.position, layer._t2d_shift = layer.position - layer._t2d_shift + shift, shift
+                if (camera := camera_over(layer)) is not None and camera.t2d_has_jumped:
+                    layer.teleport(layer.position)
             if is_viewed and (inner != outer or "_t2d_settings" in vars(layer)):
                 layer._t2d_drift(outer - inner, view is not None)
             outer = inner

@@ -11,9 +11,27 @@ from logic_proc.nodes.groups import Layer
 from render_proc.kernels.load import load_kernels
 from render_proc.pipeline.catalog import Catalog
 from render_proc.pipeline.interpolate import Interpolator
+from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
+from render_proc.pipeline.planner import Planner
+from render_proc.pipeline.stopwatch import Stopwatch
+from render_proc.pipeline.viewport import IDENTITY, WHITE, Viewport
 from shm.protocol import rows
-from tandem2d import CircleBatch, CustomDraw, Node, Particles, Rectangle, RenderTexture, SpriteBatch, Texture, actions
+from tandem2d import (
+    CircleBatch,
+    CustomDraw,
+    Node,
+    Parallax,
+    Particles,
+    Rectangle,
+    RenderTexture,
+    Scene,
+    SpriteBatch,
+    Texture,
+    TileMap,
+    View,
+    actions,
+)
 from tests.support.frames import FrameSource
 from tests.support.processes import eventually
 
@@ -115,6 +133,28 @@ class Witness:
     def draw(self, frame):
         with open(frame.params["log"], "a") as log:
             print(json.dumps(round((float(frame.matrix[0, 3]) + 1) * 32, 3)), file=log)
+
+
+@pytest.mark.parametrize("cuts", [False, True])
+def test_parallax_in_a_view_is_blended_with_that_views_camera_alone(pipeline, cuts):
+    scene, options = Scene(), dict.fromkeys(["culling", "batching", "reorder"], True)
+    planner = Planner(pipeline.mirror, Stopwatch(), MemoryLimit(), options)
+    pipeline.root.add(scene.t2d_screen)
+    tiles = scene.add(TileMap.from_array([[1]], [Texture.from_array(np.full((4, 4, 4), 255, np.uint8))])).children[0]
+    layer, tiles.parallax = scene.add(Parallax(0.25)), (0.25, 1)
+    view = scene.overlay.add(View(scene, (64, 64), anchor=(0, 0)))
+
+    def places(progress):
+        pipeline.step(progress)
+        planner.begin()
+        screen = planner.plan(pipeline.root.t2d_slot, Viewport(IDENTITY, (0, 0, 64, 64), WHITE), None)
+        [seen] = [plan for plan in screen.with_nested() if plan.sight]
+        return np.array([seen.nested[each.t2d_slot].viewport.matrix[4] for each in (layer, tiles)])
+
+    before = places(1)
+    view.camera.x += 80
+    scene.camera.teleport((300, 0)) if cuts else setattr(scene.camera, "x", 300)
+    assert places(0.5) - before == pytest.approx([-10, -10])
 
 
 def test_the_renderer_draws_frames_in_between_for_the_camera_too(open_director, tmp_path):
