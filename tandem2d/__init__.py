@@ -39,7 +39,9 @@ _ON_FIRST_USE = {
     "logic_proc.canvas": "Canvas",
     "logic_proc.director.stats_overlay": "StatsOverlay",
     "logic_proc.resources.effects": "Blur ColorMatrix",
-    "logic_proc.maps": "ImageLayer MapLayer MapObject Movement Movements ObjectLayer PlacedTile Tile TileLayer TileMap",
+    "logic_proc.maps": (
+        "ImageLayer MapLayer MapObject Movement Movements ObjectLayer PlacedTile Tile TileLayer TileMap TileWorld"
+    ),
     "logic_proc.nodes.custom_draw": "CustomDraw",
     "logic_proc.nodes.gradients": "LinearGradient RadialGradient",
     "logic_proc.nodes.heatmap": "Heatmap",
@@ -74,6 +76,7 @@ if TYPE_CHECKING:
         Tile,
         TileLayer,
         TileMap,
+        TileWorld,
     )
     from logic_proc.nodes.custom_draw import CustomDraw
     from logic_proc.nodes.gradients import LinearGradient, RadialGradient
@@ -174,6 +177,7 @@ __all__ = [
     "Tile",
     "TileLayer",
     "TileMap",
+    "TileWorld",
     "TiledSprite",
     "Vec2",
     "Video",

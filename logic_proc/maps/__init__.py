@@ -6,6 +6,7 @@ from logic_proc.maps.sliding import Movement
 from logic_proc.maps.sliding_many import Movements
 from logic_proc.maps.tile_layer import PlacedTile, TileLayer
 from logic_proc.maps.tile_map import TileMap
+from logic_proc.maps.tile_world import TileWorld
 from logic_proc.maps.tilesets import Tile
 
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "Tile",
     "TileLayer",
     "TileMap",
+    "TileWorld",
 ]

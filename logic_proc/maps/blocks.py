@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from logic_proc.base.geometry import Affine, Rect, Vec2
+from logic_proc.maps.objects import MapObject
 from logic_proc.maps.tile_sprites import Palette
 
 # Left, bottom, right and top; None for a box, else the outward normal of the side that is its diagonal; whether it is
@@ -30,11 +31,28 @@ def outlines_of(palette: Palette, number: int) -> list[Outline]:
     if not tile.shapes:
         width, height = palette.grid.tile_size
         return [Outline([Vec2(0, 0), Vec2(width, 0), Vec2(width, height), Vec2(0, height)], True)]
-    found = [
-        Outline(_ellipse(*shape.points) if shape.shape == "ellipse" else list(shape.points), shape.shape != "polyline")
-        for shape in tile.shapes
-    ]
+    found = [Outline(_points(shape), shape.shape != "polyline") for shape in tile.shapes]
     return [outline.moved(palette.picture_to_cell(number)) for outline in found]
+
+
+def _points(shape: MapObject) -> list[Vec2]:
+    if shape.shape == "capsule":
+        return _capsule(*shape.points)
+    return _ellipse(*shape.points) if shape.shape == "ellipse" else list(shape.points)
+
+
+def _capsule(*corners: Vec2) -> list[Vec2]:
+    """Half a circle at each end of the box's longer side."""
+    along, across = corners[1] - corners[0], corners[3] - corners[0]
+    center = corners[0] + (along + across) / 2
+    if along.length < across.length:
+        along, across = across, -along
+    if along.length == across.length or not across.length:
+        return _ellipse(*corners)
+    outwards = along * (across.length / along.length / 2)
+    angles = (math.tau * side / _ELLIPSE_SIDES for side in range(_ELLIPSE_SIDES // 2 + 1))
+    end = [along / 2 + outwards * (math.sin(angle) - 1) - across / 2 * math.cos(angle) for angle in angles]
+    return [center + point for point in end] + [center - point for point in end]
 
 
 def _ellipse(*corners: Vec2) -> list[Vec2]:

@@ -21,6 +21,7 @@ from logic_proc.base.interrupts import uninterrupted
 from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tilesets import solidity
 from logic_proc.nodes.built_batch import BuiltBatch
+from logic_proc.nodes.drawable import Blend
 from logic_proc.nodes.node import Node
 from shm.protocol import rows
 
@@ -34,11 +35,11 @@ OWN_PLACE = -1e-300  # the z of a layer's own picture: over children with z < 0,
 class Chunks(Node):
     """The numbers in a layer's cells, top row first, and the batches that show them."""
 
-    def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
+    def __init__(self, palette: Palette, numbers: NDArray[np.uint32], blend: Blend) -> None:
         super().__init__(z=OWN_PLACE)
         self.palette, self.numbers = palette, np.zeros(numbers.shape, np.uint32)
         self.used: set[int] = set()  # every number that a cell has held, but 0
-        self.in_strips = False
+        self.in_strips, self._t2d_blend = False, blend
         self._t2d_by_key: dict[int, Chunk] = {}
         grid = palette.grid
         self._t2d_lean = math.ceil((palette.span + grid.wobble) / grid.pitch) - 1
@@ -66,7 +67,7 @@ class Chunks(Node):
     @uninterrupted
     def _t2d_add_chunk(self, key: int) -> None:
         chunk = self._t2d_by_key[key] = Chunk(global_z=self.global_z)
-        chunk.t2d_source, chunk.t2d_key = self, key
+        chunk.t2d_source, chunk.t2d_key, chunk.blend = self, key, self._t2d_blend
         if self.in_strips and self.t2d_parent is not None:
             self.t2d_parent.add(chunk).y = self._t2d_foot(key)
         else:

@@ -15,7 +15,7 @@ class MapObject:
     name: str
     type: str
     shape: str
-    """One of "rectangle", "ellipse", "point", "polygon", "polyline", "text" and "tile"."""
+    """One of "rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text" and "tile"."""
     position: Vec2
     """The bottom left corner of a box, a tile's alignment point, or what a polygon was drawn from."""
     size: Vec2

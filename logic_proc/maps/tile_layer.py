@@ -13,6 +13,7 @@ from logic_proc.maps.grids import Cell
 from logic_proc.maps.layers import MapLayer
 from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tilesets import ID_MASK, Tile, solidity
+from logic_proc.nodes.drawable import Blend
 from logic_proc.nodes.node import Node
 
 MAX_CELLS = 1 << 25
@@ -20,7 +21,7 @@ MAX_CELLS = 1 << 25
 
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
-        raise ValueError(f"{count:,} cells are past the limit of {MAX_CELLS:,} in all layers of a map")
+        raise ValueError(f"{count:,} cells are past the limit of {MAX_CELLS:,} in all layers of a map or world")
 
 
 def tile_numbers(values: ArrayLike) -> NDArray[np.uint32]:
@@ -80,9 +81,9 @@ class TileLayer(MapLayer):
     _t2d_solid = _t2d_one_way = False
     __iter__ = None  # else Python would try layer[0], layer[1] and so on
 
-    def __init__(self, palette: Palette, numbers: NDArray[np.uint32]) -> None:
+    def __init__(self, palette: Palette, numbers: NDArray[np.uint32], blend: Blend = "normal") -> None:
         super().__init__()
-        self.t2d_chunks = self.add(Chunks(palette, numbers))
+        self.t2d_chunks = self.add(Chunks(palette, numbers, blend))
 
     @property
     def solid(self) -> bool:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,9 @@ from logic_proc.maps.tilesets import SheetLayout, Tile, Tiles, Tileset, solidity
 from logic_proc.nodes.node import Node, NodeKeywords
 from logic_proc.queries.rays import RayHit, RayHits, many_rays, one_ray, only_hit
 from logic_proc.resources.texture import Filter, Texture, TextureSource, resolved_filter
+
+if TYPE_CHECKING:
+    from logic_proc.maps.tiled.map_file import MapFile
 
 _MAX_SLOPE = 50.0
 _USUAL_RISE = steepest_rise(_MAX_SLOPE)
@@ -56,12 +59,21 @@ class TileMap(MapPart):
     def load(
         cls, path: str | os.PathLike[str], *, filter: Filter | None = None, **attributes: Unpack[NodeKeywords]
     ) -> Self:
-        """A map saved by Tiled, as TMX or JSON."""
+        """A map saved by Tiled, as TMX or JSON. A .world file gives what `TileWorld.load` does."""
+        from logic_proc.maps.tile_world import TileWorld
+        from logic_proc.maps.tiled.documents import read_document
         from logic_proc.maps.tiled.map_file import MapFile
 
         file, filter = Path(os.path.abspath(path)), resolved_filter(filter)
         with files.loading(file):
-            content = MapFile(file, filter)
+            element = read_document(file, "map", "world")
+            content = MapFile(element, filter) if element.kind == "map" else None
+        if content is None:
+            return cast(Self, TileWorld.load(file, filter=filter, **attributes))
+        return cls.t2d_of(content, **attributes)
+
+    @classmethod
+    def t2d_of(cls, content: "MapFile", **attributes: Unpack[NodeKeywords]) -> Self:
         tile_map = cls(content.palette, content.layers, **attributes)
         tile_map.properties, tile_map.background = content.properties, content.background
         return tile_map

@@ -86,8 +86,6 @@ class BitmapFont(Face):
         self._path, self._offset = path, offset
         self._page_files: list[file_versions.FileVersion] = []
         found = bmfont_file.records(files.read(path))
-        if found["distanceField"]:
-            raise AssetError("distance-field fonts are not supported; export a plain bitmap, or use the TTF")
         if not found["char"]:
             raise AssetError("it lists no characters")
         if len(found["page"]) > MAX_PAGES:

@@ -11,6 +11,8 @@ from shm.protocol.errors import AssetError
 
 MAX_BYTES = 32 << 20
 
+_DISTANCE_FIELD = "distance-field fonts are not supported; export a plain bitmap, or use the TTF"
+
 Record: TypeAlias = dict[str, Any]
 
 # Not shlex: tools write letter=""" and backslashes with no escaping.
@@ -29,10 +31,14 @@ def records(data: bytes) -> defaultdict[str, list[Record]]:
     if len(data) > MAX_BYTES:
         raise AssetError(f"larger than the limit of {MAX_BYTES >> 20} MB")
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if data.startswith(b"{") and (b'"distanceField"' in data or b'"distanceRange"' in data):
+        raise AssetError(_DISTANCE_FIELD)  # msdf-atlas-gen and msdf-bmfont save JSON
     spelling = _binary if data.startswith(b"BMF") else _xml if b"<" in data[:4] else _text
     found = defaultdict(list)
     for tag, record in spelling(data):
         found[tag].append(record)
+    if found["distanceField"]:
+        raise AssetError(_DISTANCE_FIELD)
     if not found["common"]:
         raise AssetError("not a BMFont file in binary, XML or UTF-8 text: it has no 'common' record")
     return found

@@ -56,6 +56,7 @@ class Picture(NamedTuple):
     bottom: float
     scale: tuple[float, float] = (1.0, 1.0)
     border: int = 0  # clear pixels on every side
+    silhouette: Texture | None = None  # its shape in white, if it has colours of its own, which are never tinted
 
 
 class Face(ABC):
@@ -65,6 +66,7 @@ class Face(ABC):
     descent: float
     line_gap: float
     usual_size: float = 16
+    t2d_has_color = False  # whether any of its pictures has a silhouette
 
     @abstractmethod
     def covers(self, code: int) -> bool: ...

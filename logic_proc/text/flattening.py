@@ -133,11 +133,17 @@ def flatten(
         return None
     from PIL import Image, ImageChops
 
-    def painted(stamps: list[_Stamp], color: tuple[int, ...]) -> "Canvas":
+    def painted(stamps: list[_Stamp], color: tuple[int, ...], is_fill: bool = False) -> "Canvas":
         canvas = Image.new("RGBA", size)
         for stamp in stamps:
-            if (look := (stamp.sheet, stamp.glyph, color)) not in images:
-                images[look] = _tinted(stamp.image(), color)
+            if (look := (stamp.sheet, stamp.glyph, color, is_fill)) not in images:
+                if stamp.picture.silhouette is None:
+                    images[look] = _tinted(stamp.image(), color)
+                elif is_fill:
+                    images[look] = stamp.image()
+                else:
+                    white = stamp._replace(picture=stamp.picture._replace(texture=stamp.picture.silhouette))
+                    images[look] = _tinted(white.image(), color)
             canvas.alpha_composite(images[look], (stamp.left - left, top - stamp.top))
         return canvas
 
@@ -145,7 +151,7 @@ def flatten(
     whole = Image.new("RGBA", size) if shadow is None else painted(stamps[0], shadow.color)
     if outline is not None:
         whole.alpha_composite(_tinted(painted(stamps[-2], (*outline.color[:3], 255)), (*_WHITE[:3], outline.color[3])))
-    letters, alpha = painted(stamps[-1], (*fill.color[:3], 255)), fill.color[3]
+    letters, alpha = painted(stamps[-1], (*fill.color[:3], 255), is_fill=True), fill.color[3]
     if alpha < 255:  # translucent letters show what is behind the label, not its outline and shadow
         kept = letters.getchannel("A").point(lambda ink: round(255 * (255 - ink) / (255 - ink * alpha / 255)))
         whole = ImageChops.multiply(whole, Image.merge("RGBA", (*[Image.new("L", size, 255)] * 3, kept)))

@@ -25,7 +25,10 @@ scripts: list[str | None] = [None, "Latn"]
 DIGITS_TO_A_TAB = 4
 
 _CLINGS = 255  # in place of a face's number: marks and joiners stay with the character before them
-_FILE_NAME = re.compile(r"(.*\.(?:ttf|otf|ttc|otc|woff2?|fnt|xml|txt)|.*[/\\].*?)(?:#(\d{1,4}))?", re.I | re.S)
+_JOINER, _AS_TEXT, _AS_EMOJI, _KEYCAP = 0x200D, 0xFE0E, 0xFE0F, 0x20E3
+_SKIN_TONES = range(0x1F3FB, 0x1F400)
+_FIRST_EMOJI = 0x231A  # of those that are emoji by default
+_FILE_NAME = re.compile(r"(.*\.(?:ttf|otf|ttc|otc|woff2?|fnt|xml|txt|json)|.*[/\\].*?)(?:#(\d{1,4}))?", re.I | re.S)
 
 
 def _script_number(character: str) -> int:
@@ -44,6 +47,14 @@ def _is_invisible(character: str) -> bool:
     return unicodedata.category(character) == "Cf" or "VARIATION SELECTOR" in unicodedata.name(character, "")
 
 
+def _is_emoji_by_default(code: int) -> bool:
+    if code < _FIRST_EMOJI:
+        return False
+    from logic_proc.text import icu
+
+    return icu.is_emoji_by_default(code)
+
+
 class Font:
     """Glyphs are numbered across all the faces: those of face n start at `first_glyphs[n]`."""
 
@@ -51,8 +62,10 @@ class Font:
         self.chosen, self.main = faces, faces[0]
         self.faces: list[Face] = []
         self.first_glyphs = [0]
+        self.has_color = False
         for face in faces:
             self._add(face)
+        self._presented: dict[tuple[int, bool], int] = {}
         # By character: 1 + its face's number, above its script's number; or 0 until it is met.
         self._kinds = np.zeros(0x110000, np.uint16)
 
@@ -61,11 +74,28 @@ class Font:
 
     def _add(self, face: Face) -> None:
         self.faces.append(face)
+        self.has_color |= face.t2d_has_color
         self.first_glyphs.append(self.first_glyphs[-1] + face.glyph_count)
 
     def _face_for(self, code: int) -> int:
         """It depends on the character alone, so a text looks the same whatever was shown before it."""
-        face = next((face for face in self.chosen if face.covers(code)), None) or _fallback(code)
+        in_color, chosen = _is_emoji_by_default(code), [face for face in self.chosen if face.covers(code)]
+        preferred = [face for face in chosen if face.t2d_has_color] if in_color else []
+        return self._number_of(next(iter(preferred + chosen), None) or _fallback(code, in_color))
+
+    def _face_presenting(self, code: int, in_color: bool) -> int:
+        """For a character that is asked to be emoji, or to be text."""
+        if (code, in_color) not in self._presented:
+            from logic_proc.text import icu
+
+            suitable = (
+                face for face in (*self.chosen, _bundled()) if face.t2d_has_color == in_color and face.covers(code)
+            )
+            face = (next(suitable, None) or _installed(code, in_color)) if icu.can_be_emoji(code) else None
+            self._presented[code, in_color] = self._number_of(face) if face else self._face_for(code)
+        return self._presented[code, in_color]
+
+    def _number_of(self, face: Face) -> int:
         if face not in self.faces:
             if len(self.faces) >= _CLINGS - 1:
                 return 0
@@ -74,7 +104,7 @@ class Font:
 
     def _kind_of(self, code: int) -> int:
         character = chr(code)
-        clings = unicodedata.category(character).startswith("M") or _is_invisible(character)
+        clings = unicodedata.category(character).startswith("M") or _is_invisible(character) or code in _SKIN_TONES
         face = _CLINGS if clings else 1 if character == "\n" else 1 + self._face_for(code)
         return face << 8 | _script_number(character)
 
@@ -88,8 +118,17 @@ class Font:
         faces, own_scripts = (kinds >> 8) - 1, kinds & 255
         for at in (faces == _CLINGS - 1).nonzero()[0].tolist():
             code, before = int(codes[at]), int(faces[at - 1])  # a text ends in a newline, so -1 is the main face
-            stays = self.faces[before].covers(code) or _is_invisible(chr(code))
-            faces[at] = before if stays else self._face_for(code)
+            if (code in (_AS_TEXT, _AS_EMOJI) or code in _SKIN_TONES) and not (at > 1 and codes[at - 2] == _JOINER):
+                base = int(codes[at - 1])
+                if self._kinds[base] >> 8 != _CLINGS and base != ord("\n"):
+                    before = faces[at - 1] = self._face_presenting(base, code != _AS_TEXT)
+            elif code == _KEYCAP and chr(codes[at - 1]) in "#*0123456789":
+                before = faces[at - 1] = self._face_presenting(int(codes[at - 1]), True)
+            face = self.faces[before]
+            faces[at] = before if face.covers(code) or _is_invisible(chr(code)) else self._face_for(code)
+            # A joined sequence is one glyph of one face.
+            if code == _JOINER and face.t2d_has_color and codes[at + 1] > 127 and face.covers(int(codes[at + 1])):
+                faces[at + 1] = before
         latest_with_script = np.maximum.accumulate(np.arange(len(codes)) * (own_scripts > 0))
         return faces, np.maximum(own_scripts.take(latest_with_script), 1)
 
@@ -145,15 +184,20 @@ def _bundled() -> Face:
     return _face_in(installed.BUNDLED, 0)
 
 
-def _fallback(code: int) -> Face:
+def _fallback(code: int, in_color: bool) -> Face:
     """With no face for it anywhere, a character shows as the bundled font's empty box."""
+    if _bundled().covers(code):
+        return _bundled()
+    return _installed(code, in_color) or _installed(code, not in_color) or _bundled()
+
+
+def _installed(code: int, in_color: bool) -> Face | None:
     from logic_proc.text import installed
 
-    if not _bundled().covers(code):
-        for found in installed.covering(code):
-            with contextlib.suppress(AssetError):  # a damaged font that nobody asked for
-                return _face_in(found.path, found.number)
-    return _bundled()
+    for found in installed.covering(code, in_color):
+        with contextlib.suppress(AssetError):  # a damaged font that nobody asked for
+            return _face_in(found.path, found.number)
+    return None
 
 
 def _face(source: object) -> Face:
@@ -184,7 +228,7 @@ def _face_in(path: Path, index: int) -> Face:
 
 @functools.lru_cache(maxsize=64)
 def _read_face(path: Path, index: int, version: file_versions.FileVersion) -> Face:
-    if path.suffix.lower() in (".fnt", ".xml", ".txt"):
+    if path.suffix.lower() in (".fnt", ".xml", ".txt", ".json"):
         return BitmapFont.load(path)
     from logic_proc.text.outline_face import OutlineFace
 

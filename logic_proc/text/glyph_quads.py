@@ -26,6 +26,7 @@ _COSTLY_BYTES = 16 << 20  # more than this in one step is not spent on labels th
 
 _COLORS = "shadow_color", "outline_color", "text_color"  # of the coats, from the back
 _SHADOW, _OUTLINE, _FILL = range(3)
+_WHITE = 0x00FFFFFF  # without its alpha
 # A label keeps this as bytes, which are quick to gather.
 PAINT = np.dtype([("anchor", "f8", 2), *[(name, "u4") for name in _COLORS], ("is_translucent", "u4")])
 pack_paint = struct.Struct("=2d4s4s4sI").pack
@@ -216,7 +217,10 @@ class Pass:
                 corners[:, 0] += at(shift_x, own)
                 corners[:, 1] += at(shift_y, own)
             colors = self.paints[_COLORS[coat]].take(own)
-            _scatter(elements, metrics.regions.take(entries), corners, scales, colors, at(across, own), at(up, own))
+            regions = (metrics.regions if coat == _FILL else metrics.silhouettes).take(entries)
+            if coat == _FILL and self.sets[0].style.font.has_color:
+                colors[regions != metrics.silhouettes.take(entries)] |= _WHITE
+            _scatter(elements, regions, corners, scales, colors, at(across, own), at(up, own))
             if coat != _FILL:
                 offsets += counts * has_coat[coat]
         for (_, _, labels), (_, _, sheets) in zip(self.sets, self.rasters, strict=True):

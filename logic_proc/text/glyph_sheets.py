@@ -24,6 +24,7 @@ class Metrics(NamedTuple):
     corners: NDArray[np.float32]  # the bottom left, from the pen
     scales: NDArray[np.float32]
     spans: NDArray[np.float32]  # the left and right of the ink
+    silhouettes: NDArray[np.uint32]  # the regions for shadows, which differ where a glyph has its own colours
 
 
 class SheetKey(NamedTuple):
@@ -40,7 +41,8 @@ class Sheet:
     def __init__(self, key: SheetKey) -> None:
         self.key = key
         self._entries = np.zeros(0, np.int32)  # by glyph; 0 until it is met
-        self.metrics = Metrics(np.zeros(1, np.uint32), *np.zeros((3, 1, 2), np.float32))  # by entry
+        corners, scales, spans = np.zeros((3, 1, 2), np.float32)
+        self.metrics = Metrics(np.zeros(1, np.uint32), corners, scales, spans, np.zeros(1, np.uint32))  # by entry
         self.pictures: dict[int, Picture | None] = {}  # by glyph
         self.overlaps: dict[tuple[int, ...], bool] = {}  # by two glyphs and the offset between them
         self.bytes = 0
@@ -68,12 +70,14 @@ class Sheet:
         picture = face.picture(number, height, outline, width / height)
         if is_hollow and picture is not None and (hole := face.picture(number, height, 0, width / height)) is not None:
             picture = _hollowed(picture, hole)
-        regions, corners, scales, spans = self.metrics = Metrics._make(grown(each, entry + 1) for each in self.metrics)
+        self.metrics = Metrics._make(grown(each, entry + 1) for each in self.metrics)
+        regions, corners, scales, spans, silhouettes = self.metrics
         if picture is not None:
-            texture, left, bottom, scale, border = picture
+            texture, left, bottom, scale, border, silhouette = picture
+            silhouettes[entry] = (silhouette or texture).t2d_id
             regions[entry], corners[entry], scales[entry] = texture.t2d_id, (left, bottom), scale
             spans[entry] = left + border * scale[0], left + (texture.size[0] - border) * scale[0]
-            self.bytes += 4 * texture.size[0] * texture.size[1]
+            self.bytes += (8 if silhouette else 4) * texture.size[0] * texture.size[1]
         self.pictures[glyph], self._entries[glyph] = picture, entry
 
     def pixels(self, glyph: int, picture: Picture) -> NDArray[np.uint8]:

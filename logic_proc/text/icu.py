@@ -1,4 +1,4 @@
-"""ICU's bidirectional algorithm and mirrored characters.
+"""ICU's bidirectional algorithm, mirrored characters and emoji.
 
 icu4py ships the ICU library but wraps only its text breaking, so these come from the same library's stable C API.
 """
@@ -15,6 +15,7 @@ from icu4py import breakers
 from numpy.typing import NDArray
 
 _LEVEL_FROM_TEXT = 0xFE  # UBIDI_DEFAULT_LTR: the first strong character decides, and left to right if there is none
+_EMOJI, _EMOJI_PRESENTATION = 57, 58  # of UProperty
 
 if sys.platform == "win32":
     _library = ctypes.CDLL(str(next(Path(breakers.__file__).parent.with_name("icu4py.libs").glob("icuuc*.dll"))))
@@ -33,6 +34,7 @@ _set_paragraph = _function("ubidi_setPara", None, _Pointer, ctypes.c_char_p, _In
 _get_levels = _function("ubidi_getLevels", _Pointer, _Pointer, _Status)
 _close = _function("ubidi_close", None, _Pointer)
 _mirror = _function("u_charMirror", _Int, _Int)
+_has_property = _function("u_hasBinaryProperty", ctypes.c_int8, _Int, _Int)
 
 
 def bidi_levels(paragraph: str) -> NDArray[np.uint8]:
@@ -58,3 +60,12 @@ def bidi_levels(paragraph: str) -> NDArray[np.uint8]:
 def mirrored(code: int) -> int:
     """The character that stands for this one in right-to-left text: ")" for "(", and itself for most."""
     return int(_mirror(code))
+
+
+def can_be_emoji(code: int) -> bool:
+    return bool(_has_property(code, _EMOJI))
+
+
+def is_emoji_by_default(code: int) -> bool:
+    """True of a rocket. A heart or a digit is text unless what follows it says otherwise."""
+    return bool(_has_property(code, _EMOJI_PRESENTATION))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import uharfbuzz as hb
 
+from logic_proc.text.color_glyphs import has_color
 from logic_proc.text.outline_face import can_draw
 from shm.protocol.errors import AssetNotFoundError
 
@@ -22,6 +23,7 @@ _USUAL_FALLBACKS = (
     *("pingfang", "hiraginosans", "applesdgothic", "geezapro", "arialhb", "thonburi", "kohinoor", "arialunicode"),
     *("notosansarabic", "notosanshebrew", "dejavusans", "notosanscjk", "sourcehansans", "notosans", "wqy"),
 )
+_EMOJI = re.compile("emoji|seguiemj")
 _STYLED = re.compile("bold|italic|oblique|light|thin|black|medium|condensed|mono")
 _FAMILY, _STYLE, _FULL_NAME, _POSTSCRIPT_NAME, _WIDER_FAMILY, _WIDER_STYLE = 1, 2, 4, 6, 16, 17
 
@@ -33,6 +35,7 @@ class Installed(NamedTuple):
     families: set[str]  # which it shares with its bold, its italic and so on
     own_names: set[str]
     oddness: float  # 0 for a family's regular face
+    has_color: bool
 
 
 def _plain(name: str) -> str:
@@ -90,7 +93,8 @@ def _describe(path: Path, face: hb.Face) -> Installed:
         own_names |= {first + last for first in names(family) for last in names(member)}
     slanted = bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
     oddness = abs(style(hb.StyleTag.WEIGHT) - 400) + 10 * abs(style(hb.StyleTag.WIDTH) - 100) + 1000 * slanted
-    return Installed(path, face.index, face.unicodes, names(_FAMILY, _WIDER_FAMILY), own_names, oddness)
+    families = names(_FAMILY, _WIDER_FAMILY)
+    return Installed(path, face.index, face.unicodes, families, own_names, oddness, has_color(face))
 
 
 def _faces(paths: list[Path]) -> Iterator[Installed]:
@@ -113,8 +117,9 @@ def named(name: str) -> Installed:
     raise AssetNotFoundError(f"{name!r} is neither a font file nor an installed font{hint}")
 
 
-def covering(code: int) -> Iterator[Installed]:
-    for path in _files():
-        if faces := [face for face in _faces_in(path) if code in face.codes]:
+def covering(code: int, in_color: bool = False) -> Iterator[Installed]:
+    files = _files()
+    for path in sorted(files, key=lambda path: not _EMOJI.search(files[path])) if in_color else files:
+        if faces := [face for face in _faces_in(path) if face.has_color == in_color and code in face.codes]:
             # Collections for Chinese, Japanese and Korean hold a face for each region. Most readers use this one.
             yield min(faces, key=lambda face: not any(family.endswith("sc") for family in face.families))

@@ -1,4 +1,4 @@
-"""A TrueType or OpenType face: HarfBuzz shapes it and FreeType rasterises it."""
+"""A TrueType or OpenType face: HarfBuzz shapes it and FreeType rasterises its plain glyphs."""
 
 import ctypes
 import io
@@ -13,6 +13,7 @@ import uharfbuzz as hb
 
 from logic_proc.base import file_versions, files
 from logic_proc.resources.texture import Texture
+from logic_proc.text import color_glyphs, web_fonts
 from logic_proc.text.face import Codes, Face, Picture, Shaped, column
 from logic_proc.text.repeats import RepeatShaper
 from shm.protocol.errors import AssetError
@@ -22,9 +23,11 @@ _LOAD_FLAGS = freetype.FT_LOAD_TARGET_LIGHT | freetype.FT_LOAD_NO_BITMAP
 
 
 def can_draw(face: hb.Face) -> bool:
-    """Colour fonts without outlines, or with empty ones, would come out blank."""
-    is_colored = face.has_color_paint or face.has_color_png
-    return not is_colored and not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)
+    return _has_outlines(face) or bool(face.has_color_png)
+
+
+def _has_outlines(face: hb.Face) -> bool:
+    return not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)
 
 
 def _check_whole(data: bytes, index: int) -> None:
@@ -40,18 +43,19 @@ class OutlineFace(Face):
     def __init__(self, path: Path, index: int) -> None:
         self._path = path
         with files.loading(path):
-            data = file_versions.current(str(path)).content
+            data = web_fonts.unpacked(file_versions.current(str(path)).content)
             face = hb.Face(hb.Blob(data), index)
             if not face.count:
-                raise AssetError("not a TrueType or OpenType font, or cut short")
+                raise AssetError("not a TrueType, OpenType or WOFF font, or cut short")
             if index >= face.count:
                 raise AssetError(f"there is no face #{index}: the last is #{face.count - 1}")
             _check_whole(data, index)
             if not can_draw(face):
-                raise AssetError("the font has no plain outlines; colour and bitmap-only fonts are not supported")
+                raise AssetError("the font has neither outlines nor colour images; export its bitmaps as a BMFont")
             if not face.unicodes:
                 raise AssetError("the font maps no Unicode characters")
-            self._rasteriser = freetype.Face(io.BytesIO(data), index)
+            self._rasteriser = freetype.Face(io.BytesIO(data), index) if _has_outlines(face) else None
+        self.t2d_has_color = color_glyphs.has_color(face)
         self._shaper, self._em, self.glyph_count = hb.Font(face), 1 / face.upem, face.glyph_count
         ascender, descender, line_gap = self._shaper.get_font_extents("ltr")
         self.ascent, self.descent, self.line_gap = ascender * self._em, -descender * self._em, line_gap * self._em
@@ -96,6 +100,10 @@ class OutlineFace(Face):
 
     def picture(self, glyph: int, size: float, outline: float, stretch: float) -> Picture | None:
         with files.loading(self._path):
+            if self._rasteriser is None or not self._rasteriser.is_scalable:  # FreeType skips an sbix font's outlines
+                return color_glyphs.picture(self._shaper, glyph, size, outline, stretch, True)
+            if self.t2d_has_color and (own := color_glyphs.picture(self._shaper, glyph, size, outline, stretch, False)):
+                return own
             if size != self._size:
                 self._rasteriser.set_char_size(round(size * 64))
                 self._size = size

@@ -1,7 +1,8 @@
-"""Opening a map, tileset or template. Its content tells its syntax, whatever the file is called."""
+"""Opening a world, map, tileset or template. Its content tells its syntax, whatever the file is called."""
 
 import json
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from logic_proc.base import files
@@ -12,21 +13,33 @@ MAX_DEPTH = 100
 _BEFORE_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte-order marks and blanks
 
 
-def read_document(file: Path, kind: str) -> Element:
+def read_document(file: Path, kind: str, *others: str) -> Element:
+    """The file must be of that kind, or of one of the others."""
     try:
-        return _root(files.read(file), file, kind)
+        return _root(files.read(file), file, kind, others)
     except RecursionError:
         raise ValueError(f"groups or properties are nested past the limit of {MAX_DEPTH}") from None
 
 
-def _root(data: bytes, file: Path, kind: str) -> Element:
+def _root(data: bytes, file: Path, kind: str, others: tuple[str, ...]) -> Element:
     try:
         root = ElementTree.fromstring(data) if data.lstrip(_BEFORE_TEXT).startswith(b"<") else json.loads(data)
     except (ElementTree.ParseError, ValueError) as error:
         raise ValueError(f"not a Tiled {kind}, or damaged: {error}") from None
     if not isinstance(root, dict | ElementTree.Element):
         raise ValueError(f"not a Tiled {kind}")
-    found = root.get("type", kind) if isinstance(root, dict) else root.tag
-    if found != kind:
+    found = _json_kind(root, kind) if isinstance(root, dict) else root.tag
+    if found not in (kind, *others):
         raise ValueError(f"not a Tiled {kind}, but a {found!r}")
-    return json_syntax.to_element(root, file, kind) if isinstance(root, dict) else xml_syntax.to_element(root, file)
+    return json_syntax.to_element(root, file, found) if isinstance(root, dict) else xml_syntax.to_element(root, file)
+
+
+def _json_kind(root: dict[str, Any], expected: str) -> Any:
+    if not root.keys().isdisjoint(("__header__", "jsonVersion", "layerInstances")):
+        raise ValueError(
+            'LDtk files are not supported; turn on "Export as Tiled TMX files" in its project settings, and load those'
+        )
+    # Files that are old or written by hand do not state their type.
+    return root.get(
+        "type", "world" if "maps" in root or "patterns" in root else "map" if "layers" in root else expected
+    )

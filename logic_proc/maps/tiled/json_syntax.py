@@ -1,4 +1,4 @@
-"""Tiled's JSON files (.tmj, .tsj and .tj) as elements. Keys that TMX has as child elements become children."""
+"""Tiled's JSON files (.tmj, .tsj, .tj and .world) as elements. Keys that TMX has as child elements become children."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -40,7 +40,8 @@ def _list_items(record: _Record, file: Path) -> list[Element]:
 
 def _image(record: _Record, file: Path) -> Iterator[Element]:
     if source := record.pop("image", None):
-        yield Element("image", file, {"source": source, "trans": record.pop("transparentcolor", "")})
+        size = {side: record.pop(f"image{side}", 0) for side in ("width", "height")}
+        yield Element("image", file, {"source": source, "trans": record.pop("transparentcolor", ""), **size})
 
 
 def _layers(record: _Record, file: Path) -> Iterator[Element]:
@@ -60,7 +61,7 @@ def _tile_data(record: _Record, file: Path) -> Iterator[Element]:
 
 
 def _object_shape(record: _Record, file: Path) -> Iterator[Element]:
-    for kind in ("ellipse", "point"):
+    for kind in ("ellipse", "capsule", "point"):
         if record.pop(kind, False):
             yield Element(kind, file, {})
     for kind in ("polygon", "polyline"):
@@ -91,6 +92,9 @@ def _tile_children(record: _Record, file: Path) -> Iterator[Element]:
 
 
 _CHILDREN: dict[str, Callable[[_Record, Path], Iterable[Element]]] = {
+    "world": lambda record, file: (
+        _listed(record, file, "maps", "member") + _listed(record, file, "patterns", "pattern")
+    ),
     "map": lambda record, file: [*_listed(record, file, "tilesets", "tileset"), *_layers(record, file)],
     "template": lambda record, file: _nested(record, file, "tileset", "object"),
     "tileset": _tileset_children,

@@ -1,8 +1,7 @@
 """A Tiled map as a grid, tiles and layers."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,12 +12,14 @@ from logic_proc.maps.layers import ImageLayer, MapLayer, ObjectLayer
 from logic_proc.maps.tile_layer import TileLayer, check_cells
 from logic_proc.maps.tile_sprites import Palette
 from logic_proc.maps.tiled import tile_data
-from logic_proc.maps.tiled.documents import MAX_DEPTH, read_document
+from logic_proc.maps.tiled.documents import MAX_DEPTH
 from logic_proc.maps.tiled.elements import LAYER_KINDS, Element
 from logic_proc.maps.tiled.images import Images
 from logic_proc.maps.tiled.properties import is_set, is_solid, properties_of
 from logic_proc.maps.tiled.tileset_files import TilesetReader
+from logic_proc.nodes.drawable import Blend
 from logic_proc.resources.texture import Filter
+from shm.protocol.rows import BLENDS
 
 # Positions are float32, which holds half pixels exactly up to here.
 MAX_PIXELS = 1 << 23
@@ -26,8 +27,9 @@ _MAX_CELL_NUMBER = 1 << 24
 
 
 class MapFile:
-    def __init__(self, file: Path, filter: Filter) -> None:
-        element = read_document(file, "map")
+    def __init__(self, element: Element, filter: Filter, other_cells: int = 0) -> None:
+        """`other_cells`, those of a world's other maps, count towards the limit."""
+        self.cells, self._other_cells = 0, other_cells
         self._is_infinite = element.flag("infinite")
         self._grid = _grid(element, *self._extent(element))
         self._images = Images(filter)
@@ -52,8 +54,8 @@ class MapFile:
             )
         if not (columns and rows):
             raise ValueError(f"a map cannot have {len(columns)}x{len(rows)} cells")
-        check_cells(len(columns) * len(rows) * len(layers))
-        check_cells(sum(len(across) * len(down) for across, down in areas))
+        self.cells = max(len(columns) * len(rows) * len(layers), sum(len(across) * len(down) for across, down in areas))
+        check_cells(self.cells + self._other_cells)
         return columns, rows
 
     def _is_real(self, patch: Element) -> bool:
@@ -62,16 +64,15 @@ class MapFile:
 
     def _layer(self, element: Element, outer_offset: Vec2) -> MapLayer:
         name, offset = element.text("name", ""), Vec2(element.number("offsetx", 0), -element.number("offsety", 0))
-        if (mode := element.text("mode", "normal")) != "normal":
-            raise ValueError(f"layer {name!r} has the blend mode {mode!r}, which is not supported")
+        blend = _blend(element, name)
         layer: MapLayer
         match element.kind:
             case "layer":
-                layer = self._tile_layer(element, name)
+                layer = self._tile_layer(element, name, blend)
             case "objectgroup":
-                layer = self._object_layer(element, outer_offset + offset)
+                layer = self._object_layer(element, outer_offset + offset, blend)
             case "imagelayer":
-                layer = self._image_layer(element)
+                layer = self._image_layer(element, blend)
             case _:
                 layer = MapLayer()
                 for member in element.find_all(*LAYER_KINDS):
@@ -87,7 +88,7 @@ class MapFile:
             layer.depth_sort = is_set(layer.properties, "depth_sort")
         return layer
 
-    def _tile_layer(self, element: Element, name: str) -> TileLayer:
+    def _tile_layer(self, element: Element, name: str, blend: Blend) -> TileLayer:
         grid = self._grid
         numbers = np.zeros((len(grid.rows), len(grid.columns)), np.uint32)
         try:
@@ -100,11 +101,11 @@ class MapFile:
                 top, left = rows.start - grid.rows.start, columns.start - grid.columns.start
                 cells = tile_data.decode(content, *_coding(element), len(columns), len(rows))
                 numbers[top : top + len(rows), left : left + len(columns)] = cells
-            return TileLayer(self.palette, numbers)
+            return TileLayer(self.palette, numbers, blend)
         except ValueError as error:
             raise ValueError(f"layer {name!r}: {error}") from error
 
-    def _object_layer(self, element: Element, offset: Vec2) -> ObjectLayer:
+    def _object_layer(self, element: Element, offset: Vec2, blend: Blend) -> ObjectLayer:
         layer = ObjectLayer()
         layer.objects = [self._tilesets.objects.read(each, self._grid, offset) for each in element.find_all("object")]
         drawn = [each for each in layer.objects if each.node is not None]
@@ -112,14 +113,28 @@ class MapFile:
             # Tiled sorts by the point that it saves, which for a text is the top left.
             drawn.sort(key=lambda each: -(each.points[3] if each.shape == "text" else each.position).y)
         for each in drawn:
-            layer.add(each.node)
+            for node in (layer.add(each.node), *each.node.children):
+                node.blend = blend
         return layer
 
-    def _image_layer(self, element: Element) -> ImageLayer:
+    def _image_layer(self, element: Element, blend: Blend) -> ImageLayer:
         image, repeats = self._images.of(element), (element.flag("repeatx"), element.flag("repeaty"))
         # Before layers had offsets, an image layer had an x and a y.
-        corner = self._grid.from_tiled(element.number("x", 0), element.number("y", 0))
-        return ImageLayer(image.texture if image else None, Vec2(*corner), repeats, Rect(0, 0, *self._grid.size))
+        x, y = (0 if "offsetx" in element.attributes else element.number(axis, 0) for axis in "xy")
+        corner, area = Vec2(*self._grid.from_tiled(x, y)), Rect(0, 0, *self._grid.size)
+        layer = ImageLayer(image.texture if image else None, corner, repeats, area)
+        if layer.sprite is not None:
+            layer.sprite.blend = blend
+        return layer
+
+
+def _blend(layer: Element, name: str) -> Blend:
+    mode = layer.text("mode", "normal")
+    if mode not in BLENDS:
+        raise ValueError(f"layer {name!r} has the blend mode {mode!r}; only {', '.join(BLENDS)} are supported")
+    if mode != "normal" and layer.kind == "group":
+        raise ValueError(f"group {name!r} has the blend mode {mode!r}; set it on the layers inside instead")
+    return cast(Blend, mode)
 
 
 def _tile_layers(element: Element, depth: int) -> Iterator[Element]:

@@ -11,11 +11,10 @@ from logic_proc.maps.tile_sprites import pose_in
 from logic_proc.maps.tiled.elements import Element
 from logic_proc.maps.tiled.properties import properties_of
 from logic_proc.maps.tiled.templates import SHAPES, Templates
+from logic_proc.maps.tiled.text_objects import label_of
 from logic_proc.maps.tilesets import Tile, Tiles
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.sprite import Sprite
-from logic_proc.text.label import Label
-from shm.protocol.errors import AssetNotFoundError
 
 # The point of a tile object's box that lies at its position, as a fraction from the bottom left.
 ALIGNMENTS = {
@@ -49,10 +48,11 @@ class ObjectReader:
             outline = _box(Vec2(-anchor.x * size.x, -anchor.y * size.y), size)
             node = _sprite(tile, gid, origin, rotation, outline[0], size, grid)
             kind, properties = kind or tile.type, copy.deepcopy(tile.properties) | properties
-        elif figure is None or shape == "ellipse":
+        elif figure is None or shape in ("ellipse", "capsule"):
             outline = [placed(*corner) - origin for corner in _box(Vec2(0, size.y), Vec2(size.x, -size.y))]
         elif shape == "text":
-            outline, node, text = _box(Vec2(0, -size.y), size), _label(figure, origin, rotation, size), figure.content
+            outline, text = _box(Vec2(0, -size.y), size), figure.content
+            node = label_of(figure, origin, rotation, size)
         elif shape == "point":
             outline = [Vec2(0, 0)]
         else:
@@ -61,7 +61,7 @@ class ObjectReader:
             node.name, node.visible, node.opacity = name or None, visible, 255 * element.number("opacity", 1)
         turn = placement(*(origin + offset), rotation, 1, 1)
         points = tuple(Vec2(*turn.apply(*point)) for point in outline)
-        position = points[0] if shape in ("rectangle", "ellipse", "text") else origin + offset
+        position = points[0] if shape in ("rectangle", "ellipse", "capsule", "text") else origin + offset
         return MapObject(
             element.integer("id", 0), name, kind, shape, position, size, rotation, visible, points, properties,
             text, tile, node,
@@ -95,22 +95,3 @@ def _sprite(tile: Tile, gid: int, origin: Vec2, rotation: float, corner: Vec2, b
         flip_x=pose.scale_x < 0,
         flip_y=pose.scale_y < 0,
     )
-
-
-def _label(text: Element, top_left: Vec2, rotation: float, box: Vec2) -> Label:
-    across = {"center": 0.5, "right": 1}.get(text.text("halign", "left"), 0)
-    down = {"center": 0.5, "bottom": 1}.get(text.text("valign", "top"), 0)
-    label = Label(
-        text.content,
-        font_size=text.number("pixelsize", 16),
-        text_color=text.color("color") or (0, 0, 0, 255),
-        max_width=box.x if text.flag("wrap") else None,
-        align="center" if across == 0.5 else "right" if across else "left",
-        anchor=(across, 1 - down),
-        position=placement(*top_left, rotation, 1, 1).apply(across * box.x, -down * box.y),
-        rotation=rotation,
-    )
-    if (family := text.text("fontfamily", "sans-serif")) != "sans-serif":
-        with contextlib.suppress(AssetNotFoundError):  # Tiled, too, stands in for a font that is not installed
-            label.font = family
-    return label

@@ -7,7 +7,7 @@ from logic_proc.base import files
 from logic_proc.maps.tiled.documents import read_document
 from logic_proc.maps.tiled.elements import Element
 
-SHAPES = ("ellipse", "point", "polygon", "polyline", "text")
+SHAPES = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
 
 
 class Templates:

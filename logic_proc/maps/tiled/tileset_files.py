@@ -7,12 +7,13 @@ from logic_proc.base.geometry import Vec2
 from logic_proc.maps.grids import Grid, Isometric, Orthogonal
 from logic_proc.maps.tiled.documents import read_document
 from logic_proc.maps.tiled.elements import Element
-from logic_proc.maps.tiled.images import ImageFile, Images
+from logic_proc.maps.tiled.images import ImageFile, Images, MissingImage
 from logic_proc.maps.tiled.object_reader import ALIGNMENTS, ObjectReader
 from logic_proc.maps.tiled.properties import is_set, is_solid, properties_of
 from logic_proc.maps.tiled.templates import Templates
 from logic_proc.maps.tilesets import ID_MASK, SheetLayout, Tile, Tiles, Tileset
 from logic_proc.resources.texture import Texture
+from shm.protocol.errors import AssetNotFoundError
 
 
 class TilesetReader:
@@ -54,6 +55,9 @@ class TilesetReader:
         }
         if sheet := self._images.of(element):
             layout = SheetLayout(sheet.size, size, element.integer("margin", 0), element.integer("spacing", 0))
+            indices = layout.indices
+            if isinstance(sheet, MissingImage) and not (indices := indices or range(element.integer("tilecount", 0))):
+                raise AssetNotFoundError(sheet.message)  # nothing tells which ids are its own
 
         def picture(index: int) -> Texture:
             if sheet and index not in own_pictures:
@@ -66,8 +70,9 @@ class TilesetReader:
         tileset = Tileset(
             element.text("name", ""),
             first_id,
-            layout.indices if sheet else sorted(own_pictures),
-            {rect[2:] for _, rect in own_pictures.values()} | ({size} if sheet else set()),
+            indices if sheet else sorted(own_pictures),
+            {rect[2:] for image, rect in own_pictures.values() if isinstance(image, ImageFile)}
+            | ({size} if sheet else set()),
             picture,
             self.tiles.clock,
             properties_of(element),
@@ -95,7 +100,7 @@ class TilesetReader:
         return Tile(tileset, index, element.text("type", ""), properties, shapes, solid, animation, one_way)
 
 
-def _source_rect(tile: Element, image: ImageFile) -> tuple[int, int, int, int]:
+def _source_rect(tile: Element, image: ImageFile | MissingImage) -> tuple[int, int, int, int]:
     width, height = tile.integer("width", 0) or image.size[0], tile.integer("height", 0) or image.size[1]
     return tile.integer("x", 0), tile.integer("y", 0), width, height
 

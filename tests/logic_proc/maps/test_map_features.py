@@ -1,0 +1,145 @@
+"""The rarer parts of Tiled's files: missing and embedded images, blend modes, styled text and old attributes."""
+
+import base64
+import json
+
+import numpy as np
+import pytest
+
+from logic_proc.maps.tiled import images
+from tandem2d import AssetError, TileMap
+from tests.logic_proc.text.test_text_layout import needs_family
+from tests.support.fuzzing import refusals
+from tests.support.tiled_files import art, drawn, element, layer, random_ids, rasterised, save_map, tileset
+
+
+def embedded(path, **attributes):
+    data = element("data", base64.encodebytes(path.read_bytes()).decode(), encoding="base64")
+    path.unlink()
+    return element("image", data, format="png", **attributes)
+
+
+def linked(path, **attributes):
+    return element("image", source=path.name, **attributes)
+
+
+def map_of_images(folder, image=embedded):
+    key = bytes(art(folder / "a.png", (24, 16), holes=0)[1, 1, :3]).hex()
+    art(folder / "b.png", (6, 10), 1)
+    size = {"tilewidth": 8, "tileheight": 8}
+    sheet = element("tileset", image(folder / "a.png", trans=key), firstgid=1, **size)
+    single = element("tileset", element("tile", image(folder / "b.png"), id=0), firstgid=7, **size)
+    return save_map(folder, (6, 5), sheet, single, layer(random_ids(6, 5, kinds=7) * (np.arange(5) > 0)[:, None]))
+
+
+@pytest.mark.pictures
+def test_embedded_images(tmp_path, open_director):
+    expected = rasterised(map_of_images(tmp_path, linked), tmp_path)  # Tiled 1.8 does not draw all embedded ones
+    ours = drawn(open_director, map_of_images(tmp_path))
+    np.testing.assert_array_equal(ours, expected[-len(ours) :])
+
+
+def test_an_image_as_a_data_address(tmp_path):
+    art(tmp_path / "a.png", (5, 3))
+    image = "data:image/png;base64," + base64.b64encode((tmp_path / "a.png").read_bytes()).decode()
+    sizes = dict.fromkeys(("width", "height", "tilewidth", "tileheight"), 4)
+    (tmp_path / "m.tmj").write_text(json.dumps({**sizes, "layers": [{"type": "imagelayer", "image": image}]}))
+    assert TileMap.load(tmp_path / "m.tmj").layers[""].sprite.size == (5, 3)
+
+
+def test_embedded_images_are_limited_together(tmp_path, monkeypatch):
+    monkeypatch.setattr(images, "MAX_EMBEDDED_PIXELS", 400)
+    with pytest.raises(AssetError, match=r"map\.tmx.*limit of 400 pixels"):
+        TileMap.load(map_of_images(tmp_path))
+
+
+def test_damage_raises_only_asset_errors(tmp_path):
+    assert 50 < refusals(map_of_images(tmp_path), TileMap.load, 150) < 150
+
+
+@pytest.mark.parametrize("kind", ["tile", "sheet", "counted sheet"])
+def test_a_missing_image_matters_only_once_it_is_shown(kind, tmp_path):
+    image = element("image", source="gone.png", **({"width": 8, "height": 8} if kind == "sheet" else {}))
+    inner = element("tile", image, id=0) if kind == "tile" else image
+    count = {"tilecount": 1} if kind == "counted sheet" else {}
+    lacking = element("tileset", inner, firstgid=7, tilewidth=8, tileheight=8, **count)
+    tiles = TileMap.load(save_map(tmp_path, (2, 1), tileset(tmp_path), lacking, layer([[1, 2]]))).layers["tiles"]
+    with pytest.raises(AssetError, match=r"gone\.png: no such file"):
+        tiles[0, 0] = 7
+    assert tiles[0, 0] == 1
+    with pytest.raises(AssetError, match=r"map\.tmx.*gone\.png: no such file"):
+        TileMap.load(save_map(tmp_path, (2, 1), tileset(tmp_path), lacking, layer([[1, 7]])))
+
+
+@pytest.mark.pictures
+@pytest.mark.parametrize("mode", ["add", "multiply", "screen"])
+def test_blend_modes_of_each_kind_of_layer(mode, tmp_path, open_director):
+    back, front = (art(tmp_path / f"{seed}.png", (8, 8), seed, holes=0)[..., :3] / 255 for seed in (0, 1))
+    below, above = (element("image", source=f"{seed}.png") for seed in (0, 1))
+    path = save_map(
+        tmp_path,
+        (3, 1),
+        element("tileset", above, firstgid=1, tilewidth=8, tileheight=8),
+        element("imagelayer", below, repeatx=1),
+        layer([[1, 0, 0]], mode=mode),
+        element("objectgroup", element("object", gid=1, x=8, y=8), mode=mode),
+        element("imagelayer", above, offsetx=16, mode=mode),
+    )
+    blended = {"add": np.minimum(back + front, 1), "multiply": back * front, "screen": back + front - back * front}
+    assert np.abs(drawn(open_director, path) - 255 * np.tile(blended[mode], (1, 3, 1))).max() <= 1
+
+
+@pytest.mark.pictures
+def test_deprecated_places_of_layers(tmp_path, open_director):
+    art(tmp_path / "back.png", (7, 5))
+    image = element("image", source="back.png")
+    path = save_map(
+        tmp_path,
+        (6, 5),
+        tileset(tmp_path),
+        layer(random_ids(3, 2), x=2, y=1),
+        element("imagelayer", image, x=3, y=4),
+        element("imagelayer", image, x=9, y=9, offsetx=20, offsety=30),
+        element("objectgroup", element("object", id=1, gid=2, x=2, y=38), x=1, y=1, width=2, height=2),
+    )
+    ours = drawn(open_director, path)
+    np.testing.assert_array_equal(ours, rasterised(path, tmp_path)[: len(ours), : ours.shape[1]])
+
+
+def test_a_capsule_has_round_ends(tmp_path):
+    capsule = element("objectgroup", element("object", element("capsule"), id=1, x=0, y=4, width=8, height=4))
+    level = TileMap.load(
+        save_map(tmp_path, (1, 1), tileset(tmp_path, (8, 8), element("tile", capsule, id=0)), layer([[1]]))
+    )
+    assert level.tiles[1].shapes[0].shape == "capsule"
+    tops = [level.raycast((x, 8), (x, 0)).point.y for x in (0.4, 2.5, 5.5, 7.6)]
+    assert tops == pytest.approx([3.2, 4, 4, 3.2], abs=0.1)
+
+
+def map_saying(folder, words, **style):
+    text = element("text", words, pixelsize=16, color="#ffffff", **style)
+    return save_map(folder, (12, 6), element("objectgroup", element("object", text, id=1, width=96, height=48)))
+
+
+@pytest.mark.parametrize(
+    ("style", "font"),
+    [({}, ""), ({"bold": 1}, " Bold"), ({"italic": 1}, " Oblique"), ({"bold": 1, "italic": 1}, " Bold Oblique")],
+)
+def test_bold_and_italic_text_takes_that_face(style, font, tmp_path):
+    needs_family("DejaVu Sans" + font)
+    label = TileMap.load(map_saying(tmp_path, "Hi", fontfamily="DejaVu Sans", **style)).object(1).node
+    assert label.font == "DejaVu Sans" + font
+
+
+@pytest.mark.pictures
+@pytest.mark.parametrize("style", [{"underline": 1, "halign": "right"}, {"strikeout": 1, "halign": "center"}])
+def test_lines_under_and_through_text(style, tmp_path, open_director):
+    needs_family("DejaVu Sans")
+    path = map_saying(tmp_path, "i   i   i\ni   i", fontfamily="DejaVu Sans", **style)
+
+    def rules(pixels):
+        rows = (pixels[..., 0] > 60).sum(axis=1) > 18
+        return [(y, *pixels[y, :, 0].nonzero()[0][[0, -1]]) for y in (rows & ~np.roll(rows, 1)).nonzero()[0]]
+
+    ours, theirs = rules(drawn(open_director, path)), rules(rasterised(path, tmp_path))
+    assert len(ours) == len(theirs) == 2 and np.abs(np.subtract(ours, theirs)).max() <= 2
