@@ -223,7 +223,7 @@ class Director(RendererOwner):
         with contextlib.suppress(WindowClosedError):
             scaled = self._t2d_advance(dt)
             if self._t2d_why_closed is None:
-                with busy:
+                with busy.lock:
                     self._t2d_finish_scene()
                     self._t2d_stream.take_in_changes()
                     self._t2d_collect()
@@ -254,7 +254,7 @@ class Director(RendererOwner):
         for director in directors:
             director._t2d_finish_scene()
             alike[director.t2d_state.pixel_ratio].append(director)
-        with busy, contextlib.ExitStack() as afterwards:
+        with busy.lock, contextlib.ExitStack() as afterwards:
             for group in alike.values():
                 if not group[0]._t2d_stream.is_alone:
                     with Uninterrupted():

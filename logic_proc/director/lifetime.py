@@ -13,27 +13,27 @@ from logic_proc.store.process import process, table
 _lost: deque["Lifetime"] = deque()
 
 
-class _Busy:
-    """Around the use of a link. The collector may find a lost Director at any line, and closing it then waits."""
+class _Busy(threading.local):
+    """`lock` is held around the use of a link. The collector may find a lost Director at any line, and closing it
+    then waits. Unlike a count kept in Python, a lock is never left wrong by Ctrl-C.
+    """
 
-    depth = 0
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
 
-    def __enter__(self) -> None:
-        if _lost and not self.depth:
-            close_lost()
-        self.depth += 1
-
-    def __exit__(self, *exception: object) -> None:
-        self.depth = max(0, self.depth - 1)
-        if _lost and not self.depth:
-            close_lost()
+    def __bool__(self) -> bool:
+        try:
+            threading.Condition(self.lock).notify()  # the public way to ask whether it is held
+        except RuntimeError:
+            return False
+        return True
 
 
 busy = _Busy()
 
 
 def close_lost() -> None:
-    while _lost:
+    while _lost and not busy:
         _lost.popleft().end()
 
 
@@ -56,12 +56,12 @@ class Lifetime:
         pid, thread = self._opener
         if pid == os.getpid():
             _lost.append(self)
-            if not busy.depth and thread == threading.get_ident():
+            if thread == threading.get_ident():
                 close_lost()
 
     def end(self) -> None:
         self._finaliser.detach()
         if process.director_states.pop(self._state, None) is not None:
             table.tree_version += 1
-            with busy:
+            with busy.lock:
                 self._stream.close()

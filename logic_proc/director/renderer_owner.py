@@ -44,8 +44,8 @@ class RendererOwner(WindowSettings):
         if process.has_had_director and not process.director_states:
             Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
         process.has_had_director = True
-        with busy:
-            close_lost()
+        close_lost()
+        with busy.lock:
             for other in process.directors if len(process.director_states) == 1 else ():
                 if isinstance(other, RendererOwner):
                     other._t2d_make_room()
@@ -159,11 +159,12 @@ class RendererOwner(WindowSettings):
                 "open another in this process"
             )
         try:
-            with busy:
+            with busy.lock:
                 result = self._t2d_stream.talk(action)
         except RendererError as error:
             self._t2d_release(str(error))
             raise
+        close_lost()
         self._t2d_raise_report()
         return result
 

@@ -98,7 +98,9 @@ def test_no_display_is_one_line(command):
     assert "--headless" in result.stderr
 
 
-@pytest.mark.parametrize(("version", "status", "headless"), [("3.3", 0, "3.3"), ("2.1", 1, "MISSING")])
+@pytest.mark.parametrize(
+    ("version", "status", "headless"), [("3.3", 0, "3.3 (Core"), ("2.1", 0, "GL: none: no EGL driver")]
+)
 @pytest.mark.linux
 def test_info_names_the_driver_and_what_is_missing(version, status, headless):
     result = run(*CLI, "info", MESA_GL_VERSION_OVERRIDE=version)
@@ -106,6 +108,7 @@ def test_info_names_the_driver_and_what_is_missing(version, status, headless):
     assert (result.returncode, result.stderr) == (status, "")
     assert lines["window"].startswith("MISSING: there is no display")
     assert headless in lines["headless"]
+    assert " draws, as " in lines["headless"]
 
 
 @pytest.mark.parametrize(

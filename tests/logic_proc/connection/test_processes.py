@@ -69,7 +69,7 @@ def test_an_old_driver_is_named(headless, request, monkeypatch, capfd):
     if not headless:
         monkeypatch.setenv("DISPLAY", request.getfixturevalue("xvfb"))
     with pytest.raises(RendererError, match=r"OpenGL 3\.3"):
-        Director(headless=headless)
+        Director(headless=headless, backend="gl")
     assert capfd.readouterr().err == ""
 
 
@@ -77,7 +77,7 @@ def test_an_old_driver_is_named(headless, request, monkeypatch, capfd):
 def test_no_egl_driver_says_what_to_install(monkeypatch, tmp_path, capfd):
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_DIRS", str(tmp_path))
     with pytest.raises(RendererError, match="apt-get install"):
-        Director(headless=True)
+        Director(headless=True, backend="gl")
     assert capfd.readouterr().err == ""
 
 

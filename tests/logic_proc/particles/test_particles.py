@@ -42,7 +42,7 @@ def test_keywords_alone_draw_a_soft_round_dot_in_one_call(director):
     assert shown[32, 32] > 250
     assert 0 < shown[32, 44] < 200
     assert shown[18, 18] == 0
-    assert np.abs(shown - shown.T).max() <= 2
+    assert np.abs(shown - shown.T).max() <= 3  # a level of rounding for each of the three
     assert director.stats.draw_calls == 1
 
 
