@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from logic_proc.director.lifetime import close_lost
 from logic_proc.store.process import process
 from tandem2d import Director
 from tests.support import processes
@@ -112,6 +113,7 @@ def nothing_left_behind(shared_renderer):
     """Fails a test that leaves a process, a segment, or a word on the shared renderer's stderr."""
     children, segments = processes.children(), processes.segments()
     yield
+    close_lost()  # the collector may have found one on another thread
     for each in process.directors:
         each.close()
 

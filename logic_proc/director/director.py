@@ -20,7 +20,7 @@ from logic_proc.base.interrupts import LibraryUninterrupted, Uninterrupted, call
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stream import WindowClosedError
 from logic_proc.director.clock import Clock
-from logic_proc.director.lifetime import busy
+from logic_proc.director.lifetime import close_lost, uses_link
 from logic_proc.director.renderer_owner import RendererOwner, listed
 from logic_proc.director.run_options import USUAL_FPS, imposed
 from logic_proc.director.scene_stack import SceneStack
@@ -127,6 +127,7 @@ class Director(RendererOwner):
             from logic_proc.connection.traces.recorder import Recorder
 
             recorder = Recorder(trace, settings | {"fps": self._t2d_fps, "window_size": window}, lambda: state.size)
+        close_lost()
         self._t2d_open(settings, headless or imposed.headless, name, recorder)
 
     @property
@@ -223,11 +224,7 @@ class Director(RendererOwner):
         with contextlib.suppress(WindowClosedError):
             scaled = self._t2d_advance(dt)
             if self._t2d_why_closed is None:
-                with busy.lock:
-                    self._t2d_finish_scene()
-                    self._t2d_stream.take_in_changes()
-                    self._t2d_collect()
-                    self._t2d_send()
+                self._t2d_send_alone()
                 self._t2d_count_step()
             return scaled
         return 0.0
@@ -248,13 +245,21 @@ class Director(RendererOwner):
         for director in stepped:
             director._t2d_count_step()
 
+    @uses_link
+    def _t2d_send_alone(self) -> None:
+        self._t2d_finish_scene()
+        self._t2d_stream.take_in_changes()
+        self._t2d_collect()
+        self._t2d_send()
+
     @staticmethod
+    @uses_link
     def _t2d_send_together(directors: "list[Director]") -> None:
         alike = defaultdict(list)  # text is set for one ratio at a time
         for director in directors:
             director._t2d_finish_scene()
             alike[director.t2d_state.pixel_ratio].append(director)
-        with busy.lock, contextlib.ExitStack() as afterwards:
+        with contextlib.ExitStack() as afterwards:
             for group in alike.values():
                 if not group[0]._t2d_stream.is_alone:
                     with Uninterrupted():

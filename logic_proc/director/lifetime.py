@@ -1,40 +1,37 @@
 """Closing a Director once: when it is told to, when nothing refers to it, or at exit."""
 
 import atexit
+import inspect
 import os
 import threading
+import traceback
 import weakref
 from collections import deque
+from collections.abc import Callable
+from types import CodeType
+from typing import Any, TypeVar
 
 from logic_proc.connection.stream import Stream
 from logic_proc.store.interfaces import DirectorState
 from logic_proc.store.process import process, table
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+
 _lost: deque["Lifetime"] = deque()
+_link_users: set[CodeType] = set()
 
 
-class _Busy(threading.local):
-    """`lock` is held around the use of a link. The collector may find a lost Director at any line, and closing it
-    then waits. Unlike a count kept in Python, a lock is never left wrong by Ctrl-C.
-    """
-
-    def __init__(self) -> None:
-        self.lock = threading.RLock()
-
-    def __bool__(self) -> bool:
-        try:
-            threading.Condition(self.lock).notify()  # the public way to ask whether it is held
-        except RuntimeError:
-            return False
-        return True
-
-
-busy = _Busy()
+def uses_link(function: Function) -> Function:
+    """The collector may find a lost Director at any line. While such a function runs, closing it waits."""
+    _link_users.add(function.__code__)
+    return function
 
 
 def close_lost() -> None:
-    while _lost and not busy:
-        _lost.popleft().end()
+    # The stack is asked, since Ctrl-C could leave a count or a flag wrong for good.
+    if _lost and not any(frame.f_code in _link_users for frame, _ in traceback.walk_stack(inspect.currentframe())):
+        while _lost:
+            _lost.popleft().end()
 
 
 @atexit.register
@@ -59,9 +56,9 @@ class Lifetime:
             if thread == threading.get_ident():
                 close_lost()
 
+    @uses_link
     def end(self) -> None:
         self._finaliser.detach()
         if process.director_states.pop(self._state, None) is not None:
             table.tree_version += 1
-            with busy.lock:
-                self._stream.close()
+            self._stream.close()

@@ -15,7 +15,7 @@ from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
 from logic_proc.connection.stream import Stream
 from logic_proc.director.lettering import lettering_for
-from logic_proc.director.lifetime import Lifetime, busy, close_lost
+from logic_proc.director.lifetime import Lifetime, close_lost, uses_link
 from logic_proc.director.run_options import imposed, save_picture
 from logic_proc.director.window import WindowSettings
 from logic_proc.resources.texture import Texture
@@ -35,6 +35,7 @@ Owner = TypeVar("Owner", bound="RendererOwner")
 class RendererOwner(WindowSettings):
     t2d_state: DirectorState
 
+    @uses_link
     def _t2d_open(
         self, settings: dict[str, Any], headless: bool, name: str | None, recorder: "Recorder | None"
     ) -> None:
@@ -44,15 +45,13 @@ class RendererOwner(WindowSettings):
         if process.has_had_director and not process.director_states:
             Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
         process.has_had_director = True
-        close_lost()
-        with busy.lock:
-            for other in process.directors if len(process.director_states) == 1 else ():
-                if isinstance(other, RendererOwner):
-                    other._t2d_make_room()
-            name = name or _usual_renderer(settings, headless)
-            self._t2d_stream = Stream(self.t2d_state, settings, headless, name, recorder, not process.director_states)
-            self._t2d_lifetime = Lifetime(self, self.t2d_state, self._t2d_stream)
-            process.director_states[self.t2d_state] = weakref.ref(self)  # type: ignore[arg-type]
+        for other in process.directors if len(process.director_states) == 1 else ():
+            if isinstance(other, RendererOwner):
+                other._t2d_make_room()
+        name = name or _usual_renderer(settings, headless)
+        self._t2d_stream = Stream(self.t2d_state, settings, headless, name, recorder, not process.director_states)
+        self._t2d_lifetime = Lifetime(self, self.t2d_state, self._t2d_stream)
+        process.director_states[self.t2d_state] = weakref.ref(self)  # type: ignore[arg-type]
         if imposed.screenshot:
             imposed.kept.append(self)
 
@@ -159,8 +158,7 @@ class RendererOwner(WindowSettings):
                 "open another in this process"
             )
         try:
-            with busy.lock:
-                result = self._t2d_stream.talk(action)
+            result = _talk(self._t2d_stream, action)
         except RendererError as error:
             self._t2d_release(str(error))
             raise
@@ -191,6 +189,11 @@ class RendererOwner(WindowSettings):
         if self._t2d_why_closed is None:
             self._t2d_why_closed, self._t2d_running = why, False
             self._t2d_lifetime.end()
+
+
+@uses_link
+def _talk(stream: Stream, action: Callable[[Sender], Result]) -> Result:
+    return stream.talk(action)
 
 
 def _usual_renderer(settings: dict[str, Any], headless: bool) -> str | None:

@@ -84,6 +84,11 @@ class Untidy:
             GL.glBindSampler(unit, self.sampler)
 
 
+class Idle:
+    def draw(self, frame):
+        pass
+
+
 class Divides:
     def draw(self, frame):
         self.result = 1 / frame.params["by"]

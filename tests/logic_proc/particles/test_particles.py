@@ -36,13 +36,14 @@ def picture(director, dt=0):
     return director.screenshot()[..., :3].astype(int)
 
 
-def test_keywords_alone_draw_a_soft_round_dot_in_one_call(director):
+@pytest.mark.pictures
+def test_keywords_alone_draw_a_soft_round_dot_in_one_call(director, backend):
     director.scene.add(Particles(burst=3, speed=0, start_size=32, position=(32, 32)))
     shown = picture(director)[..., 0]
     assert shown[32, 32] > 250
     assert 0 < shown[32, 44] < 200
     assert shown[18, 18] == 0
-    assert np.abs(shown - shown.T).max() <= 3  # a level of rounding for each of the three
+    assert np.abs(shown - shown.T).max() <= (2 if backend == "gl" else 3)  # the CPU rounds rows, then columns
     assert director.stats.draw_calls == 1
 
 

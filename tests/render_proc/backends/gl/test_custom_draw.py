@@ -60,17 +60,17 @@ def test_params_follow_changes_and_copies_have_their_own(director):
 
 
 def test_the_state_that_it_leaves_changes_nothing(open_director):
-    def history(untidy):
+    def history(name):
         director = open_director(SIZE)
         scene, pictures = RandomScene(director.scene, 1, groups=True, shapes=True), []
         for parent in (director.scene, *scene.targets, *scene.nodes):
-            parent.add(CustomDraw("tests.support.custom_classes:Untidy", visible=untidy))
+            parent.add(CustomDraw(f"tests.support.custom_classes:{name}"))
         for _ in range(3):
             pictures += [drawn(director), scene.targets[0].read()]
             scene.change(30)
         return [picture.tobytes() for picture in pictures]
 
-    assert history(True) == history(False)
+    assert history("Untidy") == history("Idle")
 
 
 def test_an_exception_arrives_with_its_traceback_and_the_rest_is_drawn(director):
