@@ -14,7 +14,6 @@ from logic_proc.base import arguments
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stats import Stats
 from logic_proc.connection.stream import Stream
-from logic_proc.director.lettering import lettering_for
 from logic_proc.director.lifetime import Lifetime, close_lost, uses_link
 from logic_proc.director.run_options import imposed, save_picture
 from logic_proc.director.window import WindowSettings
@@ -96,6 +95,8 @@ class RendererOwner(WindowSettings):
         def capture(sender: Sender) -> NDArray[np.uint8]:
             sender.flush()
             changes.leave_ring()
+            from logic_proc.director.lettering import lettering_for  # on first use: text is slow to import
+
             return self._t2d_stream.remote.capture_scaled((width, height), lettering_for(self.t2d_state, float(scale)))
 
         return self.t2d_talk(capture)

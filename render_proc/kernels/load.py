@@ -51,7 +51,7 @@ def compile_ahead(*modules: str) -> None:
             from render_proc.kernels.workers import compile_modules
 
             with contextlib.suppress(RendererError):  # `load_kernels` reports it, if the module is ever needed
-                _compiled_ahead.update(compile_modules(missing, lambda: None, most_workers=1))
+                _compiled_ahead.update(compile_modules(missing, lambda: None, in_background=True))
 
     threading.Thread(target=compile_missing, name="compiling", daemon=True).start()
 

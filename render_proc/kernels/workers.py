@@ -3,6 +3,7 @@
 A worker reads module names from its stdin, a line each, and answers each with a length and an object file.
 """
 
+import contextlib
 import gc
 import os
 import queue
@@ -23,14 +24,15 @@ _MOST_WORKERS = 4  # each takes half a second to import numba
 _TICK_SECONDS = 0.02
 
 
-def compile_modules(
-    modules: list[str], tick: Callable[[], object], most_workers: int = _MOST_WORKERS
-) -> dict[str, bytes]:
-    """Their object files, which are also cached. `tick` is called all the while."""
+def compile_modules(modules: list[str], tick: Callable[[], object], in_background: bool = False) -> dict[str, bytes]:
+    """Their object files, which are also cached. `tick` is called all the while.
+
+    In the background, one worker gets only the time that the game leaves over.
+    """
     waiting, compiled = deque(modules), dict[str, bytes]()
-    count = min(len(modules), usable_cores(), most_workers)
+    count = min(len(modules), usable_cores(), 1 if in_background else _MOST_WORKERS)
     with ThreadPoolExecutor(count) as threads:
-        jobs = [threads.submit(_feed_worker, waiting, compiled) for _ in range(count)]
+        jobs = [threads.submit(_feed_worker, waiting, compiled, in_background) for _ in range(count)]
         try:
             while wait(jobs, _TICK_SECONDS).not_done:
                 tick()
@@ -41,18 +43,23 @@ def compile_modules(
     return compiled
 
 
-def _feed_worker(waiting: deque[str], compiled: dict[str, bytes]) -> None:
+def _feed_worker(waiting: deque[str], compiled: dict[str, bytes], in_background: bool) -> None:
     # A frozen game is its own interpreter, and this flag makes it the render process.
     frozen_flag = getattr(sys, "tandem2d_renderer_flag", None)
     command = [sys.executable, *([frozen_flag] if frozen_flag else ["-P", "-m", "render_proc"]), "--compile"]
     search_path = os.pathsep.join([str(cache.PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])])
     environment = os.environ | ({} if frozen_flag or not cache.IS_CHECKOUT else {"PYTHONPATH": search_path})
-    pipes = subprocess.PIPE
+    pipes, priority = subprocess.PIPE, getattr(subprocess, "IDLE_PRIORITY_CLASS", 0) * in_background
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(command, stdin=pipes, stdout=pipes, stderr=log, env=environment) as worker,
+        subprocess.Popen(
+            command, stdin=pipes, stdout=pipes, stderr=log, env=environment, creationflags=priority
+        ) as worker,
     ):
         assert worker.stdin is not None and worker.stdout is not None
+        if in_background and sys.platform != "win32":
+            with contextlib.suppress(OSError):  # a sandbox may forbid it
+                os.setpriority(os.PRIO_PROCESS, worker.pid, 19)
         while module := _take(waiting):
             worker.stdin.write(f"{module}\n".encode())
             worker.stdin.flush()

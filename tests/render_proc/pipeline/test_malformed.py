@@ -82,7 +82,7 @@ DAMAGE = {
     "parent": set_node_field(rows.QUAD, "parent", 1 << 30),
     "kind": set_node_field(rows.QUAD, "kind", 9),
     "form": set_node_field(rows.QUAD, "form", rows.MESH),
-    "blend": set_node_field(rows.QUAD, "blend", 4),
+    "blend": set_node_field(rows.QUAD, "blend", (rows.BLEND_MASK | rows.SCREEN_SIZED) + 1),
     "z": set_node_field(rows.QUAD, "z", math.nan),
     "region": set_node_field(rows.QUAD, "content", 0xFFFFF),
     "material": set_node_field(rows.QUAD, "material", 0xFFFFF),

@@ -53,13 +53,14 @@ def test_a_small_frame_wakes_no_thread(open_director, monkeypatch):
 
     def threads():
         drawn(director)
-        return len(os.listdir(f"/proc/{director.render_pid}/task"))
+        return set(os.listdir(f"/proc/{director.render_pid}/task"))
 
     director.scene.add(t2d.Circle(20))
+    threads(), threads()  # the second frame starts a short-lived one, which looks for kernels to compile
     at_first = threads()
     for _ in range(4):
         director.scene.add(t2d.Circle(900, opacity=99))
-    assert threads() == at_first + 3
+    assert len(threads() - at_first) == 3
 
 
 @pytest.mark.parametrize("seed", SEEDS)
