@@ -24,6 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.kernels.declare import Bytes, FloatRows, Ints, helper, kernel
+from render_proc.kernels.simd import clamp, floor, formula, where
 from render_proc.pipeline.catalog import SIZE_X, SIZE_Y, Catalog
 from render_proc.pipeline.measure import LARGEST, REACH, REACH_X, REACH_Y, picture_box
 from render_proc.pipeline.mirror import BLOCK_BITS, HAS_CHILDREN, MOVED, SORTS, Mirror
@@ -45,19 +46,32 @@ _WHITE = 0xFFFFFFFF
 _FLOAT32_ERROR = 2.0**-24
 
 
+def _series(square: Any, first_power: int) -> Any:
+    """Taylor's for a cosine (from 0) or a sine over its angle (from 1), to float64's precision within 45 degrees."""
+    terms: list[Any] = [(-1.0) ** term / math.factorial(first_power + 2 * term) for term in range(8)]
+    while len(terms) > 1:  # in pairs, which the processor works on side by side
+        terms, square = (
+            [low + high * square for low, high in zip(terms[::2], terms[1::2], strict=True)],
+            square * square,
+        )
+    return terms[0]
+
+
+@formula
+def _cos_sin(degrees: Any) -> Any:
+    """With no branch and no call, as a crowd's angles cannot be predicted."""
+    quarters = floor(degrees * (1 / 90) + 0.5)
+    rest = clamp(degrees - 90.0 * quarters, -46.0, 46.0) * (math.pi / 180) + 0.0 * degrees  # NaN stays NaN
+    cosine, sine = _series(rest * rest, 0), rest * _series(rest * rest, 1)
+    quadrant = quarters - 4.0 * floor(quarters * 0.25)
+    is_odd, sign = abs(quadrant - 2.0) == 1.0, where(quadrant >= 2.0, -1.0, 1.0)
+    return sign * where(is_odd, -sine, cosine), sign * where(is_odd, cosine, sine)
+
+
 @helper
 def cos_sin(degrees: float) -> tuple[float, float]:
     """Cosine and sine, exact at right angles."""
-    if degrees == 0.0:
-        return 1.0, 0.0
-    quarters = np.rint(degrees / 90.0)
-    rest = math.radians(degrees - 90.0 * quarters)
-    sine = math.sin(rest)
-    cosine = math.sqrt(1.0 - sine * sine)
-    quadrant = quarters - 4.0 * np.floor(quarters / 4.0)
-    if quadrant >= 2.0:
-        cosine, sine = -cosine, -sine
-    return (-sine, cosine) if quadrant == 1.0 or quadrant == 3.0 else (cosine, sine)
+    return (1.0, 0.0) if degrees == 0.0 else _cos_sin(np.float64(degrees))
 
 
 @helper
