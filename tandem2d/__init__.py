@@ -29,6 +29,7 @@ from shm.protocol.errors import (
     ProtocolError,
     RendererError,
     ShaderError,
+    SharingError,
     Tandem2dError,
 )
 
@@ -55,6 +56,7 @@ _ON_FIRST_USE = {
     "logic_proc.particles": "Particles",
     "logic_proc.queries": "nodes_at nodes_in_rect nodes_within overlapping_pairs rows_at rows_in_rect rows_within",
     "logic_proc.queries.rays": "RayHit RayHits raycast raycast_many",
+    "logic_proc.sharing.handle": "SharedRows",
     "logic_proc.text": "BitmapFont Label",
     "tandem2d.video": "Video VideoError",
 }
@@ -102,6 +104,7 @@ if TYPE_CHECKING:
         rows_within,
     )
     from logic_proc.resources.effects import Blur, ColorMatrix
+    from logic_proc.sharing.handle import SharedRows
     from logic_proc.text import BitmapFont, Label
     from tandem2d.video import Video, VideoError
 else:
@@ -166,6 +169,8 @@ __all__ = [
     "RendererError",
     "Scene",
     "ShaderError",
+    "SharedRows",
+    "SharingError",
     "Slide",
     "Sprite",
     "SpriteBatch",

@@ -2,17 +2,17 @@
 
 import math
 import weakref
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from logic_proc.base import arguments
+from logic_proc.base import arguments, columns
 from logic_proc.base.geometry import Point, Rect, rect_around
 from logic_proc.base.interrupts import LibraryUninterrupted
 from logic_proc.nodes.area import Area
-from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import Field, raise_flag
+from logic_proc.nodes.shared_batch import SharedBatch
 from logic_proc.store import changes
 from logic_proc.store.process import pool
 from shm.protocol import rows
@@ -52,21 +52,6 @@ def uniform(name: str, plural: str) -> Field[float, float]:
     )
 
 
-def _is_pair(value: Any) -> bool:
-    """With two elements, two numbers could be (x, y) or one for each. A tuple is (x, y)."""
-    return isinstance(value, tuple) and len(value) == 2
-
-
-def _fill(target: NDArray[Any], given: NDArray[Any]) -> None:
-    """`target[...] = given`, by lanes where numpy's inner loop would be over one row, which is far slower."""
-    is_row, is_rgb = given.shape == target.shape[1:], given.shape == target.shape == (len(target), 3)
-    if target.ndim == 2 and len(target) >= _MANY and (is_row or is_rgb) and not np.may_share_memory(target, given):
-        for lane in range(target.shape[1]):
-            target[:, lane] = given[..., lane]
-    else:
-        target[...] = given
-
-
 def largest(values: NDArray[Any]) -> float:
     """NaN is passed over, and the answer is at least 0."""
     most = float(values.max(initial=0))  # several times as fast as fmax, but a NaN wins
@@ -77,7 +62,7 @@ def _meets(spans: tuple[NDArray[Any], NDArray[Any]], low: float, high: float) ->
     return (spans[0] <= high) & (spans[1] >= low)
 
 
-class ColumnBatch(Drawable):
+class ColumnBatch(SharedBatch):
     """A column is compared with the last step's only while the user holds it, or any view of it."""
 
     _t2d_kind = rows.BATCH
@@ -110,9 +95,13 @@ class ColumnBatch(Drawable):
             self._t2d_handed_out[name] = []
         self._t2d_mark_written(*self._t2d_layout)
 
+    def _t2d_blank_clone(self) -> Self:
+        self.t2d_catch_up()
+        return super()._t2d_blank_clone()
+
     def _t2d_stop_sharing(self) -> None:
         self._t2d_arrays, self._t2d_written = dict(self._t2d_arrays), set()
-        self._t2d_handed_out = {name: [] for name in self._t2d_layout}
+        self._t2d_handed_out, self._t2d_shares = {name: [] for name in self._t2d_layout}, ()
         self._t2d_reallocate(self.capacity)
 
     @property
@@ -130,6 +119,8 @@ class ColumnBatch(Drawable):
         count = arguments.count(value, "count", MAX_COUNT)
         if count == self._t2d_count:
             return
+        if self._t2d_shares:
+            SharedBatch.unshare(self)  # a subclass may have its own use for the name
         if count > self.capacity:
             with LibraryUninterrupted():
                 self._t2d_reallocate(min(max(count, 2 * self.capacity), MAX_COUNT))
@@ -140,6 +131,7 @@ class ColumnBatch(Drawable):
 
     def teleport_rows(self, which: Any = slice(None)) -> None:
         """Have `interpolate=True` show these rows (indices, a slice or a mask) at once where this step puts them."""
+        self._t2d_before_write_in_place("jumps")
         self._t2d_mark_written("jumps")
         self._t2d_arrays["jumps"][: self._t2d_count][which] += 1
 
@@ -154,6 +146,8 @@ class ColumnBatch(Drawable):
         return views
 
     def _t2d_hand_out(self, name: str) -> NDArray[Any]:
+        if self._t2d_shares:
+            self._t2d_before_write_in_place(name)
         for view in self._t2d_views_held(name):
             if len(view) == self._t2d_count:
                 return view
@@ -165,20 +159,11 @@ class ColumnBatch(Drawable):
 
     def _t2d_assign(self, name: str, value: Any) -> None:
         target = self._t2d_arrays[name][: self._t2d_count]
-        if any(value is view for view in self._t2d_views_held(name)) and len(value) == self._t2d_count:
-            return  # `batch.positions += step` has already written in place
-        given = arguments.color_array(value, name) if name == "colors" else np.asarray(value)
-        if given.dtype.kind not in "buif":  # numpy would make NaN of None, and parse strings
-            raise TypeError(f"{name} takes real numbers, not {given.dtype}")
-        if name == "colors" and given.shape[-1:] == (3,):
-            target = target[:, :3]
-        elif given.shape == (self._t2d_count,) and (not self._t2d_count or (name == "scales" and not _is_pair(value))):
-            target = target.T
         self._t2d_mark_written(name)
-        try:
-            _fill(target, given)
-        except ValueError as error:
-            raise ValueError(f"{name} has shape {target.shape} and cannot take this value: {error}") from None
+        if self._t2d_shares:
+            self._t2d_write_shared(name, lambda: columns.assign(target, name, value))
+        elif not (any(value is view for view in self._t2d_views_held(name)) and len(value) == self._t2d_count):
+            columns.assign(target, name, value)  # else `batch.positions += step` has already written in place
 
     def _t2d_wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
         return self._t2d_arrays[name][first : self._t2d_count]

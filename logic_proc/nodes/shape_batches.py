@@ -75,6 +75,7 @@ class CircleBatch(ColumnBatch):
         return Area(Affine(*axes, *self._t2d_lanes("positions", which)), is_round=True)
 
     def t2d_local_bounds(self) -> Rect | None:
+        self.t2d_catch_up()
         centres, radii = self._t2d_wire_values("positions"), self._t2d_wire_values("radii")[:, None]
         pen = Pen(self)
         return pen.rect_around([centres - radii * pen.spans, centres + radii * pen.spans], self._t2d_stroke / 2)
@@ -137,6 +138,7 @@ class LineBatch(ColumnBatch):
         return Area(pen.place(line_frame(x1, y1, x2, y2, self._t2d_lanes("widths", which), self._t2d_cap == "round")))
 
     def t2d_local_bounds(self) -> Rect | None:
+        self.t2d_catch_up()
         reach = self._t2d_wire_values("widths")[:, None] / 2 * Pen(self).spans
         tips = self._t2d_wire_values("starts"), self._t2d_wire_values("ends")
         return rect_around([tip + side * reach for tip in tips for side in (-1, 1)])

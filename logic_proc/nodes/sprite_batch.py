@@ -146,5 +146,6 @@ class SpriteBatch(ColumnBatch, Anchored):
 
     @np.errstate(invalid="ignore")
     def t2d_local_bounds(self) -> Rect | None:
+        self.t2d_catch_up()
         frames = self.t2d_row_areas().frame
         return rect_around([np.column_stack(frames.apply(x, y)) for x in (-1, 1) for y in (-1, 1)])

@@ -85,6 +85,8 @@ def in_pieces(found: Bodies, which: Indices) -> Bodies | None:
 
 
 def of_rows(batch: ColumnBatch, which: Indices | None = None) -> Bodies:
+    if which is None:  # else they were picked from the columns as these are now
+        batch.t2d_catch_up()
     (frames, is_round), placed = batch.t2d_row_areas(which), batch.t2d_world_transform()
     owners = np.arange(batch.count) if which is None else which
     return bodies(frames if placed == Affine() else placed @ frames, is_round, owners, batch)

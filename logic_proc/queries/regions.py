@@ -53,6 +53,7 @@ class _Region(NamedTuple):
     def rows(self, batch: ColumnBatch) -> Indices:
         if not isinstance(batch, ColumnBatch):
             raise TypeError(f"only a SpriteBatch, CircleBatch or LineBatch has rows to query, not {batch!r}")
+        batch.t2d_catch_up()
         unsure, inside = sift(batch, self.area)
         found = self.owners(of_rows(batch, unsure))
         if inside is None:

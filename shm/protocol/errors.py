@@ -33,6 +33,10 @@ class ProtocolError(RendererError):
     """The peer speaks another version, or sent something malformed."""
 
 
+class SharingError(Tandem2dError, RuntimeError):
+    """Rows cannot be shared, or are no longer."""
+
+
 def error_named(name: str, message: str) -> Tandem2dError:
     """Rebuild an exception that the other process reported."""
     known = (AssetError, AssetNotFoundError, DrawError, ShaderError, CustomDrawError, ProtocolError)

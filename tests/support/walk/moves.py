@@ -101,6 +101,16 @@ def change_batch(walk):
         batch.colors[::2] = (*walk.color(), 255)
 
 
+@move(2)
+def write_shared_rows(walk):
+    for batch in walk.some(t2d.SpriteBatch, t2d.CircleBatch):
+        batch.unshare()
+        handle = batch.share(batch.count // 2)
+        with contextlib.suppress(ZeroDivisionError), handle as rows:
+            rows.positions = walk.points(len(rows))
+            rows.colors[:, 0] = 255 // walk.pick([0, 1, 2])
+
+
 @move()
 def swell_and_shrink_a_batch(walk):
     """Vacates enough rows for the element pool to pack the others."""
