@@ -310,7 +310,7 @@ class Director(RendererOwner):
                 self._t2d_scenes.fit(event.size)
         self._t2d_scenes.call_hooks()
         self._t2d_scenes.advance(dt)
-        self._t2d_dispatcher.dispatch()
+        self._t2d_dispatcher.dispatch(dt)
         if self._t2d_dispatcher.close_accepted:
             self._t2d_close("its window was closed", ends_renderer=True)
             return
@@ -321,6 +321,7 @@ class Director(RendererOwner):
         if process.views:
             update_cameras(self._t2d_running_nodes.has, scaled)
         scheduler.tick(self._t2d_running_nodes, scaled, late=True)
+        self._t2d_dispatcher.finish_step()
         changes.present(self.t2d_state, self._t2d_running_nodes.has)
         sweeper.step(self._t2d_running_nodes)
 
@@ -330,6 +331,8 @@ class Director(RendererOwner):
             self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
             self._t2d_background_shown = self._t2d_background
         self._t2d_settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
+        if self._t2d_input.t2d_typing is not None:
+            self._t2d_settings["typing"] = self._t2d_input.t2d_typing
 
     def _t2d_collect(self) -> None:
         interval = self._t2d_clock.interval if imposed.film is None else 1 / self._t2d_fps

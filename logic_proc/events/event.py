@@ -16,7 +16,8 @@ PRESS_EVENTS = frozenset(["mouse_down", "mouse_up", "click", "drag"])
 HOVER_EVENTS = frozenset(["mouse_move", "mouse_enter", "mouse_leave"])
 WHEEL_EVENTS = frozenset(["wheel"])
 SCENE_EVENTS = frozenset(["enter", "exit"])
-EVENT_TYPES = frozenset(events.EVENT_FIELDS) | PRESS_EVENTS | HOVER_EVENTS | SCENE_EVENTS
+INJECTABLE = frozenset(events.EVENT_FIELDS) - {"clipboard"}
+EVENT_TYPES = INJECTABLE | PRESS_EVENTS | HOVER_EVENTS | SCENE_EVENTS
 
 # Every name that `held` takes, and the keys that it stands for.
 _KEYS_OF = {

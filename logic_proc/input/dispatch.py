@@ -3,14 +3,16 @@
 import dataclasses
 import itertools
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from logic_proc.animation.running import RunningNodes
 from logic_proc.base.geometry import Affine, Vec2
 from logic_proc.events import listeners
 from logic_proc.events.event import HOVER_EVENTS, PRESS_EVENTS, WHEEL_EVENTS, Event
+from logic_proc.input.claims import Claimant
 from logic_proc.input.picking import Hit, Picker, into_view
 from logic_proc.input.state import Input
+from logic_proc.nodes.node import Node
 from logic_proc.nodes.scene import Scene, world_root
 from logic_proc.store.process import process, table
 
@@ -32,7 +34,11 @@ class _Press:
 class Dispatcher:
     def __init__(self, input: Input, current_scene: Callable[[], Scene], running: RunningNodes) -> None:
         self._input, self._current_scene, self._running = input, current_scene, running
-        self._waiting: deque[Event] = deque()  # outlasts a handler's exception, so that no event is lost
+        self._claimant: Claimant | None = None
+        # These outlast a handler's exception, so that no event is lost. An event waits with its scope, if it has one.
+        self._unoffered: deque[Event] = deque()
+        self._waiting: deque[tuple[Event, Node | None]] = deque()
+        self._scope: Node | None = None  # of the event that is being routed
         self._presses: dict[str, _Press] = {}  # by mouse button
         self._modifiers: frozenset[str] = frozenset()  # as of the last event
         self._hovered = Hit()
@@ -40,19 +46,56 @@ class Dispatcher:
         self._pickers: dict[frozenset[str], tuple[object, Picker]] = {}
         self.close_accepted = False
 
-    def dispatch(self) -> None:
-        self._waiting += self._input.events
+    def dispatch(self, dt: float) -> None:
+        if (claimant := self._own_claimant()) is None:
+            self._waiting += [(event, None) for event in self._input.events]
+        else:
+            self._offer(claimant)
+            claimant.advance(dt)
         try:
             while self._waiting:
-                event = self._waiting.popleft()
+                event, self._scope = self._waiting.popleft()
                 event.world_position = self._in_world_of(Hit(), event.position)
                 self._modifiers = event.modifiers
                 self._route(event)
             if self._is_over_window and (self._hovered.node is not None or listeners.anyone_listens(HOVER_EVENTS)):
                 # Nodes move under a still pointer too.
+                self._scope = None if claimant is None else claimant.pointer_scope
                 self._hover(self._pick(HOVER_EVENTS, self._input.mouse), self._input.mouse)
         finally:
             self._pickers.clear()
+            self._scope = None
+
+    def finish_step(self) -> None:
+        if (claimant := self._own_claimant()) is not None:
+            claimant.finish_step()
+
+    def _own_claimant(self) -> Claimant | None:
+        if self._claimant is None and Claimant.kind is not None:
+            self._claimant = Claimant.kind(self._input, self._current_scene, self._running)
+        return self._claimant
+
+    def _offer(self, claimant: Claimant) -> None:
+        """All of a step's events, before any handler runs, so that one which polls sees nothing that is a widget's."""
+        self._unoffered += self._input.events
+        if not self._unoffered:
+            return
+        for_game = []
+        try:
+            while self._unoffered:
+                event = self._unoffered.popleft()
+                if (scope := claimant.claim(event)) is not None:
+                    self._waiting.append((event, scope))
+                if (left := self._input.t2d_leave_to_game(event, scope is not None)) is not None:
+                    self._waiting.append((left, None))
+                    for_game.append(left)
+                claimant.act()
+        finally:
+            self._input.t2d_show_only(for_game)
+
+    def _listening(self, events: Iterable[str]) -> list[Node]:
+        nodes, scope = listeners.nodes_listening(events), self._scope
+        return nodes if scope is None else [node for node in nodes if any(each is scope for each in node.t2d_lineage())]
 
     def _route(self, event: Event) -> None:
         match event.type:
@@ -84,11 +127,12 @@ class Dispatcher:
                     self._is_over_window = False
                     self._hover(Hit(), event.position)
                 # Chosen first, or the key that closes a pause menu would reach the game that it resumes.
-                chosen = [node for node in listeners.nodes_listening([event.type]) if self._running.has(node.t2d_slot)]
+                chosen = [node for node in self._listening([event.type]) if self._running.has(node.t2d_slot)]
                 for node in reversed(chosen):
                     if self._running.has(node.t2d_slot):
                         listeners.deliver(node, event)
-                listeners.deliver(self._input, event)
+                if self._scope is None:
+                    listeners.deliver(self._input, event)
                 self.close_accepted |= event.type == "close" and not event.stopped
 
     def _drag(self, press: _Press, event: Event) -> None:
@@ -108,11 +152,12 @@ class Dispatcher:
             return Hit()
         # A handler may change the scene, the tree or the listeners, and the picker is then out of date.
         scene = self._current_scene()
-        state = table.tree_version, process.listening_version, scene.t2d_slot
+        state = table.tree_version, process.listening_version, scene.t2d_slot, id(self._scope)
         if events not in self._pickers or self._pickers[events][0] != state:
-            self._pickers[events] = state, Picker(scene, self._running, listeners.nodes_listening(events))
+            self._pickers[events] = state, Picker(scene, self._running, self._listening(events))
         upcoming = itertools.islice(self._waiting, _LOOK_AHEAD if events is HOVER_EVENTS else 0)
-        return self._pickers[events][1].topmost(point, (event.position for event in upcoming))
+        hit = self._pickers[events][1].topmost(point, (event.position for event, _ in upcoming))
+        return Hit() if hit.node is None and self._scope is not None else hit
 
     def _in_world_of(self, hit: Hit, point: Vec2) -> Vec2:
         if hit.views:
@@ -139,6 +184,8 @@ class Dispatcher:
         event.node, event.view, event.world_position = node, view, self._in_world_of(hit, event.position)
         if node is not None and self._running.has(node.t2d_slot):
             listeners.deliver(node, event)
+        if self._scope is not None:
+            return False
         listeners.deliver(self._input, event)
         if event.stopped or not (node is None or node is scene or node is scene.overlay or node is view):
             return False

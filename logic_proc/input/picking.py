@@ -73,9 +73,9 @@ class Picker:
             drifted = to_screen if outer is None else to_screen @ Affine(1.0, 0.0, 0.0, 1.0, *drift)
             there = Vec2(*drifted.unapply(*point))
             near = (node for node in shortlist.near(there) if outer is None or drift_in(outer, node) == drift)
-            hits += [node for node in near if _shows(node, there, top) and self._covers(node, there, drifted, upcoming)]
+            hits += [node for node in near if shows(node, there, top) and self._covers(node, there, drifted, upcoming)]
         if len(hits) > 1:
-            hits.sort(key=lambda node: _draw_order(node, to_screen), reverse=True)
+            hits.sort(key=lambda node: draw_order(node, to_screen), reverse=True)
         at = next((at for at, node in enumerate(hits) if isinstance(node, View)), None)
         if at is None or self._taker(hits[:at]) is not None:
             return Hit(self._taker(hits[:at]), views)
@@ -125,7 +125,7 @@ class Picker:
         return self._foreseen[node.t2d_slot][local]
 
 
-def _shows(picture: Node, point: Vec2, top: Node) -> bool:
+def shows(picture: Node, point: Vec2, top: Node) -> bool:
     """Whether it is at or below `top`, and nothing on the way hides it there."""
     for node in picture.t2d_lineage():
         if (node.t2d_is_own_world and node is not top) or not node.visible:
@@ -142,7 +142,7 @@ def _shows(picture: Node, point: Vec2, top: Node) -> bool:
     return False
 
 
-def _draw_order(picture: Node, to_screen: Affine) -> list[Any]:
+def draw_order(picture: Node, to_screen: Affine) -> list[Any]:
     """Sorts as the renderer does: for each group on the way down, a global_z and then a path in the tree."""
     lineage = list(picture.t2d_lineage())[::-1]
     groups: list[Any] = []

@@ -1,5 +1,6 @@
 """Input: what is held, pressed and released in this step, and the events that made it so."""
 
+import dataclasses
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -8,12 +9,13 @@ from typing import Any, Unpack
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Vec2
-from logic_proc.events.event import PRINTED_ON_US_KEYS, Event, keys_in, keys_of, modifier_set
+from logic_proc.events.event import INJECTABLE, PRINTED_ON_US_KEYS, Event, keys_in, keys_of, modifier_set
 from logic_proc.events.listeners import Filters, Handler, Listener
-from shm.protocol.events import EVENT_FIELDS, GAMEPAD_AXES, MODIFIERS
+from shm.protocol.events import EVENT_FIELDS, GAMEPAD_AXES, MAX_CLIPBOARD, MODIFIERS
 
-_DOWN = ("key_down", "mouse_down", "gamepad_down")
-_UP = ("key_up", "mouse_up", "gamepad_up")
+DOWN_EVENTS = ("key_down", "mouse_down", "gamepad_down")
+UP_EVENTS = ("key_up", "mouse_up", "gamepad_up")
+_NOT_TYPING: dict[str, Any] = {"is_typing": False, "copies": 0, "copied": ""}
 _MODIFIER_OF = {key: name for name in MODIFIERS for key in keys_of(name)}
 
 
@@ -35,10 +37,17 @@ class Input:
         self._gamepads: dict[int, str] = {}
         self._mouse: Vec2 | None = None
         self._focused = True
+        # What is held or tilted, but is a widget's and so hidden from the game.
+        self._claimed_keys: set[tuple[str, int | None]] = set()
+        self._claimed_axes: set[tuple[str, int | None]] = set()
+        self._clipboard = ""
+        self._game_types = self._field_types = False
+        # The "typing" command, once there is something to say. It is replaced, as a waiting frame may hold it.
+        self.t2d_typing: dict[str, Any] | None = None
 
     def held(self, key: str, gamepad: int | None = None) -> bool:
         """Whether a key, mouse button or gamepad button is down: on any gamepad, unless one is given."""
-        return _holds(self._held, key, gamepad)
+        return _holds(self._held - self._claimed_keys, key, gamepad)
 
     def pressed(self, key: str, gamepad: int | None = None) -> bool:
         """Whether it went down since the last step, even if it is already up again."""
@@ -50,7 +59,11 @@ class Input:
     def axis(self, name: str, gamepad: int | None = None) -> float:
         """-1 to 1 for a stick, y up; 0 to 1 for a trigger. Of all gamepads, the one that is moved furthest."""
         arguments.known_name(name, GAMEPAD_AXES, "axis")
-        values = (axes.get(name, 0.0) for number, axes in self._axes.items() if gamepad in (None, number))
+        values = (
+            axes.get(name, 0.0)
+            for number, axes in self._axes.items()
+            if gamepad in (None, number) and (name, number) not in self._claimed_axes
+        )
         value = max(values, key=abs, default=0.0)
         return 0.0 if abs(value) <= self.dead_zone else value * (1 - self.dead_zone / abs(value)) / (1 - self.dead_zone)
 
@@ -81,13 +94,48 @@ class Input:
     def focused(self) -> bool:
         return self._focused
 
+    @property
+    def typing(self) -> bool:
+        """Whether text is being typed: a TextField has the focus, or the game has set this for its own field."""
+        return self._game_types or self._field_types
+
+    @typing.setter
+    def typing(self, value: bool) -> None:
+        self._game_types = bool(value)
+        self._tell_window(is_typing=self.typing)
+
+    def t2d_set_field_typing(self, is_typing: bool) -> None:
+        if is_typing != self._field_types:
+            self._field_types = is_typing
+            self._tell_window(is_typing=self.typing)
+
+    @property
+    def clipboard(self) -> str:
+        """Setting it copies. While `typing`, a window refreshes it from the system's at each key that pastes."""
+        return self._clipboard
+
+    @clipboard.setter
+    def clipboard(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise TypeError(f"clipboard takes a str, not {text!r}")
+        if len(text) > MAX_CLIPBOARD:
+            raise ValueError(f"the text has {len(text):,} characters; the clipboard's limit is {MAX_CLIPBOARD:,}")
+        self._clipboard = text
+        self._tell_window(copies=self._copies() + 1, copied=text)
+
+    def _copies(self) -> int:
+        return int((self.t2d_typing or _NOT_TYPING)["copies"])
+
+    def _tell_window(self, **news: Any) -> None:
+        self.t2d_typing = (self.t2d_typing or _NOT_TYPING) | news
+
     def on(self, event: str, handler: Handler, **filters: Unpack[Filters]) -> Listener:
         """Call `handler(event)` for every event of this type, after the nodes' handlers, in any scene."""
         return Listener(self, event, handler, **filters)
 
     def inject(self, event: str, **fields: Any) -> None:
         """Add an event to the next step, as if from the window: `inject("key_down", key="space")`."""
-        expected = EVENT_FIELDS[arguments.known_name(event, EVENT_FIELDS, "event to inject")]
+        expected = EVENT_FIELDS[arguments.known_name(event, INJECTABLE, "event to inject")]
         if event == "wheel" and "position" in fields:  # a wheel turns wherever the pointer is
             self.inject("mouse_move", position=fields.pop("position"))
         optional: dict[str, Any] = {"gamepad": 0, "value": 1.0, "text": "", "key": "mouse_left"}
@@ -112,7 +160,32 @@ class Input:
         arrived += [self._injected.popleft() for _ in range(len(self._injected))]
         self._pressed.clear()
         self._released.clear()
-        self._events = tuple(event for kind, fields in arrived for event in self._absorb(Event(kind, **fields), fields))
+        events: list[Event] = []
+        for kind, fields in arrived:
+            if kind != "clipboard":
+                events += self._absorb(Event(kind, **fields), fields)
+            elif fields["copies"] == self._copies():  # else a later copy is still on its way to the window
+                self._clipboard = fields["text"]
+        self._events = tuple(events)
+
+    def t2d_leave_to_game(self, event: Event, is_claimed: bool) -> Event | None:
+        """What the game is to see of an event. A stick that a widget takes over seems to return to rest."""
+        if event.type in DOWN_EVENTS or event.type in UP_EVENTS:
+            is_hidden = is_claimed and event.type in DOWN_EVENTS
+            (self._claimed_keys.add if is_hidden else self._claimed_keys.discard)((event.key, event.gamepad))
+        elif event.type == "gamepad_axis":
+            axis = event.axis, event.gamepad
+            if not is_claimed:
+                self._claimed_axes.discard(axis)
+            elif axis not in self._claimed_axes:
+                self._claimed_axes.add(axis)
+                return dataclasses.replace(event, value=0.0)
+        return None if is_claimed else event
+
+    def t2d_show_only(self, events: list[Event]) -> None:
+        self._events = tuple(events)
+        self._pressed = {(event.key, event.gamepad) for event in events if event.type in DOWN_EVENTS}
+        self._released = {(event.key, event.gamepad) for event in events if event.type in UP_EVENTS}
 
     def _absorb(self, event: Event, fields: dict[str, Any]) -> Iterator[Event]:
         """Yields the event, after those that it implies; or nothing, if it changes nothing."""
@@ -121,10 +194,10 @@ class Input:
             self._mouse = event.position
         event.position = self.mouse
         key = event.key, event.gamepad
-        if event.type in _DOWN:
+        if event.type in DOWN_EVENTS:
             self._held.add(key)
             self._pressed.add(key)
-        elif event.type in _UP:
+        elif event.type in UP_EVENTS:
             if key not in self._held:
                 return
             self._held.remove(key)

@@ -42,6 +42,9 @@ class Display:
     def configure(self, window: dict[str, Any]) -> None:
         self.settings, self.snap = window, window["snap"]
 
+    def configure_typing(self, typing: dict[str, Any], is_repeated: bool) -> None:
+        """`is_repeated` after a restart, when the user may since have copied something else."""
+
     def poll(self) -> list[list[Any]]:
         """The input events since the last call."""
         return []

@@ -6,7 +6,7 @@ from typing import Any
 
 import glfw
 
-from shm.protocol.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MODIFIERS, MOUSE_BUTTONS
+from shm.protocol.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MAX_CLIPBOARD, MODIFIERS, MOUSE_BUTTONS
 
 _KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS}
 _KEY_EVENTS = {glfw.PRESS: "key_down", glfw.REPEAT: "key_repeat", glfw.RELEASE: "key_up"}
@@ -47,6 +47,7 @@ class Devices:
         self._events: list[list[Any]] = []
         self._gamepads: dict[int, Gamepad] = {}
         self._must_scan = True
+        self.is_typing, self.copies = False, 0  # as logic last said
         self._cursor = glfw.get_cursor_pos(window)
         glfw.set_key_callback(window, self._on_key)
         glfw.set_char_callback(window, lambda _, code: self.add("text", chr(code)))
@@ -66,10 +67,15 @@ class Devices:
         """A new client knows nothing of the pointer or the gamepads yet."""
         self._events.clear()
         self._gamepads, self._must_scan = {}, True
+        self.is_typing, self.copies = False, 0
         if glfw.get_window_attrib(self._window, glfw.HOVERED):
             self._on_move(None, *glfw.get_cursor_pos(self._window))
 
     def take_events(self) -> list[list[Any]]:
+        # Logic never asks for the clipboard, and so never waits for it. Reading it can add events, so it is done here.
+        if self.is_typing and any(map(_may_paste, self._events)):
+            text = (glfw.get_clipboard_string(self._window) or b"").decode(errors="replace")
+            self._events.insert(0, ["clipboard", text[:MAX_CLIPBOARD], self.copies])
         if self._must_scan:
             self._scan_gamepads()
         for number, gamepad in self._gamepads.items():
@@ -102,6 +108,15 @@ class Devices:
         if button < len(MOUSE_BUTTONS):
             kind = "mouse_down" if action == glfw.PRESS else "mouse_up"
             self.add(kind, MOUSE_BUTTONS[button], self._to_logical(*self._cursor), _modifier_names(modifiers))
+
+
+def _may_paste(event: list[Any]) -> bool:
+    if event[0] != "key_down":
+        return False
+    _, key, printed, modifiers = event
+    return (key == "insert" and "shift" in modifiers) or (
+        "v" in (key, printed) and bool({"control", "super"} & {*modifiers})
+    )
 
 
 def _modifier_names(bits: int) -> list[str]:

@@ -124,6 +124,11 @@ class Window(Display):
             glfw.set_window_size(self._window, *(max(1, round(side * scale)) for side in window["window_size"]))
         self._refit()
 
+    def configure_typing(self, typing: dict[str, Any], is_repeated: bool) -> None:
+        if typing["copies"] != self._devices.copies and not is_repeated:
+            glfw.set_clipboard_string(self._window, typing["copied"].encode(errors="replace").decode())
+        self._devices.is_typing, self._devices.copies = typing["is_typing"], typing["copies"]
+
     def _set_cursor(self, cursor: Any, hotspot: list[int]) -> None:
         old, self._cursor = self._cursor, None
         if isinstance(cursor, list):

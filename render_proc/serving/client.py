@@ -158,6 +158,8 @@ class Client:
                 self._display.configure(fields)
             elif name == "steering":
                 self._steering.configure(fields)
+            elif name == "typing":
+                self._display.configure_typing(fields, is_repeated=frame.fresh and frame.number > 1)
         self._steering.forget(frame.events_seen)
         self._renderer.apply(frame)
         self._applied, self._must_paint, self._must_draw = frame.number, frame.paints, True

@@ -49,7 +49,10 @@ EVENT_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "blur": {},
     "drop": {"paths": [bytes]},
     "close": {},
+    # The system's clipboard, just before a key that pastes, and how many of logic's copies it has had. No game sees it.
+    "clipboard": {"text": str, "copies": int},
 }
+MAX_CLIPBOARD = 1_000_000  # characters
 
 
 def zoom_by(zoom: float, notches: float, least: float, greatest: float) -> float:

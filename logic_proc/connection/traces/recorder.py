@@ -60,7 +60,7 @@ class Recorder:
         if not self._is_open:
             return
         pictures: list[Picture] = []
-        commands = [_portable(command, pictures) for command in frame.commands]
+        commands = [_portable(command, pictures) for command in frame.commands if command.name != "typing"]
         encoded = EncodedFrame(dataclasses.replace(frame, commands=commands, snapshot=False)).to_bytes()
         kind = layout.AGAIN if frame.number == self._last_number else layout.FRAME
         job, self._last_number = _Job(kind, self._screen_size(), encoded, pictures), frame.number

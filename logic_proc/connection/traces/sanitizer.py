@@ -63,6 +63,6 @@ class Sanitizer:
                 fit = "integer" if fields["fit"] == "integer" else "letterbox"
                 self.window = {"title": printable(fields["title"][:_LONGEST_NAME]), "snap": fields["snap"], "fit": fit}
                 return None
-            case "steering":
+            case "steering" | "typing":
                 return None
         return Command(name, resource, fields, blob)
