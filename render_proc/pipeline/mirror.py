@@ -99,6 +99,7 @@ class Mirror(ctypes.Structure):
     node_words: LongRows
     pose_words: LongRows
     packed_styles: Longs
+    record_floats: FloatRows
     # The element tables, which `elements` also holds by number.
     positions: FloatRows
     rotations: Floats
@@ -123,6 +124,7 @@ class Mirror(ctypes.Structure):
     def _renew_views(self) -> None:
         self.node_words, self.pose_words = _words(self.nodes), _words(self.poses)
         self.packed_styles = _words(self.styles).ravel()
+        self.record_floats = _words(self.records).view(np.float32)
         self.positions, self.rotations = self.elements[rows.POSITIONS], self.elements[rows.ROTATIONS]
         self.scales, self.frames = self.elements[rows.SCALES], self.elements[rows.FRAMES]
         self.colors, self.residues = opaque(self.elements[rows.COLORS]), self.elements[rows.RESIDUES]

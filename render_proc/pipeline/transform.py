@@ -25,8 +25,9 @@ from numpy.typing import NDArray
 
 from render_proc.kernels.declare import Bytes, FloatRows, Ints, helper, kernel
 from render_proc.kernels.simd import clamp, floor, formula, where
-from render_proc.pipeline.catalog import SIZE_X, SIZE_Y, Catalog
-from render_proc.pipeline.measure import LARGEST, REACH, REACH_X, REACH_Y, picture_box
+from render_proc.pipeline.catalog import Catalog
+from render_proc.pipeline.corners import corner_offsets, look_alike, put_corners, sprite_box
+from render_proc.pipeline.measure import LARGEST, REACH, REACH_X, REACH_Y
 from render_proc.pipeline.mirror import BLOCK_BITS, HAS_CHILDREN, MOVED, SORTS, Mirror
 from render_proc.pipeline.order import run_end
 from render_proc.pipeline.scratch import Scratch
@@ -110,27 +111,14 @@ def _packed(color: Any) -> np.uint32:
 
 
 @helper
-def _write_corners(record: Any, matrix: Any, left: float, bottom: float, right: float, top: float) -> None:
-    a, b, c, d, x, y = matrix
-    record.a, record.b = x + a * left + c * bottom, y + b * left + d * bottom
-    record.c, record.d = x + a * right + c * bottom, y + b * right + d * bottom
-    record.x, record.y = x + a * left + c * top, y + b * left + d * top
-    record.u, record.v = x + a * right + c * top, y + b * right + d * top
+def _style(node: Any) -> int:
+    key = node.blend & rows.BLEND_MASK | (node.material & INDEX_MASK) << 2
+    return int(key | STYLE_SHAPED * (node.form != PICTURE) | node.kind << STYLE_KIND_SHIFT)
 
 
 @helper
-def _write_sprite(record: Any, node: Any, matrix: Any, regions: FloatRows, region: int) -> Any:
-    """Returns a box in the node's own space. The next one adds how far the picture reaches beyond that."""
-    left, bottom, right, top = picture_box(regions, region, node)
-    if node.flags & rows.FLIP_X:
-        mirrored = (1.0 - 2.0 * node.anchor_x) * regions[region, SIZE_X]
-        left, right = mirrored - left, mirrored - right
-    if node.flags & rows.FLIP_Y:
-        mirrored = (1.0 - 2.0 * node.anchor_y) * regions[region, SIZE_Y]
-        bottom, top = mirrored - bottom, mirrored - top
-    _write_corners(record, matrix, left, bottom, right, top)
-    record.detail, record.flags = region, PICTURE
-    return np.float64(left), np.float64(bottom), np.float64(right), np.float64(top)
+def _position(up: Any, pose: Any) -> tuple[float, float]:
+    return up[0] * pose.x + up[2] * pose.y + up[4], up[1] * pose.x + up[3] * pose.y + up[5]
 
 
 @helper
@@ -163,7 +151,6 @@ def _write_other(record: Any, node: Any, matrix: Any, extents: FloatRows, slot: 
     has_pen = (node.form == rows.LINE) | (node.form == rows.PATH) | (node.kind == BATCH) & (node.form == BOX)
     record.flags |= RECORD_IN_PIXELS * (has_pen & (node.blend & rows.IN_PIXELS != 0))
     if (node.kind == QUAD) & (node.form == BOX) & (node.corner == 0) & (node.stroke == 0):
-        _write_corners(record, matrix, left, bottom, right, top)
         record.flags |= RECORD_CORNERS
     return np.float64(left), np.float64(bottom), np.float64(right), np.float64(top), np.float64(margin)
 
@@ -176,6 +163,48 @@ def _next_dirty(members: Ints, start: int, group: int, parents: Ints, dirty: Byt
         if dirty[slot] or (dirty[parent] and parent != group):
             return at
     return len(members)
+
+
+@helper
+def _place_leaves(
+    mirror: Mirror, catalog: Catalog, members: Ints, start: int, group: int, parent: int, up: Any, above: Any,
+    above_packed: int, origin_x: float, origin_y: float, all_moved: bool,
+) -> tuple[int, int]:  # fmt: skip
+    """Most nodes are plain sprites with no children, so a run of those siblings has a tight loop.
+
+    Returns where it met any other node, and the union of their old styles.
+    """
+    nodes, poses, traits, dirty, styles = mirror.nodes, mirror.poses, mirror.traits, mirror.dirty, mirror.packed_styles
+    old_styles, at = 0, start
+    while at < len(members):
+        slot = first = np.uint32(members[np.uint64(at)])
+        node, rotation = nodes[slot], poses[slot].rotation
+        is_special = (node.blend & rows.SCREEN_SIZED != 0) | (node.flags & rows.HIDDEN != 0)
+        if is_special | (node.parent != parent) | (node.kind != QUAD) | (node.form != PICTURE):
+            break
+        a, b, c, d = _local(node, rotation)
+        region = np.uint32(node.content & INDEX_MASK)
+        offsets = corner_offsets(_within(up, a, b, c, d), sprite_box(catalog.regions, region, node))
+        color = above_packed if node.color == _WHITE and node.opacity >= 255 else _packed(_tinted(node, above))
+        style = np.int64(_style(node)) << 32 | np.uint32(catalog.region_pages[region])
+        while True:  # over the sprites that differ from the first only in their position
+            if traits[slot] & HAS_CHILDREN or not (all_moved or dirty[slot]):
+                return at, old_styles >> 32
+            x, y = _position(up, poses[slot])
+            if not put_corners(mirror.record_floats, mirror.bounds, slot, offsets, x - origin_x, y - origin_y):
+                return at, old_styles >> 32
+            record = mirror.records[slot]
+            record.color, record.detail, record.flags = color, region, PICTURE
+            old_styles |= styles[slot]
+            styles[slot], mirror.owners[slot], dirty[slot] = style, group, 0
+            mirror.changed_records[np.uint32(slot >> BLOCK_BITS)] = 1
+            at += 1
+            if at == len(members):
+                break
+            slot = np.uint32(members[np.uint64(at)])
+            if poses[slot].rotation != rotation or not look_alike(mirror.node_words, first, slot):
+                break
+    return at, old_styles >> 32
 
 
 @kernel
@@ -206,18 +235,25 @@ def _transform(
             up = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0) if parent == group else (its.a, its.b, its.c, its.d, its.tx, its.ty)
             above = (one, one, one, one) if parent == group else (its.red, its.green, its.blue, its.alpha)
             above_packed = _packed(above)
+        if (node.kind == QUAD) & (node.form == PICTURE) and not (parent_sorts or traits[slot] & HAS_CHILDREN):
+            all_moved = everything or (parent != group and dirty[parent] != 0)
+            after, their_styles = _place_leaves(
+                mirror, catalog, members, at, group, parent, up, above, above_packed, origin_x, origin_y, all_moved
+            )
+            if after > at:
+                count, old_styles, at = count + after - at, old_styles | their_styles, after - 1
+                continue
         a, b, c, d = _local(node, pose.rotation)
         if node.blend & rows.KEEPS_SIZE and up[0] * up[3] != up[1] * up[2]:
             a, b, c, d = _within(unit, a, b, c, d)
         else:
             a, b, c, d = _within(up, a, b, c, d)
-        x, y = up[0] * pose.x + up[2] * pose.y + up[4], up[1] * pose.x + up[3] * pose.y + up[5]
+        x, y = _position(up, pose)
         color, packed, kind, form = above, above_packed, node.kind, node.form
         if node.color != _WHITE or not node.opacity >= 255:
             color = _tinted(node, above)
             packed = _packed(color)
         hidden = node.flags & rows.HIDDEN != 0
-        style = node.blend & rows.BLEND_MASK | (node.material & INDEX_MASK) << 2 | STYLE_SHAPED * (form != PICTURE)
 
         count += 1
         old_styles |= styles[slot, 1]
@@ -238,8 +274,8 @@ def _transform(
         record, matrix, reach_x, reach_y = records[slot], (a, b, c, d, x, y), 0.0, 0.0
         if (kind == QUAD) & (form == PICTURE):
             region = np.uint32(node.content & INDEX_MASK)
-            left, bottom, right, top = _write_sprite(record, node, matrix, regions, region)
-            styles[slot, 0] = region_pages[region]
+            left, bottom, right, top = sprite_box(regions, region, node)
+            record.detail, record.flags, styles[slot, 0] = region, PICTURE, region_pages[region]
         elif kind <= BATCH:
             left, bottom, right, top, margin = _write_other(record, node, matrix, mirror.extents, slot)
             styles[slot, 0] *= kind == BATCH
@@ -249,6 +285,9 @@ def _transform(
                 mirror.extents[slot, REACH_X], mirror.extents[slot, REACH_Y] = reach_x, reach_y
         else:
             left, bottom, right, top = -np.inf, -np.inf, np.inf, np.inf
+        if kind == QUAD and (form == PICTURE or record.flags & RECORD_CORNERS):
+            offsets = corner_offsets((a, b, c, d), (left, bottom, right, top))
+            put_corners(mirror.record_floats, bounds, slot, offsets, x, y)
         record.color = packed
         mirror.changed_records[np.uint32(slot >> BLOCK_BITS)] = 1
 
@@ -259,7 +298,7 @@ def _transform(
         if not abs(x) + abs(y) + wide + high < LARGEST:  # one stray element must not hide its batch
             x, y, wide, high = np.nan if kind == QUAD else 0.0, 0.0, np.inf, np.inf
         bounds[slot, 0], bounds[slot, 1], bounds[slot, 2], bounds[slot, 3] = x - wide, y - high, x + wide, y + high
-        styles[slot, 1] = style | kind << STYLE_KIND_SHIFT
+        styles[slot, 1] = _style(node)
     for at in range(parent_count):
         dirty[placed_parents[at]] = 0
     return count, old_styles & (FAR >> 32) != 0, blends & rows.SCREEN_SIZED != 0
