@@ -51,8 +51,8 @@ class StepCallbacks:
     def snapshot(self, running: RunningNodes) -> Callback:
         """A function that calls those that are running now, less any that have stopped by their turn."""
         self._forget_gone()
-        if self._version != table.tree_version:
-            self._version, self._due = table.tree_version, {}
+        if self._version != table.running_version:
+            self._version, self._due = table.running_version, {}
         if running.root not in self._due:
             slots = np.fromiter(self._slots.values(), np.intp, len(self._slots))
             self._due[running.root] = list(itertools.compress(self._slots, running.among(slots).tolist()))
@@ -64,7 +64,7 @@ class StepCallbacks:
                 task = reference()
                 if task is None or task.done or task.node() is None:  # a traceback can keep a task past its node
                     continue
-                if table.tree_version == version or running.has(task.slot):
+                if table.running_version == version or running.has(task.slot):
                     task.callback(dt)
 
         return call_all

@@ -214,8 +214,8 @@ class Tweener:
         if self._new:
             stale = cursors.append(np.fromiter(self._new, float, len(self._new)).view(NEW_CURSOR))
             self._new = []
-        if self._version != table.tree_version:
-            self._version, stale = table.tree_version, slice(0, cursors.count)
+        if self._version != table.running_version:
+            self._version, stale = table.running_version, slice(0, cursors.count)
         if stale.stop:
             cursors.running[stale] = cursors.alive[stale] & self._running.among(cursors.slot[stale])
         if serials := [_abandoned.pop() for _ in range(len(_abandoned))]:

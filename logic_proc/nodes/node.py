@@ -100,14 +100,12 @@ class Node(Placed):
 
     def add(self, child: Child) -> Child:
         """Make `child` the last child of this node, taking it from any other parent, and return it."""
-        if not getattr(type(child), "_t2d_can_be_child", False):
-            raise TypeError(f"{child!r} cannot be a child: only a Node that is not a scene or overlay can")
-        if child is self or (child.t2d_first_child is not None and is_shown_within(self, child)):
-            if not any(node is child for node in self.t2d_lineage()):
-                raise ValueError(f"adding {child!r} to {self!r} would make a View show itself")
-            raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
-        if child.t2d_parent is not None:
-            Node.detach(child)
+        try:
+            is_new_leaf = child.t2d_parent is None and child.t2d_first_child is None and child._t2d_can_be_child
+        except AttributeError:
+            is_new_leaf = False
+        if not is_new_leaf or child is self:
+            self._t2d_make_ready(child)
         try:
             child.t2d_parent, first = self, self.t2d_first_child
             if first is None:
@@ -117,13 +115,29 @@ class Node(Placed):
             else:
                 last = child._t2d_previous_sibling = first._t2d_previous_sibling
                 last._t2d_next_sibling = first._t2d_previous_sibling = child
-            child.t2d_hang_from(self.t2d_slot)
+            slot = child.t2d_slot  # `t2d_hang_from` written out, as games add thousands a frame
+            columns.parent[slot] = self.t2d_slot
+            table.arrivals = columns.arrival[slot] = table.arrivals + 1
+            table.tree_version += 1
+            table.jumped[slot] = True
+            if child.t2d_tasks or (not is_new_leaf and child.t2d_first_child is not None):
+                table.running_version += 1
         except BaseException:
             self._t2d_mend_links(child)
             raise
         if child._t2d_is_users and child._t2d_needs_init and not columns.kind[child.t2d_slot]:
             init_check.watch(child)
         return child
+
+    def _t2d_make_ready(self, child: "Node") -> None:
+        """Check that it can be added here, and take it from its parent."""
+        if not getattr(type(child), "_t2d_can_be_child", False):
+            raise TypeError(f"{child!r} cannot be a child: only a Node that is not a scene or overlay can")
+        if child is self or (child.t2d_first_child is not None and is_shown_within(self, child)):
+            if not any(node is child for node in self.t2d_lineage()):
+                raise ValueError(f"adding {child!r} to {self!r} would make a View show itself")
+            raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
+        Node.detach(child)
 
     def remove(self, child: "Node") -> None:
         """Detach `child` if it is a child of this node."""
@@ -151,11 +165,14 @@ class Node(Placed):
             columns.parent[slot] = 0
             table.tree_version += 1
             table.dirty[slot] = True
+            if self.t2d_first_child is not None or self.t2d_tasks:
+                table.running_version += 1
+            elif not (self._t2d_is_users or self.t2d_listeners):
+                return
         except BaseException:
             parent._t2d_mend_links(self)
             raise
-        if self._t2d_is_users or self.t2d_first_child is not None or self.t2d_tasks or self.t2d_listeners:
-            self.t2d_note_loose()
+        self.t2d_note_loose()
 
     def _t2d_mend_links(self, child: "Node") -> None:
         """After Ctrl-C in `add` or `detach`. One store changes the forward links, so they say whether it happened."""
@@ -176,7 +193,7 @@ class Node(Placed):
         slot = self.t2d_slot
         columns.parent[slot] = parent_slot
         table.arrivals = columns.arrival[slot] = table.arrivals + 1
-        table.tree_version += 1
+        table.note_new_tree()
         table.jumped[slot] = True
 
     def t2d_lineage(self) -> Iterator["Node"]:
@@ -249,7 +266,7 @@ class Node(Placed):
     @paused.setter
     def paused(self, value: bool) -> None:
         flags = columns.flags[self.t2d_slot]
-        table.tree_version += 1
+        table.note_new_tree()
         columns.flags[self.t2d_slot] = flags | rows.PAUSED if value else flags & ~rows.PAUSED
 
     def schedule(self, fn: Callback, interval: float = 0, *, fixed: bool = False, late: bool = False) -> Handle:

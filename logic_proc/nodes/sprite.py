@@ -32,6 +32,12 @@ class Sprite(Anchored):
         self._t2d_texture = texture = texture if type(texture) is Texture else as_texture(texture)
         slot = self.t2d_slot
         columns.kind[slot], columns.content[slot], table.dirty[slot] = rows.QUAD, texture.t2d_id, True
+        if "position" in attributes and len(attributes) == 1 and type(self) is Sprite:
+            try:
+                self.x, self.y = attributes["position"]
+                return
+            except (TypeError, ValueError):
+                pass  # the setter names the fault
         self._t2d_take_keywords(attributes)
 
     @property

@@ -80,7 +80,7 @@ class View(Node):
         node.t2d_views[self.t2d_slot] = self
         old, self._t2d_world = self._t2d_world, node
         process.views[self.t2d_slot] = self
-        table.tree_version += 1
+        table.note_new_tree()
         if old is not None and old is not node and old.t2d_views is not None:
             old.t2d_views.pop(self.t2d_slot, None)
             old.t2d_note_loose()

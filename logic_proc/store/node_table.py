@@ -58,6 +58,7 @@ class NodeTable:
         self.columns.__dict__ = self.fields
         self.arrivals = 0
         self.tree_version = 0  # counts what can start or stop a node running: changes of parent and `paused`
+        self.running_version = 0  # leaves out the moves of nodes with neither children nor tasks
         self.free: list[int] = []
         self.released: list[int] = []  # finalisers add to this, from any thread
         self.freed_elements: list[tuple[int, int]] = []
@@ -65,6 +66,10 @@ class NodeTable:
         self._last_poses = Shadow(POSES)
         self._in_frame = np.zeros(0, np.intp)
         self._extend()
+
+    def note_new_tree(self) -> None:
+        self.tree_version += 1
+        self.running_version += 1
 
     def allocate(self) -> int:
         if not self.free:
@@ -103,6 +108,7 @@ class NodeTable:
         slots = slots[np.append(True, slots[1:] != slots[:-1])]  # a user's finaliser may queue its slot twice
         batches = slots[self.rows["count"][slots] > 0]
         self.freed_elements += self.rows[["first", "count"]][batches].tolist()
+        self.running_version += bool(self.rows["parent"][slots].any())
         self._blank(slots)
         opaque(self.poses)[slots] = opaque(self.poses)[0]
         self.dirty_slots[slots], self.jumped_slots[slots] = True, False

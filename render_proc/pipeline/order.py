@@ -16,6 +16,7 @@ from render_proc.pipeline.scratch import Scratch
 from shm.protocol.tables import grown
 
 _STRIDE = 8
+_WORTH_SHARING = 1 << 16
 
 
 class Content(NamedTuple):
@@ -170,7 +171,9 @@ class Tree:
         member_count, queue_length, traits = _flatten(
             mirror, group, self._starts, siblings, self._stack(room), members, queue
         )
-        members, queue = members[:member_count].copy(), queue[:queue_length].copy()
+        members, queue = members[:member_count].copy(), queue[:queue_length]
+        tail = members[member_count - queue_length :]  # all that draws, where sprites follow a few plain nodes
+        queue = tail if queue_length > _WORTH_SHARING and np.array_equal(tail, queue) else queue.copy()
         if traits & HAS_GLOBAL_Z:
             queue = queue.take(np.argsort(mirror.nodes["global_z"][queue], kind="stable"))
         y_sorted = members[mirror.traits.take(members) & (SORTS | IS_GROUP) == SORTS] if traits & SORTS else members[:0]

@@ -10,6 +10,7 @@ from tandem2d import Node, Sprite, Texture
 
 
 class Mover(Sprite):
+    __slots__ = ("vx", "vy")
     vx: float
     vy: float
 

@@ -64,7 +64,7 @@ class BufferTexture:
 
     def update(self, table: NDArray[Any], in_use: int, changed_blocks: NDArray[np.uint8], staging: int) -> None:
         if not in_use <= self.rows <= len(table):
-            self.replace(table[: in_use + in_use // 8])
+            self.replace(table[: in_use + in_use // 32])
             return
         table = table[: self.rows]
         stretches = _stretches(changed_blocks)

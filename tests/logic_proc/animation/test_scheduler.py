@@ -9,6 +9,7 @@ import weakref
 import numpy as np
 import pytest
 
+from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.tracks import segments
 from logic_proc.animation.tweener import tweener
 from tandem2d import Node, Scene
@@ -180,6 +181,19 @@ def test_many_nodes_in_a_changing_tree(world):
         expected[list(running)] += 1
         assert calls == running
         assert [node.x for node in nodes] == pytest.approx(expected)
+
+
+def test_idle_leaves_come_and_go_without_a_search_for_what_runs(world, node, monkeypatch):
+    calls = []
+    node.run(MoveBy((10, 0), 1))
+    node.schedule(calls.append)
+    world.step(0.1)
+    monkeypatch.setattr(RunningNodes, "among", None)
+    leaf = world.add(Node())
+    world.step(0.1)
+    leaf.detach()
+    world.step(0.1)
+    assert (node.x, len(calls)) == (pytest.approx(3), 3)
 
 
 def test_only_the_directors_scene_runs(director):
