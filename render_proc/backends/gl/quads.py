@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from render_proc.backends.gl.api import GL, address, create, delete
-from render_proc.backends.gl.features import STRIPS, Splitter
+from render_proc.backends.gl.api import GL, address, create, delete, driver
+from render_proc.backends.gl.features import MESHES, STRIPS, Splitter
 from render_proc.backends.gl.materials import Materials
 from render_proc.backends.gl.pages import Pages
 from render_proc.backends.gl.programs import Program, Variant
@@ -27,6 +27,7 @@ BLEND_FACTORS = (
 )
 # A draw is instances of up to this many quads: GPUs run tiny instances poorly, and indices stay 16-bit.
 _QUADS_PER_INSTANCE = 8192
+_QUADS_PER_FLUSH = 2048
 
 
 def _draw_range(program: Program, first: int, count: int, slot: int) -> None:
@@ -36,9 +37,18 @@ def _draw_range(program: Program, first: int, count: int, slot: int) -> None:
     GL.glDrawElementsInstanced(GL.GL_TRIANGLES, 6 * each, GL.GL_UNSIGNED_SHORT, None, instances)
 
 
+def _draw_in_parts(program: Program, first: int, count: int, slot: int) -> None:
+    """llvmpipe shades vertices on the calling thread. Its other threads rest until a flush hands them those."""
+    for start in range(0, count, _QUADS_PER_FLUSH):
+        if start:
+            GL.glFlush()
+        _draw_range(program, first + start, min(_QUADS_PER_FLUSH, count - start), slot)
+
+
 class Quads:
     def __init__(self, mirror: Mirror, pages: Pages, materials: Materials) -> None:
         self._pages, self._materials = pages, materials
+        self._is_llvmpipe = driver().startswith("llvmpipe")
         self._vertex_array, self._indices = create("VertexArrays"), create("Buffers")
         self._entries: dict[Plan, tuple[BufferTexture, object]] = {}
         self._split, self._strips = Splitter(mirror), Strips(mirror)
@@ -94,7 +104,8 @@ class Quads:
                 if program is not None and features & STRIPS:
                     calls += self._draw_strips(program, plan, first, end)
                 elif program is not None:
-                    _draw_range(program, first, count, slot)
+                    in_parts = self._is_llvmpipe and not features & MESHES
+                    (_draw_in_parts if in_parts else _draw_range)(program, first, count, slot)
                     calls += 1
         return calls
 
