@@ -40,6 +40,7 @@ _ON_FIRST_USE = {
     "logic_proc.canvas": "Canvas",
     "logic_proc.director.stats_overlay": "StatsOverlay",
     "logic_proc.resources.effects": "Blur ColorMatrix",
+    "logic_proc.lighting": "Light Lighting",
     "logic_proc.maps": (
         "ImageLayer MapLayer MapObject Movement Movements ObjectLayer PlacedTile Tile TileLayer TileMap TileWorld"
     ),
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
     from logic_proc.base.curves import bezier
     from logic_proc.canvas import Canvas
     from logic_proc.director.stats_overlay import StatsOverlay
+    from logic_proc.lighting import Light, Lighting
     from logic_proc.maps import (
         ImageLayer,
         MapLayer,
@@ -141,6 +143,8 @@ __all__ = [
     "ImageLayer",
     "Input",
     "Label",
+    "Light",
+    "Lighting",
     "Line",
     "LineBatch",
     "LinearGradient",

@@ -39,6 +39,7 @@ class Chunks(Node):
         super().__init__(z=OWN_PLACE)
         self.palette, self.numbers = palette, np.zeros(numbers.shape, np.uint32)
         self.used: set[int] = set()  # every number that a cell has held, but 0
+        self.edits = 0  # counts changes to the cells
         self.in_strips, self._t2d_blend = False, blend
         self._t2d_by_key: dict[int, Chunk] = {}
         grid = palette.grid
@@ -60,6 +61,7 @@ class Chunks(Node):
         return band * _BAND + (place + self._t2d_lean * within) // self._t2d_places
 
     def _t2d_touch(self, key: int) -> None:
+        self.edits += 1
         if key not in self._t2d_by_key:
             self._t2d_add_chunk(key)
         self._t2d_by_key[key].t2d_changed()

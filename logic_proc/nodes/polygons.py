@@ -71,6 +71,7 @@ class _Stroked(BuiltBatch):
     _t2d_join: Join = "round"
     _t2d_dashes: tuple[float, ...] | None = None
     _t2d_dash_offset = 0.0
+    t2d_edits = 0  # counts changes to its settings
     _t2d_built_for: Affine | None = None  # the pen's axes, if the elements depend on them
 
     in_pixels = in_pixels_field
@@ -124,6 +125,7 @@ class _Stroked(BuiltBatch):
 
     def t2d_changed(self) -> None:
         self._t2d_built_for = None
+        self.t2d_edits += 1
         super().t2d_changed()
 
     def t2d_flush(self) -> bool:
@@ -245,7 +247,7 @@ class Polygon(_Stroked):
         self._t2d_holes = _checked_holes(self._t2d_holes, "holes")  # read-only again, after a deep copy
         super()._t2d_stop_sharing()
 
-    def _t2d_edges(self) -> tuple[Points, Points]:
+    def t2d_edges(self) -> tuple[Points, Points]:
         if self._t2d_resolved is None:
             self._t2d_resolved = outlines.resolve(self.points, self._t2d_holes, self._t2d_fill_rule)
         return self._t2d_resolved
@@ -263,16 +265,16 @@ class Polygon(_Stroked):
         if self.stroke:
             return self._t2d_stroke_elements(self._t2d_path(), self.stroke)
         self._t2d_store_form(None)
-        return fill_elements(*self._t2d_edges())
+        return fill_elements(*self.t2d_edges())
 
     def t2d_local_bounds(self) -> Rect | None:
         if self.stroke:
             return self._t2d_stroke_bounds(self._t2d_path(), self.stroke)
-        return rect_around(self._t2d_edges()[0] if self._t2d_holes else self.points)
+        return rect_around(self.t2d_edges()[0] if self._t2d_holes else self.points)
 
     def t2d_pieces(self) -> pieces.Pieces:
         if self._t2d_pieces is None:
-            self._t2d_pieces = pieces.of_fill(*self._t2d_edges())
+            self._t2d_pieces = pieces.of_fill(*self.t2d_edges())
         return (
             np.hstack([self._t2d_pieces, self._t2d_stroke_pieces(self._t2d_path(), self.stroke)])
             if self.stroke
@@ -282,4 +284,4 @@ class Polygon(_Stroked):
     def t2d_contains(self, point: Point) -> bool:
         if self.stroke and self._t2d_stroke_contains(self._t2d_path(), self.stroke, point):
             return True
-        return outlines.is_inside(*self._t2d_edges(), point)
+        return outlines.is_inside(*self.t2d_edges(), point)

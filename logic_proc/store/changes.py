@@ -15,6 +15,12 @@ def flush_at_next_step(thing: Flushable) -> None:
     process.pending_flushes[id(thing)] = thing
 
 
+def flush_last(thing: Flushable) -> None:
+    """From the next step on, after all that is waiting now."""
+    process.pending_flushes.pop(id(thing), None)
+    flush_at_next_step(thing)
+
+
 def present_at_every_step(thing: Presentable) -> None:
     process.presentables[id(thing)] = thing
 
