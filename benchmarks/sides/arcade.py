@@ -8,7 +8,7 @@ import numpy as np
 import pyglet
 from PIL import Image
 
-from benchmarks.scenarios import actions, calls, crowds, games, maps, objects, observing, views
+from benchmarks.scenarios import actions, calls, crowds, games, lights, maps, objects, observing, views
 from benchmarks.scenarios.base import CENTRE, DT, SIZE, WIDTH, sprite_image
 from benchmarks.sides.base import IN_WINDOW
 from benchmarks.sides.program import Program
@@ -18,6 +18,7 @@ if pyglet.options["headless"]:
     os.environ["ARCADE_HEADLESS"] = "1"
 
 import arcade
+from arcade.future.light import Light, LightLayer
 
 
 def texture_of(rgba: np.ndarray) -> arcade.Texture:
@@ -179,6 +180,31 @@ class MapLoad(MapPan):
     def update(self, index: int) -> None:
         self.load()
         super().update(0)
+
+
+class Lights(Listed):
+    """Its light layer has no shadows."""
+
+    def __init__(self, scenario: lights.Lights) -> None:
+        super().__init__()
+        self.scenario, self.camera, self.layer = scenario, arcade.Camera2D(), LightLayer(*SIZE)
+        textures = [texture_of(image) for image in scenario.images()]
+        for (x, y), tile in zip(scenario.centres().tolist(), scenario.ids().ravel().tolist(), strict=True):
+            self.sprites.append(arcade.BasicSprite(textures[tile - 1], 1.0, x, y))
+        made = [Light(*at, *light, "soft") for light, at in zip(scenario.lights(), scenario.positions(0), strict=True)]
+        self.layer.extend(made)
+        self.movers = made[: scenario.moving]
+
+    def update(self, index: int) -> None:
+        self.camera.position = self.scenario.camera(index)
+        self.camera.use()
+        for light, place in zip(self.movers, self.scenario.positions(index), strict=False):
+            light.position = place
+
+    def draw(self) -> None:
+        with self.layer:
+            self.sprites.draw()
+        self.layer.draw(ambient_color=lights.AMBIENT)
 
 
 class Flipbook(Listed):

@@ -16,6 +16,7 @@ from benchmarks.scenarios.arrays import Bounce
 from benchmarks.scenarios.base import Scenario
 from benchmarks.scenarios.calls import Calls
 from benchmarks.scenarios.games import Layers, Turning
+from benchmarks.scenarios.lights import Lights
 from benchmarks.scenarios.objects import Drift
 from benchmarks.scenarios.observing import Forage, Poles
 from benchmarks.scenarios.plots import Dots, Edges
@@ -119,6 +120,14 @@ def _one_environment() -> list[Row]:
     ]
 
 
+def _lights() -> Row:
+    unshadowed = peer(ARCADE, Lights(50, shadows=False), "arcade, with no shadows")
+    return Row(
+        "50 lights over a tile map, ten moving and shadowed", Mode.REAL, ours(Lights(50)), [Versus(unshadowed, 3)]
+    )
+
+
+LIGHTS = {"lights": [_lights()]}
 ENVIRONMENTS = {
     "forage": [race("64 environments of 500 circles, 84x84", Mode.HEADLESS, Forage(64), {PYGAME: 3})],
     "poles": [race("64 environments of four shapes, 84x84", Mode.HEADLESS, Poles(64), {PYGAME: 1})],

@@ -47,7 +47,7 @@ def _is_orthogonal(layer: TileLayer) -> bool:
 
 
 def find_casters(listed: Iterable[Node]) -> tuple[list[Node], list[Node]]:
-    """The shapes and tile layers that these stand for, and the nodes that hold them. A map stands for only its tiles."""
+    """The shapes and tile layers that these stand for, and the nodes that hold them. A map holds only its layers."""
     casters: dict[int, Node] = {}
     holders, waiting = [], list(listed)
     for node in waiting:

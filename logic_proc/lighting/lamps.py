@@ -41,7 +41,10 @@ class Lamps:
             self._glows[gone].remove()
         self._glows = [Glow(self._parent) if place < 0 else self._glows[place] for place in places.tolist()]
         self._slots = glows.slots_of([glow.picture for glow in self._glows])
-        self._drawn_styles, self._drawn_frames = carried(self._drawn_styles, places), carried(self._drawn_frames, places)
+        self._drawn_styles, self._drawn_frames = (
+            carried(self._drawn_styles, places),
+            carried(self._drawn_frames, places),
+        )
         self._lights, self._members, self._edits = lights, Members(lighting, lights), -1
 
     def forget_shadows(self, boxes: Boxes) -> None:
@@ -99,20 +102,18 @@ class Lamps:
         a, b, c, d = frames[:4]
         size = np.hypot(a, b)
         # Turning a disc changes nothing, and an upright picture is the quickest to draw.
-        is_disc = (self._styles[_IS_ROUND] == 1) & (abs(np.hypot(c, d) - size) + abs(a * c + b * d) / size < size * 1e-9)
+        is_disc = (self._styles[_IS_ROUND] == 1) & (
+            abs(np.hypot(c, d) - size) + abs(a * c + b * d) / size < size * 1e-9
+        )
         frames[:4, is_disc] = size[is_disc] * np.array([[1], [0], [0], [1]])
         frames[:, ~((size > 0) & (size < math.inf) & (colors[:, 3] > 0))] = np.nan
         self._frames = frames
         glows.store_all(self._slots, "color", np.rint(colors * 255).astype(np.uint8).view(np.uint32).ravel())
 
     def _rebuild(
-        self,
-        stale: Indices,
-        is_shadowed: NDArray[np.bool_],
-        glides: NDArray[np.bool_],
-        casters: Casters
+        self, stale: Indices, is_shadowed: NDArray[np.bool_], glides: NDArray[np.bool_], casters: Casters
     ) -> list[int]:
-        """The renderer can glide a picture, but not recast its shadows. As a mask, they at least keep to their walls."""
+        """The renderer can glide a picture, but not recast its shadows. As a mask, they keep to their walls."""
         if not len(stale):
             return []
         chosen = [self._glows[at] for at in stale.tolist()]
@@ -129,7 +130,10 @@ class Lamps:
             table.jumped_slots[slots] = True
             fans, textures = fans + masks, textures + [self._white] * len(masks)
             frames, cones = np.hstack([frames, wider]), np.append(cones, np.full(len(masks), 360.0))
-            shadowed, stale = np.append(shadowed & ~is_masked, np.ones(len(masks), bool)), np.append(stale, stale[is_masked])
+            shadowed, stale = (
+                np.append(shadowed & ~is_masked, np.ones(len(masks), bool)),
+                np.append(stale, stale[is_masked]),
+            )
         order, triangles, refused = shine(frames, cones, shadowed.nonzero()[0], casters, self._lights_solids)
         glows.fill([fans[at] for at in order.tolist()], [textures[at] for at in order.tolist()], triangles)
         return stale[refused].tolist()  # type: ignore[no-any-return]

@@ -66,7 +66,9 @@ class _Rig:
     def _links(self) -> bytes:
         children = np.array([child.t2d_slot for holder in self._holders for child in holder.children], np.intp)
         slots = np.append(self._watched, children)
-        return b"".join(each.tobytes() for each in (slots, table.rows["parent"][slots], table.rows["generation"][slots]))
+        return b"".join(
+            each.tobytes() for each in (slots, table.rows["parent"][slots], table.rows["generation"][slots])
+        )
 
     def follow_cameras(self, lighting: "Lighting") -> None:
         """Notes what is in sight, and has the dark cover it. One endless rectangle would be beyond float32."""

@@ -1,4 +1,4 @@
-"""The edges around a layer's solid tiles. They are traced a square of cells at a time, when a light first reaches it."""
+"""The edges around a layer's solid tiles, traced a square of cells at a time, when a light first reaches it."""
 
 import itertools
 from typing import NamedTuple
@@ -101,7 +101,9 @@ class TileEdges:
         parts, solid_kinds = [], kinds[ups, acrosses]
         for table, counts in self._tables:
             cells, within = spread(counts[solid_kinds])
-            parts.append(table[:, (counts.cumsum() - counts)[solid_kinds[cells]] + within] + np.tile(corners[cells], 2).T)
+            parts.append(
+                table[:, (counts.cumsum() - counts)[solid_kinds[cells]] + within] + np.tile(corners[cells], 2).T
+            )
         edges, _ = outlines.clipped(np.hstack([_merged(parts[0]), parts[1]]), self._span / 2 + 1 / _GRID)
         return _Square(kinds, edges + np.tile((np.array([column, row]) + 0.5) * self._span, 2)[:, None])
 

@@ -23,6 +23,7 @@ from benchmarks.report import describe_row, describe_setting, merged
 from benchmarks.revisions import ROOT
 from benchmarks.scenarios.crowds import Crowd
 from benchmarks.scenarios.games import Blurred, Faded, Layers, Turning
+from benchmarks.scenarios.lights import Lights
 from benchmarks.scenarios.objects import Drift
 from benchmarks.sides.base import Side
 from benchmarks.verdicts import Result, judge, unsettled
@@ -66,6 +67,10 @@ def test_the_check_rejects_an_effect_or_a_turn_that_was_left_out():
     still.which = (still.which - 20) % len(still.images)
     for scenario, stamps in (Blurred(5), sharp), (Faded(50), opaque), (Turning(2_000), still):
         assert "wrong picture" in find_fault(scenario, paint(stamps), {})
+
+
+def test_the_check_rejects_lights_without_their_shadows():
+    assert "wrong picture" in find_fault(Lights(50), paint(Lights(50, shadows=False).stamps()), {})
 
 
 def test_an_example_must_show_something_like_the_other_version():

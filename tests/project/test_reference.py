@@ -88,6 +88,8 @@ LIMITS = {
     "Cells": "logic_proc.maps.tile_layer:MAX_CELLS",
     "Pixels along a side of a loaded": "logic_proc.maps.tiled.map_file:MAX_PIXELS",
     "Groups of layers": "logic_proc.maps.tiled.documents:MAX_DEPTH",
+    "Edges of casters": "logic_proc.lighting.shadows:MAX_EDGES",
+    "Map cells across": "logic_proc.lighting.tile_edges:MAX_CELLS_ACROSS",
     "`ring_size`": "shm.transport.ring:MAX_SIZE",
     "One frame's": "shm.protocol.wire:MAX_FRAME_BYTES",
     "Real pixels": "logic_proc.text.rasters:MAX_RASTER_SIZE",

@@ -31,6 +31,8 @@ KINDS = {
     t.Group: lambda: (),
     t.Clip: lambda: ((0, 0, 9, 9),),
     t.RenderTexture: lambda: ((8, 8),),
+    t.Light: lambda: (9,),
+    t.Lighting: lambda: (),
     t.Parallax: lambda: (0.5,),
 }
 CTYPES_NAMES = ["_b_base_", "_b_needsfree_", "_objects", "_type_", "_fields_", "_length_", "value"]

@@ -169,6 +169,23 @@ def tile_map(walk):
 
 
 @kind
+def light(walk):
+    texture = walk.pick([None, walk.texture()])
+    return t2d.Light(walk.number(0, 40), walk.color(), cone=walk.pick([360, 70]), texture=texture)
+
+
+@kind
+def lighting(walk):
+    holder = t2d.Node()
+    casters = [holder.add(make(walk)) for make in (polygon, rectangle, tile_map)]
+    casters[-1].tiles[1].solid = True
+    holder.add(light(walk)).run(t2d.actions.MoveBy(walk.pair(-20, 20), 0.5))
+    casters += walk.some(t2d.Polygon, t2d.Polyline, t2d.Circle, t2d.Sprite, t2d.TileMap, t2d.Clip)
+    holder.add(t2d.Lighting(walk.color(), casters=casters, lit_casters=walk.chance(0.5)))
+    return holder
+
+
+@kind
 def shaded(walk):
     if walk.backend != "gl":
         return sprite(walk)
