@@ -1,10 +1,13 @@
-"""Labels: sizes, an outline and a shadow, wrapping, other scripts, and a text that changes every frame."""
+"""Labels: sizes, an outline and a shadow, wrapping, other scripts, rich text, and a text that keeps changing."""
 
-from tandem2d import Director, Label, Rectangle, StatsOverlay
+from tandem2d import Director, Label, Rectangle, StatsOverlay, actions
 
 STORY = (
     "A label wraps where its language allows, and knows its size at once. "
     "So a panel can be cut to fit it before anything is drawn."
+)
+DIALOGUE = (
+    "[b]Guard:[/b] Nobody passes [i]without[/i] the [color=gold][u]golden key[/u][/color]. [size=150%]Halt![/size]"
 )
 GREETINGS = [
     "Grüß dich!",
@@ -27,6 +30,9 @@ with Director(size=(960, 540), title="Text", background=(32, 40, 72)) as directo
 
     for row, greeting in enumerate(GREETINGS):
         scene.add(Label(greeting, font_size=26, color=(150 + 14 * row, 225 - 8 * row, 255), x=720, y=350 - 42 * row))
+
+    dialogue = scene.add(Label(DIALOGUE, markup=True, font_size=20, revealed=0, position=(320, 170)))
+    dialogue.run(actions.Tween("revealed", len(dialogue.plain_text), 2))
 
     score = scene.add(Label(font_size=32, anchor=(0, 0.5), position=(240, 110)))
     scene.overlay.add(StatsOverlay(position=(12, 12)))

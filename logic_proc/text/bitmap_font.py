@@ -12,6 +12,7 @@ from logic_proc.base import arguments, file_versions, files
 from logic_proc.base.geometry import Point, Vec2
 from logic_proc.resources.texture import Filter, Texture, read_image_file
 from logic_proc.text import bmfont_file
+from logic_proc.text.bitmap_styles import StyledBitmaps
 from logic_proc.text.bmfont_file import Record
 from logic_proc.text.face import NEWLINE, Codes, Face, Indices, Picture, Shaped
 from shm.assets import image_files
@@ -198,6 +199,9 @@ class BitmapFont(Face):
             self._regions[glyph] = page.region(*rect)
         scale = size / self.usual_size
         return Picture(self._regions[glyph], left * scale * stretch, bottom * scale, (scale * stretch, scale))
+
+    def t2d_styled(self, is_bold: bool, is_italic: bool, *, may_be_real: bool = True) -> Face:
+        return StyledBitmaps(self, is_bold, is_italic)
 
     def pixels(self, picture: Picture) -> NDArray[np.uint8]:
         page, (x, y, width, height) = picture.texture.t2d_image, picture.texture.t2d_rect

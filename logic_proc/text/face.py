@@ -17,6 +17,9 @@ Pairs: TypeAlias = NDArray[np.float32]  # an x and a y to a row
 
 NEWLINE, TAB, SPACE = (np.uint32(ord(character)) for character in "\n\t ")
 
+# Where a family has no bold or italic: the ems by which a glyph is widened, and how far it leans for its height.
+EMBOLDENING, SLANT = 1 / 20, 0.21
+
 
 def to_codes(text: str) -> Codes:
     return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
@@ -42,6 +45,10 @@ class Shaped(NamedTuple):
     def take(self, indices: Indices) -> "Shaped":
         return Shaped(*(each.take(indices) for each in self))  # type: ignore[arg-type]
 
+    def widened(self, ems: float) -> "Shaped":
+        """Marks, which take no room, still take none."""
+        return self._replace(advances=self.advances + ems * (self.advances > 0))
+
 
 def joined(parts: Iterable[Shaped]) -> Shaped:
     nothing = (*np.zeros((2, 0), np.intp), *np.zeros((3, 0)))
@@ -65,6 +72,7 @@ class Face(ABC):
     ascent: float
     descent: float
     line_gap: float
+    t2d_underline, t2d_strikeout = (-0.08, 1 / 16), (0.33, 1 / 16)  # each one's top, and its thickness
     usual_size: float = 16
     t2d_has_color = False  # whether any of its pictures has a silhouette
 
@@ -82,6 +90,10 @@ class Face(ABC):
     @abstractmethod
     def picture(self, glyph: int, size: float, outline: float, stretch: float) -> Picture | None:
         """The glyph at `size` pixels to the em, fattened by `outline` pixels, then widened; None if it is blank."""
+
+    def t2d_styled(self, is_bold: bool, is_italic: bool, *, may_be_real: bool = True) -> "Face":
+        """Its bold or italic, if it has one. Without `may_be_real`, that has all the characters which this has."""
+        return self
 
     def pixels(self, picture: Picture) -> NDArray[np.uint8]:
         """The RGBA of one of its pictures, unscaled."""

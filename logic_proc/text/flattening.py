@@ -9,6 +9,7 @@ import numpy as np
 from logic_proc.resources.texture import Texture
 from logic_proc.text.face import Indices, Pairs, Picture
 from logic_proc.text.glyph_sheets import Sheet
+from logic_proc.text.ornaments import OrnamentSheet
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Canvas
@@ -21,20 +22,23 @@ _NEIGHBOURS = 3  # marks may come between two letters that join
 _UNSEEN = 0.1 * 255 * 255  # two alphas whose product is less change a faded pixel by under 3%
 _MOST_REMEMBERED_PAIRS = 1 << 14
 
-Glyphs = Sequence[tuple[int, int, int]]  # each one's number, and its pen in real pixels
+# Each one's number, its pen in real pixels, which of a coat's sheets has it, and its colour in the fill.
+Glyphs = Sequence[tuple[int, int, int, int, int]]
+Box = tuple[int, int, int, int]  # left, bottom, right and top
 
 
 class Coat(NamedTuple):
     """All the glyphs once, as shadow, outline or fill."""
 
-    sheet: Sheet
-    color: tuple[int, ...]
+    sheets: Sequence[Sheet | OrnamentSheet]
+    color: tuple[int, ...]  # of a shadow or an outline
     shift: tuple[int, int] = (0, 0)
 
 
 class _Stamp(NamedTuple):
-    sheet: Sheet
+    sheet: Sheet | OrnamentSheet
     glyph: int
+    color: int
     picture: Picture
     left: int
     bottom: int
@@ -55,14 +59,14 @@ class _Stamp(NamedTuple):
         return alpha.astype(np.int32)
 
 
-def _stamps(sheet: Sheet, glyphs: Glyphs, shift: tuple[int, int] = (0, 0)) -> list[_Stamp]:
+def _stamps(sheets: Sequence[Sheet | OrnamentSheet], glyphs: Glyphs, shift: tuple[int, int] = (0, 0)) -> list[_Stamp]:
     stamps = []
-    for glyph, x, y in glyphs:
-        if (picture := sheet.pictures[glyph]) is not None:
+    for glyph, x, y, number, color in glyphs:
+        if (picture := (sheet := sheets[number]).pictures[glyph]) is not None:
             left, bottom = x + shift[0] + round(picture.left), y + shift[1] + round(picture.bottom)
             (width, height), (across, up) = picture.texture.size, picture.scale
             right, top = left + max(1, round(width * across)), bottom + max(1, round(height * up))
-            stamps.append(_Stamp(sheet, glyph, picture, left, bottom, right, top))
+            stamps.append(_Stamp(sheet, glyph, color, picture, left, bottom, right, top))
     return stamps
 
 
@@ -91,7 +95,9 @@ def overlapping(sheets: Sequence[Sheet], owners: Indices, glyphs: Indices, pens:
             if (overlap := known.get(pair)) is None:
                 if len(known) > _MOST_REMEMBERED_PAIRS:
                     known.clear()
-                overlap = known[pair] = _share_ink(*_stamps(sheets[owner], [(pair[0], 0, 0), pair[1:]]))
+                overlap = known[pair] = _share_ink(
+                    *_stamps([sheets[owner]], [(pair[0], 0, 0, 0, 0), (pair[1], pair[2], pair[3], 0, 0)])
+                )
             if overlap:
                 found.add(owner)
     return found
@@ -118,24 +124,34 @@ _living: weakref.WeakValueDictionary[Hashable, Flat] = weakref.WeakValueDictiona
 
 
 def flatten(
-    glyphs: Glyphs, shadow: Coat | None, outline: Coat | None, fill: Coat, images: dict[Hashable, "Canvas"]
+    glyphs: Glyphs,
+    shadow: Coat | None,
+    outline: Coat | None,
+    fill: Coat,
+    box: Box | None,
+    images: dict[Hashable, "Canvas"],
 ) -> Flat | None:
-    """None if it would be past the limits. `images` keeps tinted glyphs for the next label."""
+    """Cut to `box`, or None if it would be past the limits. `images` keeps tinted glyphs for the next label."""
     coats = [coat for coat in (shadow, outline, fill) if coat is not None]
-    key = tuple(glyphs), shadow is None, *[(coat.sheet.key, *coat[1:]) for coat in coats]
+    key = tuple(glyphs), box, shadow is None, *[(*[sheet.key for sheet in coat.sheets], *coat[1:]) for coat in coats]
     if (flat := _living.get(key)) is not None:
         return flat
-    stamps = [_stamps(coat.sheet, glyphs, coat.shift) for coat in coats]
+    stamps = [_stamps(coat.sheets, glyphs, coat.shift) for coat in coats]
     *_, lefts, bottoms, rights, tops = zip(*[stamp for each in stamps for stamp in each], strict=True)
-    left, bottom, top = min(lefts), min(bottoms), max(tops)
-    size = max(rights) - left, top - bottom
+    left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
+    if box is not None:
+        left, bottom, right, top = max(left, box[0]), max(bottom, box[1]), min(right, box[2]), min(top, box[3])
+        if right <= left or top <= bottom:
+            return Flat(Texture.from_array(np.zeros((1, 1, 4), np.uint8)), 0, 0)
+    size = right - left, top - bottom
     if max(size) > MAX_SIDE or Flat.bytes_held + 4 * size[0] * size[1] > MAX_BYTES:
         return None
     from PIL import Image, ImageChops
 
-    def painted(stamps: list[_Stamp], color: tuple[int, ...], is_fill: bool = False) -> "Canvas":
-        canvas = Image.new("RGBA", size)
+    def painted(stamps: list[_Stamp], coat_color: tuple[int, ...] | None) -> "Canvas":
+        canvas, is_fill = Image.new("RGBA", size), coat_color is None
         for stamp in stamps:
+            color = coat_color or (*stamp.color.to_bytes(4, "little")[:3], 255)
             if (look := (stamp.sheet, stamp.glyph, color, is_fill)) not in images:
                 if stamp.picture.silhouette is None:
                     images[look] = _tinted(stamp.image(), color)
@@ -151,11 +167,12 @@ def flatten(
     whole = Image.new("RGBA", size) if shadow is None else painted(stamps[0], shadow.color)
     if outline is not None:
         whole.alpha_composite(_tinted(painted(stamps[-2], (*outline.color[:3], 255)), (*_WHITE[:3], outline.color[3])))
-    letters, alpha = painted(stamps[-1], (*fill.color[:3], 255), is_fill=True), fill.color[3]
-    if alpha < 255:  # translucent letters show what is behind the label, not its outline and shadow
-        kept = letters.getchannel("A").point(lambda ink: round(255 * (255 - ink) / (255 - ink * alpha / 255)))
-        whole = ImageChops.multiply(whole, Image.merge("RGBA", (*[Image.new("L", size, 255)] * 3, kept)))
-    whole.alpha_composite(_tinted(letters, (*_WHITE[:3], alpha)))
+    for alpha in sorted({stamp.color >> 24 for stamp in stamps[-1]}):
+        letters = painted([stamp for stamp in stamps[-1] if stamp.color >> 24 == alpha], None)
+        if alpha < 255:  # translucent letters show what is behind the label, not its outline and shadow
+            kept = letters.getchannel("A").point([round(255 * (255 - n) / (255 - n * alpha / 255)) for n in range(256)])
+            whole = ImageChops.multiply(whole, Image.merge("RGBA", (*[Image.new("L", size, 255)] * 3, kept)))
+        whole.alpha_composite(_tinted(letters, (*_WHITE[:3], alpha)))
     texture = Texture.from_array(np.asarray(whole), filter=stamps[-1][0].picture.texture.filter)
     flat = _living[key] = Flat(texture, left, bottom)
     return flat

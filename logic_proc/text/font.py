@@ -28,7 +28,9 @@ _CLINGS = 255  # in place of a face's number: marks and joiners stay with the ch
 _JOINER, _AS_TEXT, _AS_EMOJI, _KEYCAP = 0x200D, 0xFE0E, 0xFE0F, 0x20E3
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _FIRST_EMOJI = 0x231A  # of those that are emoji by default
-_FILE_NAME = re.compile(r"(.*\.(?:ttf|otf|ttc|otc|woff2?|fnt|xml|txt|json)|.*[/\\].*?)(?:#(\d{1,4}))?", re.I | re.S)
+_FILE_NAME = re.compile(r".*\.(?:ttf|otf|ttc|otc|woff2?|fnt|xml|txt|json)|.*[/\\].*", re.I | re.S)
+# After a font's name: the number of a face in a collection, then its settings.
+_SUFFIX = re.compile(r"(.*?)(?:#(\d{1,4}))?(?:#((?:[^#/\\.]|\.(?=\d))+))?", re.S)
 
 
 def _script_number(character: str) -> int:
@@ -66,6 +68,8 @@ class Font:
         for face in faces:
             self._add(face)
         self._presented: dict[tuple[int, bool], int] = {}
+        self._styled: dict[tuple[int, int, bool], Face] = {}  # by a face's number, a variant, and `may_be_real`
+        self._styled_numbers: dict[int, int] = {}  # by a character, a face's number and a variant, as one number
         # By character: 1 + its face's number, above its script's number; or 0 until it is met.
         self._kinds = np.zeros(0x110000, np.uint16)
 
@@ -131,6 +135,25 @@ class Font:
                 faces[at + 1] = before
         latest_with_script = np.maximum.accumulate(np.arange(len(codes)) * (own_scripts > 0))
         return faces, np.maximum(own_scripts.take(latest_with_script), 1)
+
+    def styled(self, codes: Codes, faces: Indices, variants: Indices) -> Indices:
+        """The faces that `classify` gave, each changed for its bold (1), italic (2) or bold italic (3)."""
+        chosen, faces = variants.nonzero()[0], faces.copy()
+        keys = (codes.astype(np.intp) << 10 | faces << 2 | variants).take(chosen).tolist()
+        for key in {*keys}.difference(self._styled_numbers):
+            self._styled_numbers[key] = self._styled_number(key >> 10, key >> 2 & 255, key & 3)
+        faces[chosen] = [*map(self._styled_numbers.__getitem__, keys)]
+        return faces
+
+    def _styled_number(self, code: int, number: int, variant: int) -> int:
+        """A family's italic often lacks some scripts of its regular, and those are then slanted."""
+        regular = self.faces[number]
+        for may_be_real in (True, False):
+            if (key := (number, variant, may_be_real)) not in self._styled:
+                self._styled[key] = regular.t2d_styled(bool(variant & 1), bool(variant & 2), may_be_real=may_be_real)
+            if self._styled[key].covers(code) or not regular.covers(code):
+                break
+        return self._number_of(self._styled[key])
 
     def runs(self, line: str) -> list[tuple[Face, str, str]] | None:
         """The face, script and text of each run that `classify` finds in a short line. None if it has marks."""
@@ -205,15 +228,28 @@ def _face(source: object) -> Face:
         return source
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"font takes a path, a family name, a BitmapFont or a list of these, not {source!r}")
-    name = os.fspath(source)
-    if file := _FILE_NAME.fullmatch(name):
-        return _face_in(Path(file[1]).absolute(), int(file[2] or 0))
-    if not isinstance(source, str):
-        return _face_in(Path(name).absolute(), 0)
-    from logic_proc.text import installed
+    parts = _SUFFIX.fullmatch(os.fspath(source))
+    assert parts is not None
+    name, number, settings = parts[1], int(parts[2] or 0), parts[3] or ""
+    if _FILE_NAME.fullmatch(name) or not isinstance(source, str):
+        face = _face_in(Path(name).absolute(), number)
+    elif settings and not name:
+        face = _bundled()
+    else:
+        from logic_proc.text import installed
 
-    found = installed.named(name)
-    return _face_in(found.path, found.number)
+        found = installed.named(name if parts[2] is None else source)
+        face, settings = _face_in(found.path, found.number), f"{found.instance},{settings}".strip(",")
+    return _with_settings(face, settings) if settings else face
+
+
+@functools.lru_cache(maxsize=64)
+def _with_settings(face: Face, settings: str) -> Face:
+    from logic_proc.text.outline_face import OutlineFace
+
+    if not isinstance(face, OutlineFace):
+        raise AssetError(f"{face!r} has no instances, axes or features, so it cannot take {settings!r}")
+    return face.with_settings(settings)
 
 
 def _face_in(path: Path, index: int) -> Face:

@@ -90,8 +90,12 @@ def joined(sheets: Sequence[Sheet], entries: Sequence[Indices]) -> tuple[Metrics
         return sheets[0].metrics, entries[0]
     distinct = [*dict.fromkeys(sheets)]
     starts = dict(zip(distinct, accumulate([len(each.metrics.regions) for each in distinct], initial=0), strict=False))
-    metrics = Metrics._make(map(np.concatenate, zip(*[sheet.metrics for sheet in distinct], strict=True)))
+    metrics = stacked([sheet.metrics for sheet in distinct])
     return metrics, np.concatenate([each + starts[sheet] for sheet, each in zip(sheets, entries, strict=True)])
+
+
+def stacked(tables: Sequence[Metrics]) -> Metrics:
+    return Metrics._make(map(np.concatenate, zip(*tables, strict=True)))
 
 
 def _hollowed(outer: Picture, hole: Picture) -> Picture:

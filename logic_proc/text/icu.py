@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 _LEVEL_FROM_TEXT = 0xFE  # UBIDI_DEFAULT_LTR: the first strong character decides, and left to right if there is none
 _EMOJI, _EMOJI_PRESENTATION = 57, 58  # of UProperty
+_JOINING_TYPE = 0x1007
 
 if sys.platform == "win32":
     _library = ctypes.CDLL(str(next(Path(breakers.__file__).parent.with_name("icu4py.libs").glob("icuuc*.dll"))))
@@ -34,6 +35,7 @@ _set_paragraph = _function("ubidi_setPara", None, _Pointer, ctypes.c_char_p, _In
 _get_levels = _function("ubidi_getLevels", _Pointer, _Pointer, _Status)
 _close = _function("ubidi_close", None, _Pointer)
 _mirror = _function("u_charMirror", _Int, _Int)
+_property = _function("u_getIntPropertyValue", _Int, _Int, _Int)
 _has_property = _function("u_hasBinaryProperty", ctypes.c_int8, _Int, _Int)
 
 
@@ -60,6 +62,11 @@ def bidi_levels(paragraph: str) -> NDArray[np.uint8]:
 def mirrored(code: int) -> int:
     """The character that stands for this one in right-to-left text: ")" for "(", and itself for most."""
     return int(_mirror(code))
+
+
+def joining_type(code: int) -> str:
+    """Unicode's letter for how it joins: Dual, Left, Right, Causing, Transparent (a mark), or U for not at all."""
+    return "UCDLRT"[int(_property(code, _JOINING_TYPE))]
 
 
 def can_be_emoji(code: int) -> bool:

@@ -1,25 +1,30 @@
 """Label: text as a batch of glyphs."""
 
 import functools
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
+from numbers import Real
+from types import NoneType
 from typing import Any, Literal, TypeAlias, Unpack
 
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Rect, Vec2
+from logic_proc.base.interrupts import uninterrupted
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords
 from logic_proc.nodes.fields import Field, raise_flag, setting, store
 from logic_proc.text.bitmap_font import BitmapFont
+from logic_proc.text.characters import cleaned
 from logic_proc.text.font import FontSource, font_for
 from logic_proc.text.glyph_quads import pack_paint
-from logic_proc.text.layout import ALIGNMENTS, Style, measure
+from logic_proc.text.layout import ALIGNMENTS, Layout, Style, box_of, lay_out, measure
+from logic_proc.text.markup import MAX_FONT_SIZE, Images, Look, RichText, escape, in_one_look, parse
 from logic_proc.text.typesetter import typesetter
 from shm.protocol import rows
 
 MAX_CHARACTERS = 1_000_000
-MAX_FONT_SIZE = 10_000
 
-Align: TypeAlias = Literal["start", "left", "center", "right"]
+Align: TypeAlias = Literal["start", "left", "center", "right", "justify"]
 
 _mark_stale = typesetter.stale.add
 
@@ -35,6 +40,9 @@ class LabelKeywords(AnchoredKeywords, total=False):
     outline_color: Color
     shadow: Point | None
     shadow_color: Color
+    markup: bool
+    images: Images | None
+    revealed: float | None
 
 
 @functools.lru_cache(maxsize=256)
@@ -95,6 +103,28 @@ def _styled(name: str, check: Callable[[Any, str], Any], doc: str) -> "Field[Any
     return Field(read, write, doc)
 
 
+def _yielding(name: str, write: Callable[[Any, Any], None], read: Callable[[Any], Any], doc: str, *takes: type) -> Any:
+    """A field whose name a subclass may have for a purpose of its own. There, a value of another type is only kept."""
+
+    def write_or_keep(label: "Label", value: Any) -> None:
+        if isinstance(value, takes) and isinstance(value, bool) == (bool in takes):
+            write(label, value)
+            vars(label).pop(name, None)
+        elif type(label) is not Label:
+            vars(label)[name] = value
+        else:
+            raise TypeError(f"{name} cannot be {value!r}. {doc}")
+
+    return Field(lambda label: vars(label)[name] if name in vars(label) else read(label), write_or_keep, doc)
+
+
+class _PlainText:
+    """Read-only, but not a property, so that a subclass can still assign an attribute of this name."""
+
+    def __get__(self, label: "Label | None", owner: type | None = None) -> str:
+        return "" if label is None else label._t2d_plain_text()
+
+
 class Label(Anchored):
     """Text, in the bundled font at 16 pixels unless told otherwise. Every attribute can be changed later."""
 
@@ -106,11 +136,19 @@ class Label(Anchored):
     _t2d_kind = rows.BATCH
     _t2d_font: FontSource = None
     _t2d_measured: tuple[str, Style, Vec2] | None = None
+    _t2d_laid_out: tuple[object, Style, Layout] | None = None
+    t2d_rich = in_one_look("", Look())  # if its style `is_rich`
+    _t2d_is_markup = False
+    _t2d_images: Images | None = None
+    _t2d_revealed: float | None = None
+    _t2d_is_begun = False  # the constructor has taken all its keywords, so the markup can be read
     _t2d_text_color, _t2d_outline_color, _t2d_shadow_color = (255, 255, 255), (0, 0, 0), (0, 0, 0, 160)
 
     font_size: Any = _styled("font_size", _font_size, "Pixels to the em. None is 16, or a BitmapFont's own size.")
     max_width = _styled("max_width", _max_width, "Longer lines wrap. None never wraps.")
-    align = _styled("align", _align, 'Of lines: "left", "center", "right", or "start", which follows the script.')
+    align = _styled(
+        "align", _align, 'Of lines: "left", "center", "right", "justify", or "start", which follows the script.'
+    )
     line_spacing = _styled("line_spacing", _length, "Multiplies the font's distance between lines.")
     outline = _styled("outline", _length, "The width of a border around the glyphs, in pixels.")
     shadow = _styled("shadow", _shadow, "The offset of a shadow, y up; or None.")
@@ -125,6 +163,14 @@ class Label(Anchored):
         typesetter.enrol(self)
         raise_flag(self, rows.ON_GRID)
         super().__init__(**attributes if text == "" else {"text": text, **attributes})
+        self._t2d_is_begun = True
+        if self._t2d_is_markup:
+            self._t2d_read(self.t2d_text, True, self._t2d_images)
+
+    @staticmethod
+    def escape(text: str) -> str:
+        """The markup that shows just this text, whatever it holds."""
+        return escape(text)
 
     @property
     def text(self) -> str:
@@ -135,8 +181,86 @@ class Label(Anchored):
         if not isinstance(value, str) or len(value) > MAX_CHARACTERS:
             _check_text(value)
         if value != self.t2d_text:
+            if self.t2d_style.is_rich:
+                self._t2d_read(value, self._t2d_is_markup, self._t2d_images)
+            else:
+                _mark_stale(self.t2d_slot)
+                self.t2d_text = value
+
+    def _t2d_plain_text(self) -> str:
+        return self.t2d_rich.text if self._t2d_is_markup else self.t2d_text
+
+    @uninterrupted
+    def _t2d_reveal(self, value: float | None) -> None:
+        if value is not None and value != math.inf:
+            arguments.length(value, "revealed")
+        before, self._t2d_revealed = self.t2d_revealed_count(), value
+        if self.t2d_revealed_count() != before:
             _mark_stale(self.t2d_slot)
-            self.t2d_text = value
+            if not self.t2d_style.is_revealing:
+                self._t2d_restyle(is_revealing=True)
+
+    plain_text = _PlainText()
+    """The text without its tags. An image is one character."""
+    markup: bool = _yielding(
+        "markup",
+        lambda label, value: label._t2d_read(label.t2d_text, value, label._t2d_images),
+        lambda label: label._t2d_is_markup,
+        "True if `text` has tags such as [b], else False.",
+        bool,
+    )
+    images: Images | None = _yielding(
+        "images",
+        lambda label, value: label._t2d_read(label.t2d_text, label._t2d_is_markup, value),
+        lambda label: label._t2d_images,
+        "The textures that [img=name] can show: a dict by name, an Atlas, or None.",
+        *(Mapping, NoneType),
+    )
+    revealed: Any = _yielding(
+        "revealed",
+        _t2d_reveal,
+        lambda label: len(label._t2d_plain_text()) if label._t2d_revealed is None else label._t2d_revealed,
+        "The number of characters of `plain_text` that show, or None for all.",
+        *(Real, NoneType),
+    )
+
+    def t2d_revealed_count(self) -> float:
+        """Of the characters as they are laid out."""
+        if self._t2d_revealed is None or self._t2d_revealed >= MAX_CHARACTERS:
+            return math.inf
+        count = int(self._t2d_revealed)
+        if self._t2d_is_markup:
+            return count
+        return len(cleaned(self.t2d_text[:count])) + max(0, count - len(self.t2d_text))
+
+    def t2d_frame(self, look: Look, box: tuple[float, float] | None) -> None:
+        """Give all its text this look, now and later, and cut off what passes a box with the label's anchor."""
+        self._t2d_restyle(box=box)
+        self._t2d_read(self.t2d_text, self._t2d_is_markup, self._t2d_images, look)
+
+    @uninterrupted
+    def _t2d_read(self, text: str, is_markup: bool, images: Images | None, look: Look | None = None) -> None:
+        look = look or self.t2d_rich.look
+        if self._t2d_is_begun:
+            is_rich = is_markup or look != Look()
+            rich = parse(text, images, look) if is_markup else in_one_look(text if is_rich else "", look)
+            was_translucent, self.t2d_rich = self.t2d_rich.is_translucent, rich
+            if (is_rich, rich.other_sizes) != (self.t2d_style.is_rich, self.t2d_style.other_sizes):
+                self._t2d_restyle(is_rich=is_rich, other_sizes=rich.other_sizes)
+            if rich.is_translucent != was_translucent:
+                self.t2d_changed()
+            _mark_stale(self.t2d_slot)
+        self.t2d_text, self._t2d_is_markup, self._t2d_images = text, is_markup, images
+
+    def t2d_layout(self) -> Layout:
+        """Of this label alone. It is kept until the text or the style changes."""
+        style = self.t2d_style
+        content: RichText | str = self.t2d_rich if style.is_rich else self.t2d_text
+        key = content, style._replace(is_revealing=False, is_translucent=False)
+        if self._t2d_laid_out is None or self._t2d_laid_out[:2] != key:
+            texts, rich = ([content], []) if isinstance(content, str) else ([content.text], [content])
+            self._t2d_laid_out = *key, lay_out([style], [1], texts, rich)
+        return self._t2d_laid_out[2]
 
     @property
     def font(self) -> FontSource:
@@ -151,6 +275,8 @@ class Label(Anchored):
     @property
     def size(self) -> Vec2:
         """The box of the lines without outline or shadow: unscaled, and known at once."""
+        if self.t2d_style.is_rich or self.t2d_style.is_revealing:
+            return Vec2(*box_of(self.t2d_style, self.t2d_layout()))
         if self._t2d_measured is None or self._t2d_measured[:2] != (self.t2d_text, self.t2d_style):
             self._t2d_measured = self.t2d_text, self.t2d_style, Vec2(*measure(self.t2d_style, self.t2d_text))
         return self._t2d_measured[2]
@@ -171,7 +297,7 @@ class Label(Anchored):
         store(self, "anchor_x", 0)
         store(self, "anchor_y", 0)
         colors = [*map(arguments.rgba_bytes, (self._t2d_shadow_color, self._t2d_outline_color, self._t2d_text_color))]
-        is_translucent = colors[2][3] < 255
+        is_translucent = colors[2][3] < 255 or (self.t2d_style.is_rich and self.t2d_rich.is_translucent)
         self.t2d_paint = pack_paint(*self._t2d_anchor, *colors, is_translucent or colors[1][3] < 255)
         if is_translucent != self.t2d_style.is_translucent:
             self._t2d_restyle(is_translucent=is_translucent)

@@ -1,22 +1,24 @@
 """Where each glyph of many texts goes, in logical pixels. Nothing here depends on the display."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from logic_proc.text.characters import cleaned, is_plain
 from logic_proc.text.directions import has_right_to_left, levels_of
-from logic_proc.text.face import NEWLINE, TAB, Floats, Indices, column, to_codes
+from logic_proc.text.face import NEWLINE, SPACE, TAB, Floats, Indices, column, to_codes
 from logic_proc.text.font import Font
-from logic_proc.text.settings import at, spread, times, varies
+from logic_proc.text.markup import MAX_FONT_SIZE, RichText, Size
+from logic_proc.text.settings import Setting, at, spread, times, varies
 from logic_proc.text.shaping import shape
+from logic_proc.text.spans import Spans, spans_of
 from logic_proc.text.wrapping import wrap
 
 # The share of a line's spare width that goes to its left. "start" is left, or right for right-to-left text.
-ALIGNMENTS = {"start": -1.0, "left": 0.0, "center": 0.5, "right": 1.0}
+# So is "justify", for the lines that it does not fill.
+ALIGNMENTS = {"start": -1.0, "left": 0.0, "center": 0.5, "right": 1.0, "justify": -2.0}
 
 # Boxes and baselines lie on whole pixels. A smaller font than this is meant to be zoomed, and gets a finer grid.
 _LEAST_SIZE_ON_PIXELS = 6
@@ -25,10 +27,6 @@ _FINE_STEPS_TO_AN_EM = 1024
 _PARTS = 4096
 _SLACK = 0.01  # steps by which a line may pass its box
 _SHORT = 200  # characters
-
-_LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
-_CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Style(NamedTuple):
@@ -42,10 +40,20 @@ class Style(NamedTuple):
     outline: float = 0.0
     shadow: tuple[float, float] | None = None
     is_translucent: bool = False  # its outline must then leave out the glyph
+    is_rich: bool = False  # its text has spans
+    other_sizes: tuple[Size, ...] = ()  # those of its spans
+    is_revealing: bool = False  # it keeps its layout, and shows a part
+    box: tuple[float, float] | None = None  # a larger text is cut to this, which has the label's anchor
 
     @property
     def size(self) -> float:
         return self.font.main.usual_size if self.font_size is None else self.font_size
+
+    @property
+    def sizes(self) -> list[float]:
+        """Its own, then the others."""
+        size = self.size
+        return [size, *[min(pixels + share * size, MAX_FONT_SIZE) for pixels, share in self.other_sizes]]
 
 
 class Layout(NamedTuple):
@@ -61,15 +69,12 @@ class Layout(NamedTuple):
     lines: Indices
     x: Floats
     y: Floats
-
-
-def _is_plain(text: str) -> bool:
-    return text.isascii() and text.isprintable()
-
-
-def _cleaned(text: str) -> str:
-    text = _CONTROL.sub("", _LINE_BREAK.sub("\n", text))
-    return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
+    # Also for each glyph: the index of its first character in the cleaned texts, joined by newlines;
+    # and the stretch of its line that it takes up, which a mark's offset does not move.
+    clusters: Indices
+    pens: Floats
+    advances: Floats
+    spans: Spans | None  # for rich texts
 
 
 def _grid(style: Style) -> tuple[float, float, int, int, int]:
@@ -87,10 +92,13 @@ def measure(style: Style, text: str) -> tuple[float, float]:
     lines = _simple_line_widths(style.font, text, em * _PARTS)
     if lines and (style.max_width is None or max(lines) / _PARTS * step < style.max_width - _SLACK * step):
         box = max(0, math.ceil(max(lines) / _PARTS - _SLACK)) * step, ((len(lines) - 1) * pitch + height) * step
-    else:
-        layout = lay_out([style], [1], [text])
-        box = float(layout.widths[0]), float(layout.heights[0])
-    return (int(box[0]), int(box[1])) if step == 1 else box
+        return (int(box[0]), int(box[1])) if step == 1 else box
+    return box_of(style, lay_out([style], [1], [text]))
+
+
+def box_of(style: Style, layout: Layout) -> tuple[float, float]:
+    number = int if style.size >= _LEAST_SIZE_ON_PIXELS else float
+    return number(layout.widths[0]), number(layout.heights[0])
 
 
 def _simple_line_widths(font: Font, text: str, parts_to_an_em: float) -> list[int] | None:
@@ -98,7 +106,7 @@ def _simple_line_widths(font: Font, text: str, parts_to_an_em: float) -> list[in
     if len(text) > _SHORT or "\t" in text or has_right_to_left(text):
         return None
     widths = []
-    for line in (text if _is_plain(text) else _cleaned(text)).split("\n"):
+    for line in cleaned(text).split("\n"):
         if (runs := font.runs(line)) is None:
             return None
         widths.append(
@@ -107,8 +115,8 @@ def _simple_line_widths(font: Font, text: str, parts_to_an_em: float) -> list[in
     return widths
 
 
-def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str]) -> Layout:
-    """The styles share a font, and each is that of the next so many texts.
+def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str], rich: Sequence[RichText] = ()) -> Layout:
+    """The styles share a font, and each is that of the next so many texts. Rich texts also come whole, as `rich`.
 
     All the texts go through as one, a line after a line, so a numpy call serves them all.
     """
@@ -118,19 +126,26 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str]) ->
         for style in styles
     ]
     steps, ems, ascents, heights, pitches, shares, limits = spread(settings, counts)
-    if not (is_plain := _is_plain("".join(texts))):
-        texts = [text if _is_plain(text) else _cleaned(text) for text in texts]
+    spans, is_simple = None, not rich and is_plain("".join(texts))
+    if rich:
+        sizes = [sizes for style, count in zip(styles, counts, strict=True) for sizes in [style.sizes] * count]
+        spans = spans_of(zip(rich, sizes, strict=True))
+    elif not is_simple:
+        texts = [*map(cleaned, texts)]
     whole = "\n".join(texts) + "\n"
     text_ends = column([*map(len, texts)]).cumsum() + np.arange(len(texts))
     codes, levels = to_codes(whole), levels_of(whole)
     # The usual text needs no splitting by face, script or direction.
-    shaped = font.main.shape(codes, "Latn", False) if is_plain and font.has_ascii else shape(font, codes, levels)
-    line_ends = text_ends if is_plain else (codes == NEWLINE).nonzero()[0]
-    line_texts = text_ends.searchsorted(line_ends)
-    if (varies(limits) or limits < math.inf) and (wrapped := wrap(font, codes, levels, shaped, at(limits, line_texts))):
+    is_one_run = is_simple and font.has_ascii
+    shaped = font.main.shape(codes, "Latn", False) if is_one_run else shape(font, codes, levels, spans)
+    line_ends = text_ends if is_simple else (codes == NEWLINE).nonzero()[0]
+    line_texts, origins = text_ends.searchsorted(line_ends), None
+    may_wrap = varies(limits) or limits < math.inf
+    if may_wrap and (wrapped := wrap(font, codes, levels, shaped, at(limits, line_texts), spans)):
         codes, origins = wrapped
         levels, line_ends = levels.take(origins), (codes == NEWLINE).nonzero()[0]
-        shaped, line_texts = shape(font, codes, levels), text_ends.searchsorted(origins.take(line_ends))
+        spans = spans and spans.take(origins)
+        shaped, line_texts = shape(font, codes, levels, spans), text_ends.searchsorted(origins.take(line_ends))
 
     line_numbers = np.arange(len(line_ends))
     lines = line_numbers.repeat(line_ends - np.concatenate(([-1], line_ends[:-1]))).take(shaped.clusters)
@@ -138,16 +153,25 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str]) ->
     glyph_ems, glyph_steps = at(at(ems, line_texts), lines), at(line_steps, lines)
     advances = np.rint(shaped.advances * (glyph_ems * _PARTS)) / _PARTS
     line_widths = np.bincount(lines, advances, len(line_ends))
+    shares = at(shares, line_texts)
+    if origins is not None and np.any(is_justified := shares == ALIGNMENTS["justify"]):
+        is_filled = is_justified & (np.diff(origins.take(line_ends), append=-1) == 0)  # its paragraph goes on
+        spare = np.where(is_filled, at(limits * ems, line_texts) - line_widths, 0)
+        advances = advances + _shared_out(spare, lines, codes.take(shaped.clusters) == SPACE)
+        line_widths = np.bincount(lines, advances, len(line_ends))
     pens = advances.cumsum() - advances - (line_widths.cumsum() - line_widths).take(lines)
 
     line_counts = np.bincount(line_texts)
     first_lines = line_counts.cumsum() - line_counts
     widths = np.maximum(np.ceil(np.maximum.reduceat(line_widths, first_lines) - _SLACK), 0)
-    shares = at(shares, line_texts)
-    is_right_to_left = 0 if is_plain else levels.take(line_ends) & 1
+    is_right_to_left = 0 if is_simple else levels.take(line_ends) & 1
     shares = (shares < 0) * is_right_to_left + (shares > 0) * shares
     line_x = (widths.take(line_texts) - line_widths) * shares
-    line_y = (first_lines.take(line_texts) - line_numbers) * at(pitches, line_texts) - at(ascents, line_texts)
+    ascents, heights, pitches = at(ascents, line_texts), at(heights, line_texts), at(pitches, line_texts)
+    if spans is not None and ((scales := _line_scales(spans, line_ends)) != 1).any():
+        ascents, heights, pitches = (np.rint(each * scales) for each in (ascents, heights, pitches))
+    line_tops = _line_tops(pitches, first_lines.take(line_texts), line_numbers)
+    line_y, heights = line_tops - ascents, (heights - line_tops).take(first_lines + line_counts - 1)
     if "\t" in whole:  # a line's start and its glyphs are rounded apart when drawn, which would make columns ragged
         tabbed = line_ends.searchsorted((codes == TAB).nonzero()[0])
         indents = np.zeros(len(line_x))
@@ -155,12 +179,37 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str]) ->
         pens = pens + indents.take(lines)
     return Layout(
         times(widths, steps),
-        times((line_counts - 1.0) * pitches + heights, steps),
+        times(heights, steps),
         line_texts,
         times(line_x, line_steps),
-        line_y * line_steps,
+        times(line_y, line_steps),
         shaped.glyphs,
         lines,
         times(pens + shaped.x_offsets * glyph_ems, glyph_steps),
         shaped.y_offsets * times(glyph_ems, glyph_steps),
+        shaped.clusters if origins is None else origins.take(shaped.clusters),
+        times(pens, glyph_steps),
+        times(advances, glyph_steps),
+        spans and spans.take(shaped.clusters),
     )
+
+
+def _shared_out(spare: Floats, lines: Indices, is_space: np.ndarray) -> Floats:
+    """For each glyph, its share of its line's spare width."""
+    each = spare.clip(0) / np.bincount(lines, is_space, len(spare)).clip(1)
+    return np.asarray((np.floor(each * _PARTS) / _PARTS).take(lines) * is_space)
+
+
+def _line_scales(spans: Spans, line_ends: Indices) -> Floats:
+    """That of each line's largest character. Its newline counts only if it has no other."""
+    scales, starts = spans.trait("scale"), np.append(0, line_ends[:-1] + 1)
+    scales[line_ends[starts < line_ends]] = 0
+    return np.maximum.reduceat(scales, starts)
+
+
+def _line_tops(pitches: Setting, first_lines: Indices, lines: Indices) -> Floats:
+    """From the top of each line's text, y up. `first_lines` has that text's first, for each line."""
+    if not varies(pitches):
+        return (first_lines - lines) * float(pitches)
+    above = pitches.cumsum(dtype=float) - pitches
+    return np.asarray(above.take(first_lines) - above)

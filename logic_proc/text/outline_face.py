@@ -1,5 +1,7 @@
 """A TrueType or OpenType face: HarfBuzz shapes it and FreeType rasterises its plain glyphs."""
 
+import contextlib
+import copy
 import ctypes
 import io
 import struct
@@ -13,21 +15,14 @@ import uharfbuzz as hb
 
 from logic_proc.base import file_versions, files
 from logic_proc.resources.texture import Texture
-from logic_proc.text import color_glyphs, web_fonts
-from logic_proc.text.face import Codes, Face, Picture, Shaped, column
+from logic_proc.text import color_glyphs, families, font_settings, installed, web_fonts
+from logic_proc.text.face import EMBOLDENING, SLANT, Codes, Face, Picture, Shaped, column
 from logic_proc.text.repeats import RepeatShaper
 from shm.protocol.errors import AssetError
 
 # Light hinting moves edges only up and down, so glyphs keep the widths that shaping gave them.
 _LOAD_FLAGS = freetype.FT_LOAD_TARGET_LIGHT | freetype.FT_LOAD_NO_BITMAP
-
-
-def can_draw(face: hb.Face) -> bool:
-    return _has_outlines(face) or bool(face.has_color_png)
-
-
-def _has_outlines(face: hb.Face) -> bool:
-    return not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)
+_SLANT_DEGREES = -12  # on the axis `slnt`, which counts anticlockwise
 
 
 def _check_whole(data: bytes, index: int) -> None:
@@ -50,17 +45,74 @@ class OutlineFace(Face):
             if index >= face.count:
                 raise AssetError(f"there is no face #{index}: the last is #{face.count - 1}")
             _check_whole(data, index)
-            if not can_draw(face):
+            if not installed.can_draw(face):
                 raise AssetError("the font has neither outlines nor colour images; export its bitmaps as a BMFont")
             if not face.unicodes:
                 raise AssetError("the font maps no Unicode characters")
-            self._rasteriser = freetype.Face(io.BytesIO(data), index) if _has_outlines(face) else None
+            self._data, self._face = data, face
+            self._emboldening = self._slant = 0.0
+            self._set_up({}, {})
         self.t2d_has_color = color_glyphs.has_color(face)
+
+    def _set_up(self, axes: dict[str, float], features: dict[str, int]) -> None:
+        face, self._axes, self._features = self._face, axes, features
+        self._rasteriser = freetype.Face(io.BytesIO(self._data), face.index) if installed.has_outlines(face) else None
         self._shaper, self._em, self.glyph_count = hb.Font(face), 1 / face.upem, face.glyph_count
+        if axes:
+            self._shaper.set_variations(axes)
+            if self._rasteriser is not None:
+                self._rasteriser.set_var_design_coords(
+                    [axes.get(each.tag, each.default_value) for each in face.axis_infos]
+                )
         ascender, descender, line_gap = self._shaper.get_font_extents("ltr")
         self.ascent, self.descent, self.line_gap = ascender * self._em, -descender * self._em, line_gap * self._em
+        tags = hb.OTMetricsTag
+        self.t2d_underline = self._rule(tags.UNDERLINE_OFFSET, tags.UNDERLINE_SIZE) or Face.t2d_underline
+        self.t2d_strikeout = self._rule(tags.STRIKEOUT_OFFSET, tags.STRIKEOUT_SIZE) or Face.t2d_strikeout
         self._size = 0.0
         self._shapers: dict[tuple[str, bool], RepeatShaper] = {}
+
+    def _rule(self, *tags: int) -> tuple[float, float] | None:
+        top, thickness = ((self._shaper.get_metric_position(tag) or 0) * self._em for tag in tags)
+        return (top, thickness) if 0 < thickness < 1 else None
+
+    def with_settings(self, settings: str) -> "OutlineFace":
+        with files.loading(self._path):
+            return self._varied(*font_settings.read(self._face, settings))
+
+    def _varied(self, axes: dict[str, float], features: dict[str, int]) -> "OutlineFace":
+        varied = copy.copy(self)
+        varied._set_up(self._axes | axes, self._features | features)
+        return varied
+
+    def _weight(self) -> float:
+        return float(self._shaper.get_style_value(hb.StyleTag.WEIGHT))
+
+    def _is_slanted(self) -> bool:
+        return any(map(self._shaper.get_style_value, (hb.StyleTag.ITALIC, hb.StyleTag.SLANT_ANGLE)))
+
+    def t2d_styled(self, is_bold: bool, is_italic: bool, *, may_be_real: bool = True) -> Face:
+        if self._rasteriser is None or not self._rasteriser.is_scalable:
+            return self
+        weight = families.bolder(self._weight()) if is_bold else self._weight()
+        is_slanted, member = is_italic or self._is_slanted(), self
+        if may_be_real:
+            own = installed.describe(self._path, self._face)
+            if (found := families.nearest_member(self._path, own, weight, is_slanted)) is not own:
+                with contextlib.suppress(AssetError):  # a damaged file that nobody named
+                    member = OutlineFace(found.path, found.number)
+        axes, own_axes = self._axes | {"wght": weight}, {axis.tag: axis for axis in member._face.axis_infos}
+        if is_italic and not member._is_slanted():
+            axes |= {"ital": 1} if "ital" in own_axes else {"slnt": _SLANT_DEGREES}
+        axes = {
+            tag: min(max(axes[tag], axis.min_value), axis.max_value) for tag, axis in own_axes.items() if tag in axes
+        }
+        styled = member._varied(axes, self._features)
+        if is_bold and styled._weight() < max(families.LEAST_BOLD, self._weight() + 1):
+            styled._emboldening = EMBOLDENING
+        if is_slanted and not styled._is_slanted():
+            styled._slant = SLANT
+        return styled
 
     def covers(self, code: int) -> bool:
         return bool(self._shaper.get_nominal_glyph(code))
@@ -71,6 +123,8 @@ class OutlineFace(Face):
         return self._shapers[script, right_to_left](codes)
 
     def advances(self, run: str, script: str) -> list[float]:
+        if self._emboldening:
+            return super().advances(run, script)
         em = self._em
         return [place.x_advance * em for place in self._shaped_buffer(script, False, run).glyph_positions]
 
@@ -80,7 +134,7 @@ class OutlineFace(Face):
         buffer.script, buffer.direction = script, "rtl" if right_to_left else "ltr"
         # Or a mark at the start of a run would join the cluster of the newline before it.
         buffer.cluster_level = hb.BufferClusterLevel.MONOTONE_CHARACTERS
-        hb.shape(self._shaper, buffer)
+        hb.shape(self._shaper, buffer, self._features or None)
         return buffer
 
     def _shape_text(self, script: str, right_to_left: bool, text: str) -> Shaped:
@@ -96,7 +150,10 @@ class OutlineFace(Face):
             x_offsets = column([place.x_offset for place in places]) * self._em
             y_offsets = column([place.y_offset for place in places]) * self._em
         advances = column([place.x_advance for place in places]) * self._em
-        return Shaped(glyphs, column([info.cluster for info in infos]), advances, x_offsets, y_offsets)
+        if self._slant:
+            x_offsets = x_offsets + y_offsets * self._slant
+        shaped = Shaped(glyphs, column([info.cluster for info in infos]), advances, x_offsets, y_offsets)
+        return shaped.widened(self._emboldening) if self._emboldening else shaped
 
     def picture(self, glyph: int, size: float, outline: float, stretch: float) -> Picture | None:
         with files.loading(self._path):
@@ -110,12 +167,18 @@ class OutlineFace(Face):
             self._rasteriser.load_glyph(glyph, _LOAD_FLAGS)
             if not self._rasteriser.glyph.outline.n_points:
                 return None
+            if self._emboldening:
+                # Upward only by whole pixels, which keeps hinted edges sharp.
+                across, up = round(size * self._emboldening * 64), 64 * int(size * self._emboldening / 2)
+                points = ctypes.byref(self._rasteriser.glyph._FT_GlyphSlot.contents.outline)
+                freetype.FT_Outline_EmboldenXY(points, ctypes.c_long(across), ctypes.c_long(up))
             shape = self._rasteriser.glyph.get_glyph()
+            if self._slant:
+                _transform(shape, 1, self._slant)
             if outline:
                 _fatten(shape, outline)
             if stretch != 1:
-                matrix = freetype.Matrix(round(stretch * 0x10000), 0, 0, 0x10000)
-                freetype.FT_Glyph_Transform(shape._FT_Glyph, ctypes.byref(matrix), None)
+                _transform(shape, stretch, 0)
             rendered = shape.to_bitmap(freetype.FT_RENDER_MODE_NORMAL, None, destroy=True)
         bitmap = rendered.bitmap
         # The public `buffer` builds a list, a pixel at a time.
@@ -126,6 +189,11 @@ class OutlineFace(Face):
         return Picture(
             Texture.from_array(pixels, filter="linear"), rendered.left - 1, rendered.top - bitmap.rows - 1, border=1
         )
+
+
+def _transform(shape: Any, stretch: float, slant: float) -> None:
+    matrix = freetype.Matrix(round(stretch * 0x10000), round(slant * 0x10000), 0, 0x10000)
+    freetype.FT_Glyph_Transform(shape._FT_Glyph, ctypes.byref(matrix), None)
 
 
 def _fatten(shape: Any, radius: float) -> None:

@@ -57,7 +57,8 @@ class Typesetter:
             self.stale |= changed
         return [slot for slot, label in self._labels.items() if slot not in changed and label() is not None]
 
-    def _by_font(self, slots: list[int]) -> dict[Font, list[Alike]]:
+    def _by_font(self, slots: list[int]) -> dict[tuple[Font, bool, bool], list[Alike]]:
+        """Rich and revealing labels are kept apart, so that plain ones do not pay for them."""
         indices = column(slots)
         densities = self._rationing.limited(indices, self._showing.densities.take(indices, axis=0))
         by_density: defaultdict[tuple[float, float], list[int]] = defaultdict(list)
@@ -74,7 +75,7 @@ class Typesetter:
                     by_style[id(label.t2d_style)].append(label)
             for labels in by_style.values():
                 style = labels[0].t2d_style
-                by_font[style.font].append(Alike(style, density, labels))
+                by_font[style.font, style.is_rich, style.is_revealing].append(Alike(style, density, labels))
         return by_font
 
     def _refresh(self, sets: list[Alike], unchanged: set[int]) -> None:

@@ -10,13 +10,16 @@ from logic_proc.text.face import NEWLINE, Codes, Floats, Indices, Shaped, to_tex
 from logic_proc.text.font import Font
 from logic_proc.text.settings import Setting
 from logic_proc.text.shaping import shape, to_tab_stop
+from logic_proc.text.spans import Spans
 
 _SOFT_HYPHEN = 0xAD
 _ROUNDING = 1e-6
 _UP_TO_TABS = re.compile("[^\t]*\t[\t ]*|[^\t]+")
 
 
-def wrap(font: Font, codes: Codes, levels: Indices, shaped: Shaped, limits: Setting) -> tuple[Codes, Indices] | None:
+def wrap(
+    font: Font, codes: Codes, levels: Indices, shaped: Shaped, limits: Setting, looks: Spans | None = None
+) -> tuple[Codes, Indices] | None:
     """The text with shorter lines, and where each of its characters comes from. None if all fit.
 
     `limits` has the most ems for each paragraph. A new newline comes from the one that ends its paragraph.
@@ -35,7 +38,8 @@ def wrap(font: Font, codes: Codes, levels: Indices, shaped: Shaped, limits: Sett
 
     # At the end of a line a piece has another width: nothing kerns with it, and a soft hyphen shows.
     apart, origins = _as_lines(codes, spans)
-    pens, (starts, ends) = _pens(shape(font, apart, levels.take(origins)), len(apart)), _paragraphs(apart)
+    shaped = shape(font, apart, levels.take(origins), looks and looks.take(origins))
+    pens, (starts, ends) = _pens(shaped, len(apart)), _paragraphs(apart)
     lines: list[tuple[int, int, int]] = []
     pen, reached = 0.0, 0  # how far along its line the character at `reached` is
     for (first, last, end), width in zip(spans, (pens[ends] - pens[starts]).tolist(), strict=True):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from logic_proc.maps.tiled import images
-from tandem2d import AssetError, TileMap
-from tests.logic_proc.text.test_text_layout import needs_family
+from tandem2d import AssetError, Label, TileMap
+from tests.logic_proc.text.test_text_layout import face_files, needs_family
 from tests.support.fuzzing import refusals
 from tests.support.tiled_files import art, drawn, element, layer, random_ids, rasterised, save_map, tileset
 
@@ -128,7 +128,10 @@ def map_saying(folder, words, **style):
 def test_bold_and_italic_text_takes_that_face(style, font, tmp_path):
     needs_family("DejaVu Sans" + font)
     label = TileMap.load(map_saying(tmp_path, "Hi", fontfamily="DejaVu Sans", **style)).object(1).node
-    assert label.font == "DejaVu Sans" + font
+    label.text = "[Hi], friend"  # it keeps its style, and takes no markup
+    expected = Label(label.text, font="DejaVu Sans" + font, font_size=label.font_size)
+    assert label.font == "DejaVu Sans" and label.size == expected.size
+    assert face_files(label) == {needs_family("DejaVu Sans" + font).path}
 
 
 @pytest.mark.pictures
@@ -143,3 +146,25 @@ def test_lines_under_and_through_text(style, tmp_path, open_director):
 
     ours, theirs = rules(drawn(open_director, path)), rules(rasterised(path, tmp_path))
     assert len(ours) == len(theirs) == 2 and np.abs(np.subtract(ours, theirs)).max() <= 2
+
+
+@pytest.mark.pictures
+@pytest.mark.parametrize(
+    ("words", "style"),
+    [
+        ("I am a long line of words", {"wrap": 1, "halign": "justify"}),
+        ("AVAVAV", {"kerning": 0}),
+        ("HHHHHHHHHHHH\nH\nH\nH\nH", {"halign": "center", "valign": "bottom", "bold": 1}),
+    ],
+)
+def test_justified_unkerned_and_overflowing_text_reaches_as_far_as_in_tiled(words, style, tmp_path, open_director):
+    needs_family("DejaVu Sans")
+    text = element("text", words, pixelsize=16, color="#ffffff", fontfamily="DejaVu Sans", **style)
+    box = element("object", text, id=1, x=16, y=16, width=96, height=60)
+    path = save_map(tmp_path, (16, 12), element("objectgroup", box))
+
+    def reach(pixels):
+        rows, columns = (pixels[..., 0] > 60).nonzero()
+        return rows.min(), rows.max(), columns.min(), columns.max(), columns[rows < rows.min() + 12].max()
+
+    assert np.abs(np.subtract(reach(drawn(open_director, path)), reach(rasterised(path, tmp_path)))).max() <= 2

@@ -193,3 +193,13 @@ def test_real_fonts(open_director, samples):
             assert (pictures[path.stem] != (0, 90, 0)).any()
     assert np.array_equal(pictures["trebuchet-ms-bin"], pictures["trebuchet-ms-text"])
     assert np.array_equal(pictures["trebuchet-ms-xml"], pictures["trebuchet-ms-text"])
+
+
+@pytest.mark.pictures
+def test_bold_and_italic_move_whole_pixels(director, load):
+    font = load(TEXT, white(np.full((2, 8, 8), 255, np.uint8)), filter="nearest")
+    plain, bold, italic = (
+        drawn(director, text, font, markup=True)[2:8, :, 0] for text in ("A", "[b]A[/b]", "[i]A[/i]")
+    )
+    assert np.array_equal(bold, plain | np.roll(plain, 1, axis=1))
+    assert np.array_equal(italic[0], np.roll(plain[0], 1)) and np.array_equal(italic[-1], plain[-1])

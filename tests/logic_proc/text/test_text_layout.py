@@ -31,6 +31,10 @@ def laid(text, font=None, **style):
     return lay_out([Style(font_for(font), **style)], [1], [text])
 
 
+def face_files(label):
+    return {label.t2d_style.font.locate(glyph)[0]._path for glyph in label.t2d_layout().glyphs}
+
+
 def read_back(text, **style):
     """Each line's characters from left to right, told from the glyphs that they have when alone."""
     characters = {int(laid(each).glyphs[0]): each for each in {*text, "-"} - set("\n\xad\u2066\u2069\u200f")}

@@ -102,6 +102,16 @@ def label(walk):
 
 
 @kind
+def rich_label(walk):
+    words = f"[b]{walk.words()}[/b][img=a][u][color=#ff000080][size=150%]{walk.words()}[/size][/color][/u]"
+    images = {"a": t2d.Texture.from_array(walk.pixels())}
+    label = t2d.Label(words, markup=True, images=images, max_width=walk.pick([None, 40]), outline=walk.pick([0, 1]))
+    if walk.chance(0.5):
+        label.run(t2d.actions.Tween("revealed", len(label.plain_text), 0.2, start=0))
+    return label
+
+
+@kind
 def canvas(walk):
     node = t2d.Canvas(y_down=walk.chance(0.5), keep=walk.chance(0.5))
     draw_on(node, walk)

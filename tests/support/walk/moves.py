@@ -85,6 +85,7 @@ def set_attribute(walk):
         "text": walk.words(),
         "join": walk.pick(["round", "miter"]),
         "dashes": walk.pick([None, (4, 2)]),
+        "revealed": walk.pick([None, 0, 2.5, 6]),
         "font_size": walk.pick([9, 16]),
         "texture": walk.texture(),
     }
