@@ -27,7 +27,7 @@ BLEND_FACTORS = (
 )
 # A draw is instances of up to this many quads: GPUs run tiny instances poorly, and indices stay 16-bit.
 _QUADS_PER_INSTANCE = 8192
-_QUADS_PER_FLUSH = 2048
+_QUADS_PER_FLUSH = 1024
 
 
 def _draw_range(program: Program, first: int, count: int, slot: int) -> None:
