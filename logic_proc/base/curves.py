@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logic_proc.base import arguments
-from logic_proc.base.geometry import Point
+from logic_proc.base.geometry import Point, Rect
 from logic_proc.base.outlines import Points
 
 # How far a chord may stray from its curve, in the curve's units.
@@ -22,6 +22,18 @@ def arc_points(center: Point, radii: Point, start: float, end: float) -> Points:
     chords = max(math.ceil(a_turn * abs(sweep) / math.tau), 1)
     turned = np.exp(-1j * (math.radians(start) + np.arange(chords + 1) * (sweep / chords)))
     return np.asarray(turned.view(np.float64).reshape(-1, 2) * radii + center)
+
+
+def box_points(box: Rect, corner: float) -> Points:
+    """Once round a box with corners of this radius, clockwise from the left end of its top side."""
+    radius = min(corner, box.width / 2, box.height / 2)
+    left, bottom, right, top = box.left + radius, box.bottom + radius, box.right - radius, box.top - radius
+    centers = (right, top), (right, bottom), (left, bottom), (left, top)
+    turns = [
+        arc_points(center, (radius, radius), 90 * at - 90, 90 * at) if radius else np.array([center])
+        for at, center in enumerate(centers)
+    ]
+    return np.concatenate([turns[-1][-1:], *turns])
 
 
 def bezier(points: ArrayLike, *, degree: int = 3) -> Points:

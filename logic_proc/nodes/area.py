@@ -7,7 +7,6 @@ import numpy as np
 from logic_proc.base.geometry import Affine, Rect, Vec2
 from logic_proc.nodes.fields import fields
 from logic_proc.nodes.screen_size import Pen
-from shm.protocol import rows
 
 
 class Area(NamedTuple):
@@ -45,13 +44,11 @@ def own_area(node: Any) -> Area | None:
     if hasattr(node, "t2d_segment"):
         pen, (x1, y1, x2, y2, width, has_caps) = Pen(node), node.t2d_segment()
         return Area(pen.place(line_frame(*pen.measure(x1, y1), *pen.measure(x2, y2), width, has_caps)))
-    kind, form, far_x, far_y, corner = (
-        fields[name][node.t2d_slot] for name in ("kind", "form", "extent_x", "extent_y", "corner")
-    )
+    far_x, far_y, corner = (fields[name][node.t2d_slot] for name in ("extent_x", "extent_y", "corner"))
     bounds = node.t2d_local_bounds()
     if bounds is None:
         return None
-    return Area(rect_frame(bounds), (kind, form) == (rows.QUAD, rows.BOX) and is_circle(far_x, far_y, corner))
+    return Area(rect_frame(bounds), hasattr(node, "t2d_is_box") and is_circle(far_x, far_y, corner))
 
 
 def in_own_space(node: Any, point: Vec2) -> Vec2 | None:

@@ -1,23 +1,22 @@
 """Shapes of many points: polylines and polygons."""
 
 import functools
-import math
-import numbers
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Unpack
+from collections.abc import Iterable, Sequence
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from logic_proc.base import arguments, outlines, pieces, strokes
-from logic_proc.base.geometry import Affine, Point, Rect, rect_around
+from logic_proc.base.geometry import Point, Rect, rect_around
 from logic_proc.base.outlines import FillRule, Points
 from logic_proc.base.strokes import Join
 from logic_proc.nodes.built_batch import BuiltBatch
+from logic_proc.nodes.dashes import Dashable, checked_offset, shared_with_subclasses
 from logic_proc.nodes.drawable import StrokedKeywords
-from logic_proc.nodes.fields import Field, setting, store
+from logic_proc.nodes.fields import Field, setting
 from logic_proc.nodes.outline_builder import outline_builder
-from logic_proc.nodes.outline_elements import fill_elements, path_elements
+from logic_proc.nodes.outline_elements import fill_elements
 from logic_proc.nodes.screen_size import Pen, in_pixels_field
 from logic_proc.nodes.shapes import stroke_field
 from shm.protocol import rows
@@ -37,59 +36,20 @@ def _checked_rule(value: FillRule, name: str) -> FillRule:
     return value
 
 
-def _shared_with_subclasses(name: str, check: Callable[[Any, str], Any], doc: str) -> Any:
-    """A setting whose name a subclass may use for data of its own, which then reads back as it was written."""
-
-    def read(node: Any) -> Any:
-        return vars(node).get(name, getattr(node, f"_t2d_{name}"))
-
-    def write(node: Any, value: Any) -> None:
-        node.t2d_changed()
-        is_subclass = type(node) not in (Polygon, Polyline)
-        if is_subclass:
-            vars(node)[name] = value
-        try:
-            setattr(node, f"_t2d_{name}", check(value, name))
-        except (TypeError, ValueError):
-            if not is_subclass:
-                raise
-
-    return Field(read, write, doc)
-
-
-def _checked_offset(value: float, name: str) -> float:
-    if not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} takes a number, not {value!r}")
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be finite, not {value!r}")
-    return float(value)
-
-
-class _Stroked(BuiltBatch):
-    """Clicks and queries take its stroke as solid, whatever its dashes."""
-
+class _Stroked(Dashable, BuiltBatch):
     _t2d_join: Join = "round"
-    _t2d_dashes: tuple[float, ...] | None = None
-    _t2d_dash_offset = 0.0
     t2d_edits = 0  # counts changes to its settings
-    _t2d_built_for: Affine | None = None  # the pen's axes, if the elements depend on them
 
     in_pixels = in_pixels_field
-    join: Field[Join, Join] = _shared_with_subclasses(
+    join: Field[Join, Join] = shared_with_subclasses(
         "join", strokes.checked_join, '"round" has round corners and ends; "miter" pointed corners and square ends.'
-    )
-    dashes: Field[tuple[float, ...] | None, Sequence[float] | None] = _shared_with_subclasses(
-        "dashes", strokes.checked_dashes, "The lengths of dashes and gaps in turn, or None for a solid line."
-    )
-    dash_offset: Field[float, float] = _shared_with_subclasses(
-        "dash_offset", _checked_offset, "How far into the pattern of dashes the line starts."
     )
 
     def _t2d_take_style(self, join: Join, dashes: Sequence[float] | None, dash_offset: float) -> None:
         if join != "round" or dashes is not None or dash_offset != 0:
             self._t2d_join = strokes.checked_join(join, "join")
             self._t2d_dashes = strokes.checked_dashes(dashes, "dashes")
-            self._t2d_dash_offset = _checked_offset(dash_offset, "dash_offset")
+            self._t2d_dash_offset = checked_offset(dash_offset, "dash_offset")
 
     def _t2d_build_later(self) -> None:
         if self.in_pixels:  # it needs all its precision, and perhaps another look at each step
@@ -97,10 +57,8 @@ class _Stroked(BuiltBatch):
         else:
             outline_builder.add(self)
 
-    def _t2d_store_form(self, width: float | None) -> None:
-        """Of a path this wide, or of a fill."""
-        store(self, "stroke", width or 0)
-        store(self, "form", rows.FILL if width is None else rows.PATH)
+    def _t2d_restyle(self) -> None:
+        self.t2d_changed()
 
     def _t2d_plain_stroke(self, path: Points, width: float) -> tuple[Points, float] | None:
         self._t2d_store_form(width)
@@ -110,27 +68,13 @@ class _Stroked(BuiltBatch):
     def t2d_plain_outline(self) -> tuple[Points, float | None] | None:
         raise NotImplementedError
 
-    def _t2d_stroke_elements(self, path: Points, width: float) -> dict[int, ArrayLike]:
-        is_round = self._t2d_join == "round"
-        self._t2d_store_form(width if is_round else None)
-        if is_round and self._t2d_dashes is None:
-            return path_elements(path, width, self.in_pixels)
-        pen = Pen(self)
-        path, self._t2d_built_for = pen.measure_points(path), None if pen.is_own else pen.axes
-        if self._t2d_dashes is not None:
-            path = strokes.dashed(path, self._t2d_dashes, self._t2d_dash_offset)
-        if is_round:
-            return path_elements(pen.place_points(path), width, self.in_pixels)
-        return fill_elements(*map(pen.place_points, strokes.mitred(path, width)))
-
     def t2d_changed(self) -> None:
         self._t2d_built_for = None
         self.t2d_edits += 1
         super().t2d_changed()
 
     def t2d_flush(self) -> bool:
-        """Dashes and mitres are cut here and not by the renderer, so in pixels they follow the zoom from here."""
-        if self._t2d_built_for is None or self._t2d_built_for != Pen(self).axes:
+        if self._t2d_is_stale():
             super().t2d_flush()
         return self._t2d_built_for is not None
 
@@ -190,7 +134,7 @@ class Polyline(_Stroked):
         return self._t2d_plain_stroke(self._t2d_path(), self.width)
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
-        return self._t2d_stroke_elements(self._t2d_path(), self.width)
+        return self._t2d_stroke_elements(self._t2d_path(), self.width, self._t2d_join == "round")
 
     def t2d_local_bounds(self) -> Rect | None:
         return self._t2d_stroke_bounds(self._t2d_path(), self.width)
@@ -213,10 +157,10 @@ class Polygon(_Stroked):
 
     points = setting("points", arguments.points, _POINTS_DOC)
     stroke: Field[float, float] = stroke_field
-    holes: Field[tuple[Points, ...], Iterable[ArrayLike]] = _shared_with_subclasses(
+    holes: Field[tuple[Points, ...], Iterable[ArrayLike]] = shared_with_subclasses(
         "holes", _checked_holes, "Outlines that are cut out of it, whichever way they wind."
     )
-    fill_rule: Field[FillRule, FillRule] = _shared_with_subclasses(
+    fill_rule: Field[FillRule, FillRule] = shared_with_subclasses(
         "fill_rule", _checked_rule, 'Where an outline overlaps itself, "nonzero" fills and "evenodd" alternates.'
     )
 
@@ -263,7 +207,7 @@ class Polygon(_Stroked):
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
         if self.stroke:
-            return self._t2d_stroke_elements(self._t2d_path(), self.stroke)
+            return self._t2d_stroke_elements(self._t2d_path(), self.stroke, self._t2d_join == "round")
         self._t2d_store_form(None)
         return fill_elements(*self.t2d_edges())
 

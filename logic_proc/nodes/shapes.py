@@ -3,15 +3,19 @@
 from typing import Literal, TypeAlias, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from logic_proc.base import arguments
+from logic_proc.base.curves import box_points
 from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
 from logic_proc.nodes.built_batch import write_elements
+from logic_proc.nodes.dashes import Dashable, DashKeywords
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, StrokedKeywords
-from logic_proc.nodes.fields import Field, setting, store
-from logic_proc.nodes.outline_elements import fill_elements, path_elements
+from logic_proc.nodes.fields import Field, columns, setting, store
+from logic_proc.nodes.outline_elements import fill_elements
 from logic_proc.nodes.screen_size import Pen, in_pixels_field
 from logic_proc.store import changes
+from logic_proc.store.process import pool
 from shm.protocol import rows
 
 Cap: TypeAlias = Literal["butt", "round"]
@@ -40,8 +44,56 @@ def _store_outline(node: Drawable, extent: Point, corner: float, stroke: float) 
 stroke_field = setting("stroke", arguments.length, "Width of an outline centred on the edge; 0 fills the shape.")
 
 
-class _Box(Anchored):
-    _t2d_kind, _t2d_form = rows.QUAD, rows.BOX
+class BoxKeywords(AnchoredKeywords, DashKeywords, total=False):
+    pass
+
+
+class LineKeywords(StrokedKeywords, DashKeywords, total=False):
+    pass
+
+
+class _Quad(Dashable):
+    """One quad, unless its stroke is dashed. It is then a batch, built as the frame is collected."""
+
+    _t2d_kind = rows.QUAD
+    _t2d_is_built = False
+
+    def _t2d_build(self) -> dict[int, ArrayLike] | None:
+        """Its elements, or None if a quad will do."""
+        raise NotImplementedError
+
+    def _t2d_store_quad(self) -> None:
+        raise NotImplementedError
+
+    def _t2d_restyle(self) -> None:
+        self._t2d_is_built, self._t2d_built_for = True, None
+        changes.flush_at_next_step(self)
+
+    def t2d_changed(self) -> None:
+        self._t2d_store_quad()
+        if self._t2d_is_built:
+            self._t2d_restyle()
+
+    def _t2d_stop_sharing(self) -> None:
+        self.t2d_changed()
+
+    def t2d_flush(self) -> bool:
+        if columns.kind[self.t2d_slot] and self._t2d_is_stale():  # without a kind, its constructor has not run
+            if (built := self._t2d_build()) is not None:
+                store(self, "kind", rows.BATCH)
+                write_elements(self.t2d_slot, built)
+            else:
+                pool.resize(self.t2d_slot, 0)
+                store(self, "kind", rows.QUAD)
+                store(self, "form", self._t2d_form)
+                self._t2d_store_quad()
+                self._t2d_is_built = self._t2d_dashes is not None
+        return self._t2d_built_for is not None
+
+
+class _Box(_Quad, Anchored):
+    _t2d_form = rows.BOX
+    t2d_is_box = True
     _t2d_stroke = 0.0
 
     stroke: Field[float, float] = stroke_field
@@ -50,8 +102,14 @@ class _Box(Anchored):
         """The size, and the radius of the corners."""
         raise NotImplementedError
 
-    def t2d_changed(self) -> None:
+    def _t2d_store_quad(self) -> None:
         _store_outline(self, *self._t2d_outline(), self._t2d_stroke)
+
+    def _t2d_build(self) -> dict[int, ArrayLike] | None:
+        if self._t2d_dashes is None or not self._t2d_stroke:
+            return None
+        size, corner = self._t2d_outline()
+        return self._t2d_stroke_elements(box_points(self._t2d_anchored(*size), corner), self._t2d_stroke, False)
 
     def t2d_local_bounds(self) -> Rect | None:
         return rect_around(self._t2d_anchored(*self._t2d_outline()[0]).corners, self._t2d_stroke / 2)
@@ -64,7 +122,7 @@ class Circle(_Box):
 
     radius: Field[float, float] = setting("radius", arguments.length, "To the middle of the outline.")
 
-    def __init__(self, radius: float, *, stroke: float = 0, **attributes: Unpack[AnchoredKeywords]) -> None:
+    def __init__(self, radius: float, *, stroke: float = 0, **attributes: Unpack[BoxKeywords]) -> None:
         self._t2d_stroke = arguments.length(stroke, "stroke")
         self.radius = radius
         super().__init__(**attributes)  # type: ignore[misc]
@@ -87,7 +145,7 @@ class Rectangle(_Box):
         *,
         corner_radius: float = 0,
         stroke: float = 0,
-        **attributes: Unpack[AnchoredKeywords],
+        **attributes: Unpack[BoxKeywords],
     ) -> None:
         self._t2d_stroke = arguments.length(stroke, "stroke")
         self._t2d_corner_radius = arguments.length(corner_radius, "corner_radius")
@@ -98,10 +156,10 @@ class Rectangle(_Box):
         return self._t2d_size, self._t2d_corner_radius
 
 
-class Line(Drawable):
+class Line(_Quad):
     """A straight line between two points of the node's own space."""
 
-    _t2d_kind, _t2d_form = rows.QUAD, rows.LINE
+    _t2d_form = rows.LINE
     _t2d_is_far = False
 
     start: Field[Vec2, Point] = setting("start", arguments.pair, "Where it begins.")
@@ -117,35 +175,33 @@ class Line(Drawable):
         width: float = 1,
         *,
         cap: Cap = "butt",
-        **attributes: Unpack[StrokedKeywords],
+        **attributes: Unpack[LineKeywords],
     ) -> None:
         self._t2d_start, self._t2d_end = arguments.pair(start, "start"), arguments.pair(end, "end")
         self._t2d_width, self._t2d_cap = arguments.length(width, "width"), checked_cap(cap, "cap")
         self.t2d_changed()
         super().__init__(**attributes)  # type: ignore[misc]
 
-    def t2d_changed(self) -> None:
+    def _t2d_store_quad(self) -> None:
         store(self, "anchor_x", self._t2d_start.x)
         store(self, "anchor_y", self._t2d_start.y)
         _store_outline(self, self._t2d_end, FULLY_ROUND if self._t2d_cap == "round" else 0, self._t2d_width)
         (x0, y0), (x1, y1), width = self._t2d_start, self._t2d_end, self._t2d_width
-        if self._t2d_is_far or abs(x0) + abs(y0) + abs(x1) + abs(y1) > QUAD_RANGE * (width if 0 < width < 1 else 1):
-            self._t2d_is_far = True
-            changes.flush_at_next_step(self)
+        if abs(x0) + abs(y0) + abs(x1) + abs(y1) > QUAD_RANGE * (width if 0 < width < 1 else 1):
+            self._t2d_is_far = self._t2d_is_built = True
 
-    def _t2d_stop_sharing(self) -> None:
-        self.t2d_changed()
-
-    def t2d_flush(self) -> bool:
+    def _t2d_build(self) -> dict[int, ArrayLike] | None:
         """A line that has once been too far out for a quad is drawn as a path or fill, whose points are exact."""
-        is_round = self._t2d_cap == "round" or self.in_pixels  # a fill's corners would depend on the zoom
-        points = np.array([self._t2d_start, self._t2d_end] if is_round else self._t2d_outline())
-        store(self, "kind", rows.BATCH)
-        store(self, "form", rows.PATH if is_round else rows.FILL)
-        ends = np.roll(points, -1, axis=0)
-        built = path_elements(points, self.width, self.in_pixels) if is_round else fill_elements(points, ends)
-        write_elements(self.t2d_slot, built)
-        return False
+        points, is_round = np.array([self._t2d_start, self._t2d_end], float), self._t2d_cap == "round"
+        if self._t2d_dashes is not None:
+            return self._t2d_stroke_elements(points, self._t2d_width, is_round)
+        if not self._t2d_is_far:
+            return None
+        if is_round or self.in_pixels:  # a fill's corners would depend on the zoom
+            return self._t2d_stroke_elements(points, self._t2d_width, True)
+        self._t2d_store_form(None)
+        corners = np.array(self._t2d_outline())
+        return fill_elements(corners, np.roll(corners, -1, axis=0))
 
     def t2d_segment(self) -> tuple[float, float, float, float, float, bool]:
         return *self._t2d_start, *self._t2d_end, self._t2d_width, self._t2d_cap == "round"

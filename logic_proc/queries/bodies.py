@@ -176,5 +176,5 @@ def _world_areas(
         if (area := own_area(nodes[index])) is None:
             pictureless.append(index)
         else:
-            local[:, index] = area.frame
+            local[:, index], is_round[index] = area
     return Area(world_frames(nodes, slots, node_rows) @ Affine(*local), is_round), pictureless

@@ -56,6 +56,38 @@ def test_dashes_go_round_corners_and_start_again_after_a_gap(director):
     assert_covers(drawn(director, canvas), wanted)
 
 
+def test_lines_rectangles_and_circles_take_dashes_and_give_them_up(director):
+    line = t.Line((4, 10), (50, 10), 2, dashes=(12, 8), dash_offset=2)
+    assert_covers(drawn(director, copy.copy(line)), box(4, 9, 14, 11) | box(22, 9, 34, 11) | box(42, 9, 50, 11))
+    frame = t.Rectangle((40, 20), stroke=2, dashes=(50, 70), anchor=(0, 0), position=(10, 10))
+    assert_covers(drawn(director, frame), box(10, 29, 51, 31) | box(49, 20, 51, 31))
+    frame.stroke = 0
+    assert_covers(drawn(director, frame), box(10, 10, 50, 30))
+    ring = t.Circle(20, stroke=4, position=(32, 32))
+    solid, ring.dashes = drawn(director, ring), (10 * np.pi, 10 * np.pi)
+    assert abs(drawn(director, ring) - solid * ((X > 32) == (Y > 32))[..., None]).max() <= 32
+    assert [len(t.nodes_at([ring], point)) for point in [(32, 32), (51, 51)]] == [1, 0]
+    assert not t.overlapping_pairs([ring], [t.Rectangle((2, 2), position=(52, 52))])
+    ring.dashes = None
+    assert np.array_equal(drawn(director, ring), solid)
+    with pytest.raises(ValueError, match="a gap's length after each dash's"):
+        t.Circle(9, dashes=[3])
+
+
+def test_a_subclass_keeps_dashes_of_its_own(director):
+    class Player(t.Rectangle):
+        dashes = 2
+
+        def __init__(self):
+            self.dash_offset = 5
+            super().__init__((20, 20), stroke=2, position=(30, 30))
+
+    player = Player()
+    player.dashes -= 1
+    assert_covers(drawn(director, player), box(19, 19, 41, 41) & ~box(21, 21, 39, 39))
+    assert (player.dashes, player.dash_offset) == (1, 5)
+
+
 def test_dashes_of_no_length_are_dots(director):
     dots = drawn(director, t.Polyline([(10, 30), (50, 30)], 8, dashes=(0, 20)))
     assert abs(dots - drawn(director, *(t.Circle(4, position=(x, 30)) for x in (10, 30, 50)))).max() <= 4
