@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> NoReturn:
 
     def get_display(settings: dict[str, Any]) -> Display:
         size = tuple(settings["size"])
-        display = open_display(headless, size, settings["window"]["title"])
+        display = open_display(headless, tuple(settings["window"]["window_size"]), settings["window"]["title"])
         opened.append((display, settings["ring_name"]))
         display.start(size, settings["vsync"], settings["window"], settings["place"])
         return display

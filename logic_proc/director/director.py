@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -304,7 +305,7 @@ class Director(RendererOwner):
 
     def _t2d_update(self, dt: float, scaled: float) -> None:
         self._t2d_input.t2d_begin_step(self._t2d_stream.take_events())
-        for event in self._t2d_input.events:
+        for event in self._t2d_input.t2d_events:
             if event.type == "resize":
                 self._t2d_size, self.t2d_state.pixel_ratio = event.size, event.value
                 self._t2d_scenes.fit(event.size)
@@ -331,6 +332,8 @@ class Director(RendererOwner):
             self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
             self._t2d_background_shown = self._t2d_background
         self._t2d_settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
+        if sys.platform == "win32":  # whose input methods keep the letter keys from a game
+            self._t2d_input.t2d_ask_for_text(self._t2d_dispatcher.wants_text)
         if self._t2d_input.t2d_typing is not None:
             self._t2d_settings["typing"] = self._t2d_input.t2d_typing
 

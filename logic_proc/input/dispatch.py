@@ -46,9 +46,15 @@ class Dispatcher:
         self._pickers: dict[frozenset[str], tuple[object, Picker]] = {}
         self.close_accepted = False
 
+    @property
+    def wants_text(self) -> bool:
+        """Whether anything would hear what is typed."""
+        nodes = listeners.nodes_listening(["text"])
+        return self._input.t2d_wants_text or any(self._running.has(node.t2d_slot) for node in nodes)
+
     def dispatch(self, dt: float) -> None:
         if (claimant := self._own_claimant()) is None:
-            self._waiting += [(event, None) for event in self._input.events]
+            self._waiting += [(event, None) for event in self._input.t2d_events]
         else:
             self._offer(claimant)
             claimant.advance(dt)
@@ -77,7 +83,7 @@ class Dispatcher:
 
     def _offer(self, claimant: Claimant) -> None:
         """All of a step's events, before any handler runs, so that one which polls sees nothing that is a widget's."""
-        self._unoffered += self._input.events
+        self._unoffered += self._input.t2d_events
         if not self._unoffered:
             return
         for_game = []

@@ -15,8 +15,9 @@ from shm.protocol.events import EVENT_FIELDS, GAMEPAD_AXES, MAX_CLIPBOARD, MODIF
 
 DOWN_EVENTS = ("key_down", "mouse_down", "gamepad_down")
 UP_EVENTS = ("key_up", "mouse_up", "gamepad_up")
-_NOT_TYPING: dict[str, Any] = {"is_typing": False, "copies": 0, "copied": ""}
+_NOT_TYPING: dict[str, Any] = {"is_typing": False, "wants_text": False, "copies": 0, "copied": ""}
 _MODIFIER_OF = {key: name for name in MODIFIERS for key in keys_of(name)}
+_TEXT_MEMORY = 120  # steps for which a game that has polled for text is taken to want more
 
 
 class Input:
@@ -27,7 +28,8 @@ class Input:
 
     def __init__(self) -> None:
         self._injected: deque[tuple[str, dict[str, Any]]] = deque()
-        self._events: tuple[Event, ...] = ()
+        self.t2d_events: tuple[Event, ...] = ()
+        self._steps_wanting_text = 0
         # Sets of (key, the gamepad that it is on or None).
         self._held: set[tuple[str, int | None]] = set()
         self._pressed: set[tuple[str, int | None]] = set()
@@ -74,16 +76,21 @@ class Input:
 
     @property
     def wheel(self) -> Vec2:
-        return sum((event.delta for event in self._events if event.type == "wheel"), Vec2(0.0, 0.0))
+        return sum((event.delta for event in self.t2d_events if event.type == "wheel"), Vec2(0.0, 0.0))
 
     @property
     def text(self) -> str:
         """What was typed since the last step."""
-        return "".join(event.text for event in self._events if event.type == "text")
+        return "".join(event.text for event in self.events if event.type == "text")
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return self._events
+        self._steps_wanting_text = _TEXT_MEMORY
+        return self.t2d_events
+
+    @property
+    def t2d_wants_text(self) -> bool:
+        return self._steps_wanting_text > 0 or bool(vars(self).get("t2d_listeners", {}).get("text"))
 
     @property
     def gamepads(self) -> dict[int, str]:
@@ -103,6 +110,9 @@ class Input:
     def typing(self, value: bool) -> None:
         self._game_types = bool(value)
         self._tell_window(is_typing=self.typing)
+
+    def t2d_ask_for_text(self, wants_text: bool) -> None:
+        self._tell_window(wants_text=wants_text)
 
     def t2d_set_field_typing(self, is_typing: bool) -> None:
         if is_typing != self._field_types:
@@ -160,13 +170,14 @@ class Input:
         arrived += [self._injected.popleft() for _ in range(len(self._injected))]
         self._pressed.clear()
         self._released.clear()
+        self._steps_wanting_text -= 1
         events: list[Event] = []
         for kind, fields in arrived:
             if kind != "clipboard":
                 events += self._absorb(Event(kind, **fields), fields)
             elif fields["copies"] == self._copies():  # else a later copy is still on its way to the window
                 self._clipboard = fields["text"]
-        self._events = tuple(events)
+        self.t2d_events = tuple(events)
 
     def t2d_leave_to_game(self, event: Event, is_claimed: bool) -> Event | None:
         """What the game is to see of an event. A stick that a widget takes over seems to return to rest."""
@@ -183,7 +194,7 @@ class Input:
         return None if is_claimed else event
 
     def t2d_show_only(self, events: list[Event]) -> None:
-        self._events = tuple(events)
+        self.t2d_events = tuple(events)
         self._pressed = {(event.key, event.gamepad) for event in events if event.type in DOWN_EVENTS}
         self._released = {(event.key, event.gamepad) for event in events if event.type in UP_EVENTS}
 

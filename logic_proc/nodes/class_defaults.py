@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Iterable
 from types import MemberDescriptorType
 from typing import Any, NamedTuple
@@ -61,9 +62,18 @@ def _survey(bases: Iterable[type]) -> tuple[dict[str, Field], dict[str, Any]]:
     return fields, defaults
 
 
+def _own_annotations(cls: type) -> dict[str, Any]:
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        # As text: they may name what is not defined yet, such as the class itself.
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.STRING)
+    return inspect.get_annotations(cls)
+
+
 def hide_bare_annotations(cls: type, bases: Iterable[type]) -> None:
     """A dataclass would take the inherited field for the default of `x: float`."""
-    for name in _survey(bases)[0].keys() & vars(cls).get("__annotations__", {}).keys() - vars(cls).keys():
+    for name in _survey(bases)[0].keys() & _own_annotations(cls).keys() - vars(cls).keys():
         setattr(cls, name, Absent(name))
 
 

@@ -62,6 +62,9 @@ class Display:
             self.shown = backend.create_surface(size)
         return self.shown
 
+    def finish_drawing(self) -> None:
+        """Before `present`, with vsync. The time that a GPU still takes then counts as drawing, and not as waiting."""
+
     def present(self, backend: Backend) -> None:
         backend.wait(1)  # no swap paces this display, so work would pile up in the driver
 

@@ -1,7 +1,9 @@
 """Turns GLFW's keyboard, mouse and gamepads into the events of `shm.protocol.events`."""
 
+import logging
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import glfw
@@ -12,6 +14,22 @@ _KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS}
 _KEY_EVENTS = {glfw.PRESS: "key_down", glfw.REPEAT: "key_repeat", glfw.RELEASE: "key_up"}
 _MODIFIER_BITS = {name: getattr(glfw, f"MOD_{name.upper()}") for name in MODIFIERS}
 _AXIS_STEPS = 512  # a resting stick trembles by less than one of these
+
+# Linux also lists some keyboards and mice as joysticks.
+_FEWEST_AXES, _FEWEST_BUTTONS = 2, 4
+
+_log = logging.getLogger("tandem2d")
+
+
+def add_gamepad_mappings() -> None:
+    """GLFW knows only the pads of its day. Steam and other launchers describe the player's in SDL's variables."""
+    if path := os.environ.get("SDL_GAMECONTROLLERCONFIG_FILE"):
+        try:
+            glfw.update_gamepad_mappings(Path(path).read_text("utf-8", errors="replace"))
+        except OSError as error:
+            _log.warning("tandem2d: cannot read SDL_GAMECONTROLLERCONFIG_FILE: %s", error)
+    if lines := os.environ.get("SDL_GAMECONTROLLERCONFIG"):
+        glfw.update_gamepad_mappings(lines.encode(errors="replace").decode())
 
 
 class Gamepad:
@@ -46,8 +64,10 @@ class Devices:
         self._window, self._to_logical = window, to_logical
         self._events: list[list[Any]] = []
         self._gamepads: dict[int, Gamepad] = {}
+        self._unmapped: set[bytes] = set()  # the GUIDs that have been logged
         self._must_scan = True
         self.is_typing, self.copies = False, 0  # as logic last said
+        add_gamepad_mappings()
         self._cursor = glfw.get_cursor_pos(window)
         glfw.set_key_callback(window, self._on_key)
         glfw.set_char_callback(window, lambda _, code: self.add("text", chr(code)))
@@ -86,13 +106,27 @@ class Devices:
 
     def _scan_gamepads(self) -> None:
         self._must_scan = False
-        present = set(filter(glfw.joystick_is_gamepad, range(glfw.JOYSTICK_LAST + 1)))
+        joysticks = set(filter(glfw.joystick_present, range(glfw.JOYSTICK_LAST + 1)))
+        present = set(filter(glfw.joystick_is_gamepad, joysticks))
+        for number in joysticks - present:
+            self._log_unmapped(number)
         for number in sorted(self._gamepads.keys() - present):
             del self._gamepads[number]
             self.add("gamepad_removed", number)
         for number in sorted(present - self._gamepads.keys()):
             self._gamepads[number] = Gamepad(number)
             self.add("gamepad_added", number, glfw.get_gamepad_name(number) or "")
+
+    def _log_unmapped(self, number: int) -> None:
+        axes, buttons = glfw.get_joystick_axes(number)[1], glfw.get_joystick_buttons(number)[1]
+        guid, name = glfw.get_joystick_guid(number), glfw.get_joystick_name(number)
+        if guid and name and guid not in self._unmapped and axes >= _FEWEST_AXES and buttons >= _FEWEST_BUTTONS:
+            self._unmapped.add(guid)
+            _log.warning(
+                "tandem2d: %r is unknown, and not used; put a mapping for %s in SDL_GAMECONTROLLERCONFIG",
+                name.decode(errors="replace"),
+                guid.decode(),
+            )
 
     def _on_key(self, _: Any, key: int, scancode: int, action: int, modifiers: int) -> None:
         if key in _KEY_NAMES:

@@ -1,5 +1,6 @@
 """Opens a display, importing only what it needs: a headless one may never load GL or GLFW."""
 
+import os
 import sys
 from types import ModuleType
 
@@ -8,7 +9,18 @@ from render_proc.kernels.load import while_compiling
 from shm.protocol.errors import RendererError
 
 
+def _has_wayland() -> bool:
+    is_wayland_session = os.environ.get("XDG_SESSION_TYPE") == "wayland"
+    if os.environ.get("DISPLAY") and not is_wayland_session:
+        return False
+    name = os.environ.get("WAYLAND_DISPLAY", "wayland-0" if is_wayland_session else "")
+    socket = os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), name)
+    return "WAYLAND_SOCKET" in os.environ or (bool(name) and os.path.exists(socket))
+
+
 def _window_module() -> ModuleType:
+    # pyGLFW picks its build by the session's type alone, which is wrong in a container or a sandbox that has only X.
+    os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "wayland" if _has_wayland() else "x11")
     try:
         from render_proc.display import window
     except ImportError as error:
@@ -29,7 +41,7 @@ class Headless(Display):
             self._context = make_context()
         else:
             window = _window_module()
-            context = window.create_window((1, 1), "tandem2d", visible=False)
+            context = window.create_window((1, 1), "tandem2d", will_show=False)
             window.require_core_profile(context)
             self._context = context
 
@@ -38,6 +50,6 @@ def open_display(headless: bool, size: tuple[int, int], title: str) -> Display:
     if headless:
         return Headless()
     window = _window_module()
-    display: Display = window.Window(window.create_window(size, title, visible=True))
+    display: Display = window.Window(size, title)
     while_compiling.append(display.stay_responsive)
     return display

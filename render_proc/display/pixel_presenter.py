@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 _TEXTURE_2D, _RGBA, _BGRA, _UNSIGNED_BYTE, _NEAREST = 0x0DE1, 0x1908, 0x80E1, 0x1401, 0x2600
 _READ_FRAMEBUFFER, _DRAW_FRAMEBUFFER, _COLOR_ATTACHMENT0, _COLOR_BUFFER_BIT = 0x8CA8, 0x8CA9, 0x8CE0, 0x4000
-_UNPACK_ROW_LENGTH, _RENDERER, _VERSION, _VENDOR = 0x0CF2, 0x1F01, 0x1F02, 0x1F00
+_UNPACK_ROW_LENGTH, _RENDERER, _VERSION, _VENDOR, _SCISSOR_TEST = 0x0CF2, 0x1F01, 0x1F02, 0x1F00, 0x0C11
 
 _PARAMETERS: dict[str, list[Any]] = {
     "glGetString": [c_uint],
+    "glFinish": [],
+    "glEnable": [c_uint],
     "glClear": [c_uint],
     "glClearColor": [c_float] * 4,
     "glScissor": [c_int] * 4,
@@ -51,6 +53,16 @@ class PixelPresenter:
 
     def driver(self) -> str:
         return ", ".join(self._gl.glGetString(name).decode() for name in (_RENDERER, _VERSION, _VENDOR))
+
+    def finish(self) -> None:
+        self._gl.glFinish()
+
+    def await_back_buffer(self) -> None:
+        """After a swap. Drawing needs a free back buffer, which a driver has once that swap is on the screen."""
+        self._gl.glEnable(_SCISSOR_TEST)
+        self._gl.glScissor(0, 0, 1, 1)
+        self._gl.glClear(_COLOR_BUFFER_BIT)
+        self._gl.glFinish()
 
     def show(self, words: NDArray[np.uint32], width: int, window: tuple[int, int]) -> None:
         gl, (height, pitch) = self._gl, words.shape

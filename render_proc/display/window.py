@@ -1,18 +1,29 @@
 """A GLFW window."""
 
+import time
 from typing import Any
 
 import glfw
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.backends.interface import Backend
+from render_proc.backends.gl import resets
+from render_proc.backends.interface import Backend, Surface
+from render_proc.display import input_method, monitors
 from render_proc.display.base import Display, Place
 from render_proc.display.devices import Devices
 from render_proc.display.fit import Fit, fit
 from render_proc.display.pixel_presenter import PixelPresenter
+from render_proc.display.vsync import Vsync
 from shm.protocol.errors import ProtocolError, RendererError
 from shm.protocol.events import CURSORS
+
+_CONTEXTS = (
+    (3, 3, glfw.OPENGL_CORE_PROFILE, glfw.LOSE_CONTEXT_ON_RESET),
+    (3, 3, glfw.OPENGL_CORE_PROFILE, glfw.NO_ROBUSTNESS),
+    (1, 1, glfw.OPENGL_ANY_PROFILE, glfw.NO_ROBUSTNESS),  # the CPU back end needs only enough GL to show pixels
+)
+_USUAL_HERTZ = 60
 
 
 def _last_error() -> str:
@@ -20,26 +31,33 @@ def _last_error() -> str:
     return str((reason or b"no reason given").decode(errors="replace"))
 
 
-def create_window(size: tuple[int, int], title: str, visible: bool) -> Any:
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def create_window(size: tuple[int, int], title: str, will_show: bool) -> Any:
+    """It is hidden at first."""
     glfw.ERROR_REPORTING = "ignore"  # we ask where it matters; Wayland lacks several harmless calls
-    glfw.init_hint(glfw.COCOA_MENUBAR, visible)  # on macOS, a menu bar brings an icon in the Dock
+    glfw.init_hint(glfw.COCOA_MENUBAR, will_show)  # on macOS, a menu bar brings an icon in the Dock
     if not glfw.init():
         raise RendererError(
             f"there is no display to open a window on ({_last_error()}). "
             "Set DISPLAY, or render without a window: Director(headless=True), or --headless"
         )
     glfw.window_hint(glfw.SCALE_TO_MONITOR, True)
-    glfw.window_hint(glfw.VISIBLE, visible)
+    glfw.window_hint(glfw.VISIBLE, False)
     glfw.window_hint(glfw.DEPTH_BITS, 0)
     glfw.window_hint(glfw.STENCIL_BITS, 0)
-    # The CPU back end needs only enough GL to show pixels.
-    for major, minor, profile in ((3, 3, glfw.OPENGL_CORE_PROFILE), (1, 1, glfw.OPENGL_ANY_PROFILE)):
+    for major, minor, profile, robustness in _CONTEXTS:
+        glfw.window_hint(glfw.CONTEXT_ROBUSTNESS, robustness)
         glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, major)
         glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, minor)
         glfw.window_hint(glfw.OPENGL_PROFILE, profile)
         glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, profile == glfw.OPENGL_CORE_PROFILE)
-        if window := glfw.create_window(*size, title, None, None):
+        if window := glfw.create_window(*size, _encodable(title), None, None):
             glfw.make_context_current(window)
+            if glfw.get_window_attrib(window, glfw.CONTEXT_ROBUSTNESS) == glfw.LOSE_CONTEXT_ON_RESET:
+                resets.watch(glfw.get_proc_address)
             return window
     raise RendererError(f"cannot open a window with any OpenGL ({_last_error()}); try: tandem2d info")
 
@@ -62,19 +80,31 @@ def _picture(packed: list[Any]) -> Any:
     return Image.frombytes("RGBA", (width, height), pixels)
 
 
+def _busy_bar(seconds: float) -> NDArray[np.uint32]:
+    """A light stretch that runs along a grey one."""
+    bar = np.full((4, 160), 0xFF404040, np.uint32)
+    bar[:, :40] = 0xFFD0D0D0
+    return np.roll(bar, int(120 * seconds) % 160, axis=1)
+
+
 class Window(Display):
     poll_interval = 0.004
 
-    def __init__(self, window: Any) -> None:
+    def __init__(self, size: tuple[int, int], title: str) -> None:
         super().__init__()
-        self._window = window
+        self._window = window = create_window(size, title, will_show=True)
         self._asked_size = self.framebuffer = self._presented_at = (1, 1)
         self._fit = Fit((1, 1), (0, 0), (1, 1))
-        self._vsync = self._is_minimised = self._is_damaged = False
+        self._is_synced = self._is_minimised = self._is_damaged = self._has_swapped = False
+        # There, a synchronised swap never returns while the window is hidden, and no swap tears.
+        self._is_wayland = glfw.get_platform() == glfw.PLATFORM_WAYLAND
         self._unit = 1.0, 1.0  # framebuffer pixels to one of the window's own units
         self._cursor: Any = None
         self._presenter = PixelPresenter(can_blit=_has_core_profile(window))
+        self._vsync = Vsync(self._presenter, by_timer=self._is_wayland)
         self._devices = Devices(window, self._to_logical)
+        self._resize(size, centre=True)
+        glfw.show_window(window)
         glfw.set_window_refresh_callback(window, lambda _: setattr(self, "_is_damaged", True))
         glfw.set_framebuffer_size_callback(window, lambda *_: self._refit())
         glfw.set_window_content_scale_callback(window, lambda *_: self._refit())
@@ -91,10 +121,14 @@ class Window(Display):
 
     def stay_responsive(self) -> None:
         glfw.poll_events()
+        if not self._has_swapped:
+            bar = _busy_bar(time.monotonic())
+            self._presenter.show(bar, bar.shape[1], glfw.get_framebuffer_size(self._window))
+            glfw.swap_buffers(self._window)
 
     def start(self, size: tuple[int, int], vsync: bool, window: dict[str, Any], place: Place | None = None) -> None:
-        self._asked_size, self._vsync = size, vsync
-        glfw.swap_interval(int(vsync))
+        self._asked_size, self._is_synced = size, vsync
+        glfw.swap_interval(int(vsync and not self._is_wayland))
         if place is not None:
             glfw.set_window_monitor(self._window, None, *place, glfw.DONT_CARE)
             self.settings = {"window_size": window["window_size"], "fit": window["fit"]}  # so that size is not undone
@@ -108,7 +142,7 @@ class Window(Display):
         changed = {name for name, value in window.items() if self.settings.get(name) != value}
         super().configure(window)
         if "title" in changed:
-            glfw.set_window_title(self._window, window["title"].encode(errors="replace").decode())
+            glfw.set_window_title(self._window, _encodable(window["title"]))
         if "icon" in changed:
             icons = [_picture(window["icon"])] if window["icon"] else []
             glfw.set_window_icon(self._window, len(icons), icons)
@@ -119,15 +153,24 @@ class Window(Display):
         if window["fullscreen"] != bool(glfw.get_window_monitor(self._window)):
             self._set_fullscreen(window["fullscreen"])
         if "window_size" in changed and not window["fullscreen"]:
-            # Window sizes are in points on macOS and Wayland, and in pixels elsewhere.
-            scale = self._content_scale() / self._pixels_per_unit()[0]
-            glfw.set_window_size(self._window, *(max(1, round(side * scale)) for side in window["window_size"]))
+            self._resize(window["window_size"], centre=False)
         self._refit()
 
     def configure_typing(self, typing: dict[str, Any], is_repeated: bool) -> None:
         if typing["copies"] != self._devices.copies and not is_repeated:
-            glfw.set_clipboard_string(self._window, typing["copied"].encode(errors="replace").decode())
+            glfw.set_clipboard_string(self._window, _encodable(typing["copied"]))
         self._devices.is_typing, self._devices.copies = typing["is_typing"], typing["copies"]
+        input_method.allow(self._window, typing["is_typing"] or typing["wants_text"])
+
+    def _resize(self, size: tuple[int, int], centre: bool) -> None:
+        # Window sizes are in points on macOS and Wayland, and in pixels elsewhere.
+        scale = self._content_scale() / self._pixels_per_unit()[0]
+        wanted = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+        corner = glfw.get_window_pos(self._window)
+        x, y, width, height = monitors.place_for(self._window, wanted, None if centre else corner)
+        glfw.set_window_size(self._window, width, height)
+        if (x, y) != corner:
+            glfw.set_window_pos(self._window, x, y)
 
     def _set_cursor(self, cursor: Any, hotspot: list[int]) -> None:
         old, self._cursor = self._cursor, None
@@ -144,25 +187,23 @@ class Window(Display):
     def _set_fullscreen(self, fullscreen: bool) -> None:
         if not fullscreen:
             glfw.set_window_monitor(self._window, None, *self.place or (0, 0, 1, 1), glfw.DONT_CARE)
-        elif monitor := self._monitor():
+        elif monitor := monitors.holding(self._window):
             self._note_place()
-            mode = glfw.get_video_mode(monitor)  # asking for the current mode changes no resolution
-            glfw.set_window_monitor(self._window, monitor, 0, 0, *mode.size, mode.refresh_rate)
-
-    def _monitor(self) -> Any:
-        """The one that holds the window's centre, else the primary one, else None."""
-        (x, y), (width, height) = glfw.get_window_pos(self._window), glfw.get_window_size(self._window)
-        for monitor in glfw.get_monitors():
-            (left, top), (wide, high) = glfw.get_monitor_pos(monitor), glfw.get_video_mode(monitor).size
-            if left <= x + width / 2 < left + wide and top <= y + height / 2 < top + high:
-                return monitor
-        return glfw.get_primary_monitor()
+            # A fullscreen window stays above all others. On a lone monitor it has to make way when it loses focus.
+            glfw.set_window_attrib(self._window, glfw.AUTO_ICONIFY, len(monitors.switched_on()) == 1)
+            # Asking for the current mode changes no resolution.
+            glfw.set_window_monitor(self._window, monitor.handle, 0, 0, *monitor.size, monitor.hertz)
 
     def _note_place(self) -> None:
         if not (glfw.get_window_monitor(self._window) or glfw.get_window_attrib(self._window, glfw.ICONIFIED)):
             self.place = (*glfw.get_window_pos(self._window), *glfw.get_window_size(self._window))
-        monitor = self._vsync and self._monitor()
-        self.refresh_rate = max(0, glfw.get_video_mode(monitor).refresh_rate) if monitor else 0
+        self.refresh_rate = self._hertz() if self._is_synced else 0
+
+    def _hertz(self) -> int:
+        if self._is_wayland:  # which does not tell where a window is
+            return max((each.hertz for each in monitors.switched_on()), default=0) or _USUAL_HERTZ
+        monitor = monitors.holding(self._window)
+        return monitor.hertz if monitor else 0
 
     def _content_scale(self) -> float:
         return float(glfw.get_window_content_scale(self._window)[0]) or 1.0
@@ -201,14 +242,25 @@ class Window(Display):
     def _screen_size(self) -> tuple[int, int] | None:
         return None if self._is_minimised else self._fit.pixels
 
+    def screen(self, backend: Backend) -> Surface | None:
+        self._vsync.begin_frame()
+        return super().screen(backend)
+
+    def finish_drawing(self) -> None:
+        self._vsync.finish_drawing(1 / self.refresh_rate)
+
     def present(self, backend: Backend) -> None:
         self._swap()
+        if self.refresh_rate and self.shown is not None:
+            self._vsync.await_screen(1 / self.refresh_rate, backend)
 
     def _swap(self) -> None:
         self._is_damaged = False
         if self.shown is not None and not self._is_minimised:
             self.shown.present(self)
             glfw.swap_buffers(self._window)
+            resets.exit_if_lost()
+            self._has_swapped = True
             # Some drivers resize the back buffer only at a swap, so the first after a resize is done again.
             self._is_damaged, self._presented_at = self._presented_at != self.framebuffer, self.framebuffer
 

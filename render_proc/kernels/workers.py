@@ -86,9 +86,12 @@ def work() -> NoReturn:
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # numba's debugging switches print
+    # On Windows, a read that is pending on stdin blocks the loading of libraries that look at it, as SciPy's do.
+    questions = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def listen() -> None:
-        while line := os.read(0, 4096):
+        while line := os.read(questions, 4096):
             requests.put(line.decode().strip())
         os._exit(0)
 

@@ -44,6 +44,8 @@ class BackendChoice:
         try:
             driver = self._display.open_gl()
         except RendererError as error:
+            if os.environ.get("TANDEM2D_GPU"):
+                raise
             self._why_no_gl = str(error)
             return "cpu", "there is no OpenGL 3.3"
         if software := _SOFTWARE_DRIVERS.search(driver):

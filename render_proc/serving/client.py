@@ -76,9 +76,7 @@ class Client:
         if self._has_heard and (self._skip_frames or self._fragments):
             self.report()  # so that logic can refill the ring while this frame is drawn
         self._has_heard = False
-        if events := self._display.poll():
-            self._steering.watch(events, self._outbox.events_posted)
-            self._outbox.post_events(events)
+        self._pass_on_input()
         if self._has_news() and self._applied:
             self._draw()
         else:
@@ -91,6 +89,11 @@ class Client:
         if self._capture_asked and self._complete >= self._awaited:
             self._capture(*self._capture_asked)
             self._capture_asked = None
+
+    def _pass_on_input(self) -> None:
+        if events := self._display.poll():
+            self._steering.watch(events, self._outbox.events_posted)
+            self._outbox.post_events(events)
 
     def draw_last_frame(self) -> None:
         """Now, and with all its images."""
@@ -196,7 +199,12 @@ class Client:
         self._must_paint = self._must_draw = False
         stats = self._renderer.end_frame()
         self._report_errors()
+        if display.refresh_rate:
+            display.finish_drawing()
+            self._stopwatch.lap("draw")
         display.present(self._renderer.backend)
+        if display.refresh_rate:  # logic steps when it hears of this frame, and the wait for the display was long
+            self._pass_on_input()
         self._stopwatch.lap("present")
         if self._drawn == self._applied:  # the same frame again: further blended, or with more images
             for count in ("nodes_transformed", "reorders"):

@@ -108,7 +108,7 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     # `params` is packed on its own, so that logic can see changes made in place.
     "custom": {"name": str, "search_path": [bytes], "params": bytes},
     # Of no resource, and never in a trace. `copies` counts the texts put on the clipboard, and `copied` is the last.
-    "typing": {"is_typing": bool, "copies": int, "copied": str},
+    "typing": {"is_typing": bool, "wants_text": bool, "copies": int, "copied": str},
 }
 SETTINGS_COMMANDS = ("steering", "window", "typing")
 GROUP_DEFAULTS: dict[str, Any] = {

@@ -15,6 +15,7 @@ import select
 import sys
 import tempfile
 import weakref
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import NoneType
@@ -96,6 +97,8 @@ class Link:
             self._poller.register(connection, select.POLLIN)
             self._room_poller = select.poll()
             self._room_poller.register(connection, select.POLLOUT)
+        else:
+            self._restore_timers = _sharpen_timers(self)
 
     def send(self, *message: object) -> None:
         try:
@@ -151,6 +154,19 @@ class Link:
 
     def close(self) -> None:
         self.connection.close()
+        if sys.platform == "win32":
+            self._restore_timers()
+
+
+if sys.platform == "win32":
+
+    def _sharpen_timers(owner: object) -> Callable[[], object]:
+        """A process's timeouts, asyncio's among them, end on a tick of 15.6 ms unless it asks for a finer one."""
+        import ctypes
+
+        winmm = ctypes.WinDLL("winmm")
+        winmm.timeBeginPeriod(1)
+        return weakref.finalize(owner, winmm.timeEndPeriod, 1)
 
 
 def inherited(handle: int) -> Connection:

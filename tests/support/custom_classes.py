@@ -96,3 +96,15 @@ class Divides:
     def close(self):
         if self.result < 0:
             raise RuntimeError("cannot close")
+
+
+class GpuReset:
+    """Makes the context report a reset, the first time that any renderer draws it. Mesa's software drivers never do."""
+
+    def draw(self, frame):
+        from render_proc.backends.gl import resets
+
+        assert resets._status() == 0
+        if not (marker := Path(frame.params["marker"])).exists():
+            marker.touch()
+            resets._status = lambda: 0x8255  # GL_UNKNOWN_CONTEXT_RESET

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.backends.gl import resets
 from render_proc.backends.gl.api import GL, live_objects
 from render_proc.backends.gl.covers import Covers
 from render_proc.backends.gl.custom import Customs, reset_state
@@ -138,6 +139,7 @@ class GlBackend:
         self._postponed.run()
 
     def end_frame(self, plans: set[Plan]) -> None:
+        resets.exit_if_lost()
         self._quads.keep_only(plans)
         self._surfaces.age()
 

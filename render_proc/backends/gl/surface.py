@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from render_proc.backends.gl import resets
 from render_proc.backends.gl.api import GL, address, create, delete, integer, limit
 from render_proc.backends.interface import Window
 from render_proc.backends.pixels import outward
@@ -157,6 +158,7 @@ class Surface:
         words = np.empty(width * height, np.uint32)
         self.bind(GL.GL_READ_FRAMEBUFFER)
         GL.glReadPixels(0, 0, width, height, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, address(words))
+        resets.exit_if_lost()
         outward(words, (height - 1) * width, -width, self.size, result)
 
     def present(self, window: Window) -> None:

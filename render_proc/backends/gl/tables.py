@@ -47,16 +47,22 @@ class BufferTexture:
         GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def replace(self, table: NDArray[Any]) -> None:
-        """Writing all of a buffer lets the driver swap its storage, and not wait for the last frame."""
+        """With new storage. At `glBufferSubData`, Apple's driver would wait until the last frame is drawn."""
+        if len(table) != self.rows:
+            self._resize(table)
+        else:
+            self._fill(table)
+
+    def _fill(self, table: NDArray[Any]) -> None:
         GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
-        if len(table) == self.rows:
-            GL.glBufferSubData(GL.GL_TEXTURE_BUFFER, 0, table.nbytes, address(table))
-            return
+        GL.glBufferData(GL.GL_TEXTURE_BUFFER, table.nbytes, address(table), GL.GL_DYNAMIC_DRAW)
+
+    def _resize(self, table: NDArray[Any]) -> None:
         most_rows = limit("TEXTURE_BUFFER_SIZE") // max(1, table.strides[0] // _LARGEST_TEXEL_BYTES)
         if len(table) > most_rows:
             raise RendererError(f"the scene is too large for this GPU, whose tables take {most_rows:,} nodes or rows")
         self.rows = len(table)
-        GL.glBufferData(GL.GL_TEXTURE_BUFFER, table.nbytes, address(table), GL.GL_DYNAMIC_DRAW)
+        self._fill(table)
         GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
         GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, self._format, self._buffer)

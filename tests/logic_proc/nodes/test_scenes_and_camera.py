@@ -239,6 +239,27 @@ def test_sixty_hertz_logic_drops_and_doubles_no_frame_on_a_display_of_known_rate
     assert np.allclose(dts, 1 / 60, rtol=0.021)
 
 
+class QueueingDisplay(SimulatedDisplay):
+    """Its driver reports each frame as soon as it has queued it, and shows one at each refresh."""
+
+    def wait_for_present(self, deadline, period):
+        pass
+
+    def run_frame(self):
+        super().run_frame()
+        self.shown_at[-1] = max([self.shown_at[-1], *(before + 1 for before in self.shown_at[-2:-1])])
+        return self.shown_at[-1] / self._hertz - self.now
+
+
+@pytest.mark.parametrize("hertz", [59.94, 60])
+def test_logic_fills_no_queue_of_a_driver_that_never_waits(monkeypatch, hertz):
+    display, pace = QueueingDisplay(hertz, 60), clock.Clock(60, 0.1, None)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(perf_counter=lambda: display.now))
+    delays = [(pace.tick(display), display.run_frame())[1] for _ in range(4000)]
+    assert max(delays[100:]) < 1 / hertz + 0.004
+    assert display.now == pytest.approx(4000 / 60, rel=0.002)
+
+
 def test_a_new_camera_opens_on_what_it_follows_and_stands_still_while_its_scene_is_paused(director):
     scene, camera = director.scene, director.scene.camera
     hero = scene.add(Node(position=(900, 0)))

@@ -96,7 +96,7 @@ def test_real_keys_and_clicks_move_a_sprite_also_when_letterboxed(open_desk):
 
     director.fit = "expand"
     desk.shows(filled(500, 260, (GREY, 0, 0, 500, 260), (RED, 145, 175, 155, 185)))
-    assert director.size == (500, 260)
+    desk.step_until(lambda: director.size == (500, 260))
     assert director.screenshot().shape == (260, 500, 4)
 
 
