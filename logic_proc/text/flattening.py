@@ -151,8 +151,8 @@ def flatten(
     def painted(stamps: list[_Stamp], coat_color: tuple[int, ...] | None) -> "Canvas":
         canvas, is_fill = Image.new("RGBA", size), coat_color is None
         for stamp in stamps:
-            color = coat_color or (*stamp.color.to_bytes(4, "little")[:3], 255)
-            if (look := (stamp.sheet, stamp.glyph, color, is_fill)) not in images:
+            if (look := (stamp.sheet, stamp.glyph, coat_color or stamp.color)) not in images:
+                color = coat_color or (*stamp.color.to_bytes(4, "little")[:3], 255)
                 if stamp.picture.silhouette is None:
                     images[look] = _tinted(stamp.image(), color)
                 elif is_fill:
@@ -166,13 +166,14 @@ def flatten(
     # Outline and fill each take their alpha once they are whole, so that they are even where glyphs meet.
     whole = Image.new("RGBA", size) if shadow is None else painted(stamps[0], shadow.color)
     if outline is not None:
-        whole.alpha_composite(_tinted(painted(stamps[-2], (*outline.color[:3], 255)), (*_WHITE[:3], outline.color[3])))
+        border = _tinted(painted(stamps[-2], (*outline.color[:3], 255)), (*_WHITE[:3], outline.color[3]))
+        whole = border if shadow is None else Image.alpha_composite(whole, border)
     for alpha in sorted({stamp.color >> 24 for stamp in stamps[-1]}):
         letters = painted([stamp for stamp in stamps[-1] if stamp.color >> 24 == alpha], None)
         if alpha < 255:  # translucent letters show what is behind the label, not its outline and shadow
             kept = letters.getchannel("A").point([round(255 * (255 - n) / (255 - n * alpha / 255)) for n in range(256)])
             whole = ImageChops.multiply(whole, Image.merge("RGBA", (*[Image.new("L", size, 255)] * 3, kept)))
-        whole.alpha_composite(_tinted(letters, (*_WHITE[:3], alpha)))
+        whole = Image.alpha_composite(whole, _tinted(letters, (*_WHITE[:3], alpha)))
     texture = Texture.from_array(np.asarray(whole), filter=stamps[-1][0].picture.texture.filter)
     flat = _living[key] = Flat(texture, left, bottom)
     return flat

@@ -51,6 +51,19 @@ def _shared(style: Style) -> Style:
     return style
 
 
+@functools.cache
+def _usual_style() -> Style:
+    return _shared(Style(font_for(None)))
+
+
+@functools.lru_cache(maxsize=256)
+def _changed(style: Style, **changes: Any) -> Style:
+    style = _shared(style._replace(**changes))
+    if style.outline and any(isinstance(face, BitmapFont) for face in style.font.chosen):
+        raise ValueError("a BitmapFont cannot take an outline; add it in the tool that made the font")
+    return style
+
+
 def _length(value: float, name: str) -> float:
     if arguments.length(value, name) > MAX_FONT_SIZE:
         raise ValueError(f"{name} is {value}, past the limit of {MAX_FONT_SIZE:,}")
@@ -128,7 +141,8 @@ class _PlainText:
 class Label(Anchored):
     """Text, in the bundled font at 16 pixels unless told otherwise. Every attribute can be changed later."""
 
-    __slots__ = ("t2d_paint", "t2d_sheets", "t2d_style", "t2d_text")
+    __slots__ = ("_t2d_is_begun", "t2d_paint", "t2d_sheets", "t2d_style", "t2d_text")
+    _t2d_is_begun: bool  # the constructor has taken all its keywords, so the markup can be read
     t2d_paint: bytes
     t2d_sheets: object  # keeps the textures alive that its elements name
     t2d_style: Style
@@ -141,7 +155,6 @@ class Label(Anchored):
     _t2d_is_markup = False
     _t2d_images: Images | None = None
     _t2d_revealed: float | None = None
-    _t2d_is_begun = False  # the constructor has taken all its keywords, so the markup can be read
     _t2d_text_color, _t2d_outline_color, _t2d_shadow_color = (255, 255, 255), (0, 0, 0), (0, 0, 0, 160)
 
     font_size: Any = _styled("font_size", _font_size, "Pixels to the em. None is 16, or a BitmapFont's own size.")
@@ -157,8 +170,8 @@ class Label(Anchored):
     shadow_color = setting("shadow_color", _color, "RGB or RGBA.")
 
     def __init__(self, text: str = "", **attributes: Unpack[LabelKeywords]) -> None:
-        self.t2d_text, self.t2d_style = "", _shared(Style(font_for(None)))
-        self.t2d_sheets = None
+        self.t2d_text, self.t2d_style = "", _usual_style()
+        self.t2d_sheets, self._t2d_is_begun = None, False
         self.t2d_changed()
         typesetter.enrol(self)
         raise_flag(self, rows.ON_GRID)
@@ -285,9 +298,7 @@ class Label(Anchored):
         return self._t2d_anchored(*self.size)
 
     def _t2d_restyle(self, **changes: Any) -> None:
-        style = _shared(self.t2d_style._replace(**changes))
-        if style.outline and any(isinstance(face, BitmapFont) for face in style.font.chosen):
-            raise ValueError("a BitmapFont cannot take an outline; add it in the tool that made the font")
+        style = _changed(self.t2d_style, **changes)
         if style != self.t2d_style:
             _mark_stale(self.t2d_slot)
             self.t2d_style = style

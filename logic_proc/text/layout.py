@@ -1,5 +1,6 @@
 """Where each glyph of many texts goes, in logical pixels. Nothing here depends on the display."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from logic_proc.text.directions import has_right_to_left, levels_of
 from logic_proc.text.face import NEWLINE, SPACE, TAB, Floats, Indices, column, to_codes
 from logic_proc.text.font import Font
 from logic_proc.text.markup import MAX_FONT_SIZE, RichText, Size
-from logic_proc.text.settings import Setting, at, spread, times, varies
+from logic_proc.text.settings import at, spread, times, varies
 from logic_proc.text.shaping import shape
 from logic_proc.text.spans import Spans, spans_of
 from logic_proc.text.wrapping import wrap
@@ -77,6 +78,7 @@ class Layout(NamedTuple):
     spans: Spans | None  # for rich texts
 
 
+@functools.lru_cache(maxsize=256)
 def _grid(style: Style) -> tuple[float, float, int, int, int]:
     """The pixels in a step of the style's grid. Then in steps: the em, a line's ascent and height, and the pitch."""
     size, face = style.size, style.font.main
@@ -125,7 +127,7 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str], ri
         (*_grid(style), ALIGNMENTS[style.align], math.inf if style.max_width is None else style.max_width / style.size)
         for style in styles
     ]
-    steps, ems, ascents, heights, pitches, shares, limits = spread(settings, counts)
+    steps, ems, ascents, heights, own_pitches, shares, limits = spread(settings, counts)
     spans, is_simple = None, not rich and is_plain("".join(texts))
     if rich:
         sizes = [sizes for style, count in zip(styles, counts, strict=True) for sizes in [style.sizes] * count]
@@ -147,11 +149,14 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str], ri
         spans = spans and spans.take(origins)
         shaped, line_texts = shape(font, codes, levels, spans), text_ends.searchsorted(origins.take(line_ends))
 
-    line_numbers = np.arange(len(line_ends))
-    lines = line_numbers.repeat(line_ends - np.concatenate(([-1], line_ends[:-1]))).take(shaped.clusters)
+    line_numbers, lengths = np.arange(len(line_ends)), line_ends + 1
+    lengths[1:] = line_ends[1:] - line_ends[:-1]
+    lines = line_numbers.repeat(lengths).take(shaped.clusters)
     line_steps = at(steps, line_texts)
     glyph_ems, glyph_steps = at(at(ems, line_texts), lines), at(line_steps, lines)
-    advances = np.rint(shaped.advances * (glyph_ems * _PARTS)) / _PARTS
+    advances = shaped.advances * (glyph_ems * _PARTS)
+    np.rint(advances, out=advances)
+    advances *= 1 / _PARTS
     line_widths = np.bincount(lines, advances, len(line_ends))
     shares = at(shares, line_texts)
     if origins is not None and np.any(is_justified := shares == ALIGNMENTS["justify"]):
@@ -159,19 +164,25 @@ def lay_out(styles: Sequence[Style], counts: Sequence[int], texts: list[str], ri
         spare = np.where(is_filled, at(limits * ems, line_texts) - line_widths, 0)
         advances = advances + _shared_out(spare, lines, codes.take(shaped.clusters) == SPACE)
         line_widths = np.bincount(lines, advances, len(line_ends))
-    pens = advances.cumsum() - advances - (line_widths.cumsum() - line_widths).take(lines)
+    pens = advances.cumsum()
+    pens -= advances
+    pens -= (line_widths.cumsum() - line_widths).take(lines)
 
     line_counts = np.bincount(line_texts)
     first_lines = line_counts.cumsum() - line_counts
     widths = np.maximum(np.ceil(np.maximum.reduceat(line_widths, first_lines) - _SLACK), 0)
     is_right_to_left = 0 if is_simple else levels.take(line_ends) & 1
     shares = (shares < 0) * is_right_to_left + (shares > 0) * shares
-    line_x = (widths.take(line_texts) - line_widths) * shares
-    ascents, heights, pitches = at(ascents, line_texts), at(heights, line_texts), at(pitches, line_texts)
+    line_x = (widths.take(line_texts) - line_widths) * shares if varies(shares) or shares else np.zeros(len(line_ends))
+    ascents, pitches = at(ascents, line_texts), at(own_pitches, line_texts)
     if spans is not None and ((scales := _line_scales(spans, line_ends)) != 1).any():
-        ascents, heights, pitches = (np.rint(each * scales) for each in (ascents, heights, pitches))
-    line_tops = _line_tops(pitches, first_lines.take(line_texts), line_numbers)
-    line_y, heights = line_tops - ascents, (heights - line_tops).take(first_lines + line_counts - 1)
+        ascents, heights, pitches = (np.rint(each * scales) for each in (ascents, at(heights, line_texts), pitches))
+        above = pitches.cumsum() - pitches
+        line_tops = above.take(first_lines).take(line_texts) - above
+        line_y, heights = line_tops - ascents, (heights - line_tops).take(first_lines + line_counts - 1)
+    else:
+        line_y = (first_lines.take(line_texts) - line_numbers) * (pitches * 1.0) - ascents
+        heights = (line_counts - 1.0) * own_pitches + heights
     if "\t" in whole:  # a line's start and its glyphs are rounded apart when drawn, which would make columns ragged
         tabbed = line_ends.searchsorted((codes == TAB).nonzero()[0])
         indents = np.zeros(len(line_x))
@@ -205,11 +216,3 @@ def _line_scales(spans: Spans, line_ends: Indices) -> Floats:
     scales, starts = spans.trait("scale"), np.append(0, line_ends[:-1] + 1)
     scales[line_ends[starts < line_ends]] = 0
     return np.maximum.reduceat(scales, starts)
-
-
-def _line_tops(pitches: Setting, first_lines: Indices, lines: Indices) -> Floats:
-    """From the top of each line's text, y up. `first_lines` has that text's first, for each line."""
-    if not varies(pitches):
-        return (first_lines - lines) * float(pitches)
-    above = pitches.cumsum(dtype=float) - pitches
-    return np.asarray(above.take(first_lines) - above)

@@ -197,7 +197,7 @@ def test_real_fonts(open_director, samples):
 
 @pytest.mark.pictures
 def test_bold_and_italic_move_whole_pixels(director, load):
-    font = load(TEXT, white(np.full((2, 8, 8), 255, np.uint8)), filter="nearest")
+    font = load(TEXT, np.full((2, 8, 8, 4), 255, np.uint8), filter="nearest")
     plain, bold, italic = (
         drawn(director, text, font, markup=True)[2:8, :, 0] for text in ("A", "[b]A[/b]", "[i]A[/i]")
     )
