@@ -1,5 +1,5 @@
 # Each target first sets up whatever it lacks. ARGS goes to the demo, to pytest or to the benchmarks.
-.PHONY: demo test walk package bench
+.PHONY: demo test walk package browser bench
 
 demo:
 	@sh scripts/setup.sh demo
@@ -27,6 +27,10 @@ walk:
 package:
 	@sh scripts/setup.sh package
 	.venv/bin/python -m pytest --timeout 900 scripts/package_checks $(ARGS)
+
+browser:
+	@sh scripts/setup.sh browser
+	.venv-browser/bin/python -m pytest --timeout 600 -s scripts/browser_checks $(ARGS)
 
 bench:
 	@sh scripts/setup.sh bench

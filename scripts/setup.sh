@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs what `make demo`, `make test`, `make package` or `make bench` lacks. PYTHON names an interpreter to use.
+# Installs what `make demo`, `make test`, `make package`, `make browser` or `make bench` lacks.
+# PYTHON names an interpreter to use.
 set -eu
 cd "$(dirname "$0")/.."
 exec >&2 # standard output belongs to the target
@@ -89,6 +90,11 @@ package)
     system_packages $MESA $X11 xvfb xauth git binutils
     venv .venv -e '.[package]'
     ;;
+browser)
+    system_packages chromium
+    # Apart, because JupyterLab is large.
+    venv .venv-browser -e '.[notebook,browser]'
+    ;;
 bench)
     system_packages $MESA $X11 xvfb libxtst6 xdotool love libglu1-mesa libfontconfig1
     # Apart, because arcade pins an old Pillow, and cocos2d needs an older pyglet than arcade.
@@ -96,7 +102,7 @@ bench)
     venv .venv-cocos cocos2d 'pyglet<2' numpy
     ;;
 *)
-    echo "usage: $0 demo|test|package|bench"
+    echo "usage: $0 demo|test|package|browser|bench"
     exit 2
     ;;
 esac

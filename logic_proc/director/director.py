@@ -7,7 +7,7 @@ import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,10 @@ from logic_proc.store.ledger import ledger
 from logic_proc.store.process import process
 from shm.assets import image_files
 from shm.transport import ring
+
+if TYPE_CHECKING:
+    from logic_proc.director.notebook.live_view import LiveView
+    from logic_proc.director.notebook.widget import Widget
 
 # Timers of an event loop fire up to this late, so the last of a wait is left to `step`.
 _ASYNCIO_LATENESS = 0.0015
@@ -105,6 +109,7 @@ class Director(RendererOwner):
         self._t2d_background_shown: object = None
         self._t2d_calls: deque[Callable[[], object]] = deque()
         self._t2d_stepping = False
+        self._t2d_live_view: LiveView | None = None
         settings = {
             "size": self._t2d_size,
             "ring_size": int(ring_size) & ~15,
@@ -204,7 +209,21 @@ class Director(RendererOwner):
     async def _t2d_sleep_async(self) -> None:
         import asyncio
 
-        await asyncio.sleep(self._t2d_clock.seconds_until_due - _ASYNCIO_LATENESS)
+        await asyncio.sleep(self.t2d_seconds_to_spare)
+
+    @property
+    def t2d_seconds_to_spare(self) -> float:
+        return self._t2d_clock.seconds_until_due - _ASYNCIO_LATENESS
+
+    def widget(self) -> "Widget":
+        """A live view for a notebook, in place of any earlier one. While it is on a page, it steps this Director."""
+        from logic_proc.director.notebook.live_view import LiveView
+
+        self.t2d_talk(Sender.send)  # raises if it is closed
+        if self._t2d_live_view is not None:
+            self._t2d_live_view.widget.close()
+        self._t2d_running, self._t2d_live_view = True, LiveView(self, bool(self._t2d_stream.frame_collected))
+        return self._t2d_live_view.widget
 
     @contextlib.contextmanager
     def _t2d_looping(self) -> Iterator[None]:
@@ -352,6 +371,8 @@ class Director(RendererOwner):
         self._t2d_logic_ms = self._t2d_timings
 
     def _t2d_count_step(self) -> None:
+        if self._t2d_live_view is not None:
+            self._t2d_live_view.after_step(self)
         imposed.steps_taken += 1
         if imposed.steps_taken == imposed.frames:
             self._t2d_running = False

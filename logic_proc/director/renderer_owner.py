@@ -70,6 +70,10 @@ class RendererOwner(WindowSettings):
         self.close()
 
     @property
+    def t2d_is_closed(self) -> bool:
+        return self._t2d_why_closed is not None
+
+    @property
     def render_pid(self) -> int:
         return self._t2d_stream.remote.pid
 

@@ -1,0 +1,1 @@
+"""`director.widget()`: the running scene in a notebook, with the browser's input sent back."""
