@@ -132,12 +132,7 @@ def browser():
 
 
 @pytest.fixture
-def notebook(browser, lab, request):
-    """Its parameter is JupyterLab's setting "Kernel Comms over subshells"."""
-    folder = lab.folder / "CONFIG/lab/user-settings/@jupyterlab/apputils-extension"
-    folder.mkdir(parents=True, exist_ok=True)
-    settings = folder / "kernels-settings.jupyterlab-settings"
-    settings.write_text(json.dumps({"commsOverSubshells": getattr(request, "param", "disabled")}))
+def notebook(browser, lab):
     with browser.new_page(viewport={"width": 1280, "height": 1100}) as page:
         notebook = Notebook(page, lab)
         yield notebook

@@ -97,10 +97,9 @@ def test_a_slow_browser_drops_frames(notebook):
     notebook.until(lambda: notebook.pictures > pictures + 2)
 
 
-@pytest.mark.parametrize("notebook", ["perCommTarget"], indirect=True)
-def test_over_subshells_a_loop_in_a_cell_is_shown_and_gets_input(notebook):
-    show(notebook, SCENE + SWARM)
-    loop = "dots.detach(); director.background = 'white'\nwhile not director.input.pressed('q'): director.step()"
+def test_a_loop_that_awaits_in_a_cell_is_shown_and_gets_input(notebook):
+    show(notebook)
+    loop = "director.background = 'white'\nwhile not director.input.pressed('q'): await director.step_async()"
     notebook.run(loop, cell=1, wait=False)
     notebook.until(lambda: notebook.pixel(2, 2) == (255,) * 4)
     notebook.canvas.click()

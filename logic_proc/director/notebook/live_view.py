@@ -46,7 +46,7 @@ class LiveView:
         self.widget.on_msg(self._receive)
 
     def after_step(self, director: "Director") -> None:
-        """Whoever took it, so that a loop in a cell is shown too."""
+        """Whoever took it."""
         self._has_frame = self._feed.has_news = True
         if not self._is_stepping:
             self._others_step_until = time.perf_counter() + _GIVE_WAY + 1 / (director.fps or USUAL_FPS)
