@@ -104,7 +104,7 @@ def test_a_loop_that_awaits_in_a_cell_is_shown_and_gets_input(notebook):
     notebook.until(lambda: notebook.pixel(2, 2) == (255,) * 4)
     notebook.canvas.click()
     notebook.page.keyboard.press("q")
-    assert notebook.value("heard[-1]") == ["text", "q"]  # which is answered only once the loop has ended
+    assert notebook.value("heard[1]") == ["key_down", "q"]  # which is answered only once the loop has ended
 
 
 def test_nothing_is_left_behind(notebook, lab):

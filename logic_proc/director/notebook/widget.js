@@ -65,7 +65,13 @@ export default () => {
   let views = 0; // of this widget, on this page
 
   function render({ model, el }) {
-    const send = (...message) => model.send({ message });
+    const send = (...message) => {
+      try {
+        model.send({ message });
+      } catch {
+        // The kernel has gone, and the scene with it.
+      }
+    };
     el.style.position = "relative";
     const canvas = element(el, "canvas", "display: block; max-width: 100%; touch-action: none");
     const keyboard = element(el, "textarea", "position: absolute; top: 0; width: 1px; opacity: 0; z-index: -1");
