@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import platform
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -19,11 +18,17 @@ def host_cpu() -> tuple[str, str]:
 def host_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    # LLVM's loader handles only static relocations on x86. On ARM, the default model takes five instructions to
-    # load each constant; the small one needs an object's sections to lie together, which `load` sees to.
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    relocation, model = ("static", "jitdefault") if is_x86 else ("pic", "small")
-    target = llvm.Target.from_triple(llvm.get_process_triple())
+    triple = llvm.get_process_triple()
+    if triple.startswith("x86_64"):
+        relocation, model = "static", "jitdefault"  # LLVM's loader handles no other relocations there
+    elif "apple" in triple:
+        # In the small model a call reaches 128 MB, and the loader of Mach-O adds no stubs to reach libm.
+        relocation, model = "pic", "jitdefault"
+    else:
+        # The default model takes five instructions to load each constant. The small one needs an object's sections
+        # to lie together, which `load` sees to.
+        relocation, model = "pic", "small"
+    target = llvm.Target.from_triple(triple)
     return target.create_target_machine(*host_cpu(), opt=2, reloc=relocation, codemodel=model, jit=True)
 
 

@@ -1,13 +1,15 @@
 """Compiling kernels, caching them, and loading them without numba. A small module of them stands for all."""
 
+import platform
 import sys
 from pathlib import Path
 
+import llvmlite.binding as llvm
 import numpy as np
 import pytest
 
 from render_proc.backends import pixels
-from render_proc.kernels import cache
+from render_proc.kernels import cache, machine
 from render_proc.kernels.load import load_kernels
 from render_proc.pipeline import visibility
 from tests.support import processes
@@ -55,6 +57,15 @@ def test_a_file_that_cannot_be_trusted_is_not_read(tmp_path, monkeypatch, fault)
     else:
         file.write_bytes({"damaged": content[:-1] + b"!", "cut short": content[:-1], "empty": b""}[fault])
     assert cache.read(MODULE) is None
+
+
+@pytest.mark.skipif(
+    platform.machine() not in ("aarch64", "arm64"), reason="llvmlite compiles only for its own processor"
+)
+def test_on_apple_silicon_a_call_reaches_a_library_at_any_distance(monkeypatch):
+    monkeypatch.setattr(llvm, "get_process_triple", lambda: "arm64-apple-macosx14.0.0")
+    module = llvm.parse_assembly("define double @f(double %x) { %y = frem double %x, 3.0 ret double %y }")
+    assert "fmod@GOTPAGE" in machine.host_machine().emit_assembly(module)
 
 
 def test_where_nothing_is_writable_it_still_starts(tmp_path):
