@@ -108,10 +108,13 @@ if TYPE_CHECKING:
     from logic_proc.resources.effects import Blur, ColorMatrix
     from logic_proc.sharing.handle import SharedRows
     from logic_proc.text import BitmapFont, Label
+    from tandem2d import ui
     from tandem2d.video import Video, VideoError
 else:
 
     def __getattr__(name):
+        if name == "ui":
+            return _importlib.import_module("tandem2d.ui")
         for module, names in _ON_FIRST_USE.items():
             if name in names.split():
                 return globals().setdefault(name, getattr(_importlib.import_module(module), name))
@@ -206,4 +209,5 @@ __all__ = [
     "rows_within",
     "screenshots",
     "step_all",
+    "ui",
 ]

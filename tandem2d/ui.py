@@ -1,0 +1,41 @@
+"""Widgets and their layouts: `from tandem2d import ui`."""
+
+from logic_proc.ui import (
+    Button,
+    Checkbox,
+    Column,
+    Dropdown,
+    Grid,
+    Look,
+    Panel,
+    ProgressBar,
+    Row,
+    ScrollView,
+    Slider,
+    Spacer,
+    Text,
+    TextField,
+    Theme,
+    Widget,
+    WidgetKeywords,
+)
+
+__all__ = [
+    "Button",
+    "Checkbox",
+    "Column",
+    "Dropdown",
+    "Grid",
+    "Look",
+    "Panel",
+    "ProgressBar",
+    "Row",
+    "ScrollView",
+    "Slider",
+    "Spacer",
+    "Text",
+    "TextField",
+    "Theme",
+    "Widget",
+    "WidgetKeywords",
+]
