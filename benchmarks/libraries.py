@@ -46,8 +46,10 @@ class Library:
 
 TANDEM2D = Library("tandem2d", "ours")
 ARCADE = Library("arcade", "arcade", packages=("arcade",))
+ARCADE_GUI = Library("arcade.gui", "arcade_gui", packages=("arcade",))
 PYGLET = Library("pyglet", "pyglet", packages=("pyglet",), needs_unthreaded_noop=True)
 PYGAME = Library("pygame-ce", "pygame", packages=("pygame",), draws_on_cpu=True)
+PYGAME_GUI = Library("pygame_gui", "pygame_gui", packages=("pygame_gui",), draws_on_cpu=True)
 MODERNGL = Library("moderngl", "moderngl", packages=("moderngl",))
 # cocos2d needs pyglet 1.5, and arcade pyglet 2.
 COCOS2D = Library("cocos2d", "cocos", venv=".venv-cocos", needs_unthreaded_noop=True)

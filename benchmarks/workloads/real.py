@@ -10,7 +10,7 @@
 from dataclasses import fields, replace
 from pathlib import Path
 
-from benchmarks.libraries import ARCADE, MATPLOTLIB, PYGAME, older_tandem2d
+from benchmarks.libraries import ARCADE, ARCADE_GUI, MATPLOTLIB, PYGAME, PYGAME_GUI, older_tandem2d
 from benchmarks.plan import Mode, Row, Versus, usable_cores
 from benchmarks.scenarios.arrays import Bounce
 from benchmarks.scenarios.base import Scenario
@@ -21,6 +21,7 @@ from benchmarks.scenarios.objects import Drift
 from benchmarks.scenarios.observing import Forage, Poles
 from benchmarks.scenarios.plots import Dots, Edges
 from benchmarks.scenarios.programs import Example, Launch
+from benchmarks.scenarios.widgets import Scrolling, Widgets
 from benchmarks.workloads.terms import ours, peer, race
 
 #: The last commit that drew with GL alone.
@@ -128,6 +129,17 @@ def _lights() -> Row:
 
 
 LIGHTS = {"lights": [_lights()]}
+WIDGETS = {
+    "widgets": [race("200 buttons and labels, ten changing", Mode.REAL, Widgets(200), {ARCADE_GUI: 2, PYGAME_GUI: 2})],
+    "scroll_view": [
+        Row(
+            "scroll a list of 10,000 buttons",
+            Mode.REAL,
+            ours(Scrolling(10_000)),
+            [Versus(ours(Scrolling(100), "100 buttons"), at_most=2)],
+        )
+    ],
+}
 ENVIRONMENTS = {
     "forage": [race("64 environments of 500 circles, 84x84", Mode.HEADLESS, Forage(64), {PYGAME: 3})],
     "poles": [race("64 environments of four shapes, 84x84", Mode.HEADLESS, Poles(64), {PYGAME: 1})],

@@ -120,7 +120,7 @@ class Checkbox(Control):
         box = Rect(x, y + (height - side) // 2, side, side)
         self._t2d_box.show(self, self._t2d_look("field"), box)
         # The ring of a box that has the focus stays clear of its filling.
-        self._t2d_fill.show(self, fill if self._t2d_checked else None, box.inflated(-3 * self.t2d_has_focus))
+        self._t2d_fill.show(self, fill if self._t2d_checked else None, box.inflated(-6 * self.t2d_has_focus))
         self._t2d_tick.show(box, fill.text_color, self._t2d_checked)
         text_box = Rect(box.right + theme.gap, y, width, height)
         place_text(self._t2d_label, text_box, 0, self._t2d_look("panel").text_color)

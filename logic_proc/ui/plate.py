@@ -34,7 +34,7 @@ class Plate:
             elif look.color[3]:
                 wanted["fill"] = box | {"corner_radius": radius}
             if width := min(look.outline, min(rect.size) / 2):
-                inner = rect.inflated(-width / 2)
+                inner = rect.inflated(-width)
                 wanted["outline"] = {"position": inner[:2], "size": inner.size, "color": look.outline_color}
                 wanted["outline"] |= {"stroke": width, "corner_radius": max(0, radius - width / 2)}
         for name, node in self._nodes.items():

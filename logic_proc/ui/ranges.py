@@ -69,7 +69,9 @@ class ProgressBar(_Ranged):
         return 10 * style.theme.font_size, 0.75 * style.theme.font_size
 
     def t2d_paint(self) -> None:
-        self._t2d_paint_bar(self.t2d_rect, self.t2d_rect.width * self._t2d_fraction())
+        x, y, width, height = self.t2d_rect
+        thickness = min(height, math.ceil(0.75 * self.t2d_theme.font_size)) if self.height is None else height
+        self._t2d_paint_bar(Rect(x, y + (height - thickness) // 2, width, thickness), width * self._t2d_fraction())
 
 
 class Slider(_Ranged, Control):

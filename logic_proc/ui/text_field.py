@@ -29,6 +29,7 @@ class TextFieldKeywords(ControlKeywords, total=False):
     placeholder: str
     password: bool
     max_length: int | None
+    selection: tuple[int, int]
     on_change: Callable[[str], object] | None
     on_submit: Callable[[str], object] | None
 
@@ -119,7 +120,7 @@ class TextField(Control):
         self._t2d_plate.show(self, look, self.t2d_rect)
         width, height = set_text(label, "".join(self._t2d_shown()) or self._t2d_placeholder, theme)
         inset, line = min(round(theme.padding[0] * 0.7), self.t2d_rect.width / 2), self._t2d_line()
-        box, caret = self.t2d_rect.inflated((-inset, 0)), line.x_of(editing.caret)
+        box, caret = self.t2d_rect.inflated((-2 * inset, 0)), line.x_of(editing.caret)
         if line.width <= box.width:
             self._t2d_scroll = (line.width - box.width) * line.is_right_to_left
         else:
@@ -127,7 +128,7 @@ class TextField(Control):
         self._t2d_origin = x = box.x - math.ceil(self._t2d_scroll)
         label.position = x, y = x, box.y + (box.height - height) // 2
         label.color = faded(look.text_color or (), 1 if editing.text else 0.45)
-        self._t2d_clip_to(box.inflated((_CARET_WIDTH, 0)), width > box.width)
+        self._t2d_clip_to(box.inflated((2 * _CARET_WIDTH, 0)), width > box.width)
         if self.t2d_has_focus:
             self._t2d_caret.position, self._t2d_caret.size = (round(x + caret), y), (_CARET_WIDTH, height)
             self._t2d_caret.color = look.text_color or ()

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import tandem2d
-from tandem2d import Node, Sprite, actions
+from tandem2d import Node, Sprite, actions, ui
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page: page.read_text("utf-8") for page in sorted(ROOT.glob("docs/*.md"))}
-EXPORTED = {name: getattr(module, name) for module in (tandem2d, actions) for name in module.__all__}
+EXPORTED = {name: getattr(module, name) for module in (tandem2d, actions, ui) for name in module.__all__}
 
 
 def words_in_code(text):
@@ -85,6 +85,9 @@ LIMITS = {
     "`font_size`": "logic_proc.text.markup:MAX_FONT_SIZE",
     "Tags and images": "logic_proc.text.markup:MAX_TAGS",
     "Different sizes": "logic_proc.text.markup:MAX_SIZES",
+    "A `TextField`'s": "logic_proc.ui.editing:MAX_CHARACTERS",
+    "The clipboard's": "shm.protocol.events:MAX_CLIPBOARD",
+    "Edits that": "logic_proc.ui.editing:MAX_UNDOS",
     "Particles of": "logic_proc.particles.emitter:MAX_PARTICLES",
     "Seconds of `prewarm`": "logic_proc.particles.emitter:MAX_PREWARM",
     "Cells": "logic_proc.maps.tile_layer:MAX_CELLS",

@@ -8,7 +8,7 @@ import pytest
 import tandem2d
 from tandem2d import MapLayer, Node, TileMap
 
-EXPORTED = [getattr(tandem2d, name) for name in tandem2d.__all__]
+EXPORTED = [getattr(module, name) for module in (tandem2d, tandem2d.ui) for name in module.__all__]
 # Maps and their layers are made by `load` and `from_array`.
 NODES = [
     cls
