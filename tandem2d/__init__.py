@@ -9,8 +9,9 @@ from tandem2d import shadowing as _shadowing  # noqa: F401
 from logic_proc.animation import actions
 from logic_proc.base.geometry import Rect, Vec2
 from logic_proc.connection.stats import Stats
-from logic_proc.director.director import Director, step_all
+from logic_proc.director.director import Director
 from logic_proc.director.renderer_owner import screenshots
+from logic_proc.director.together import step_all
 from logic_proc.director.transitions import Fade, Slide
 from logic_proc.events.event import Event
 from logic_proc.input.state import Input

@@ -21,6 +21,9 @@ def tick(running: RunningNodes, dt: float, late: bool = False) -> None:
     """Let `dt` seconds pass for the `running` nodes; or, once the cameras have moved, call their `late` callbacks."""
     if late and not late_callbacks:
         return
+    if not (late or _ticking or tweener.has_work or step_callbacks):
+        tweener.turn_to(running, dt)
+        return
     call_step_callbacks = (late_callbacks if late else step_callbacks).snapshot(running)
     _ticking.append((running, dt))
     try:

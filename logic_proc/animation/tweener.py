@@ -130,8 +130,12 @@ class Tweener:
                 if (task := reference()) is not None:
                     task.begin()
 
+    @property
+    def has_work(self) -> bool:
+        return bool(self._cursors.count or self._new or self._due or self._next_step or _unbegun)
+
     def turn_to(self, running: RunningNodes, dt: float) -> None:
-        """Go on with a step, within which another Director was stepped."""
+        """Begin a step that has nothing to advance; or go on with one, within which another Director was stepped."""
         self._running, self._version, self.dt = running, -1, dt
 
     def advance(self, running: RunningNodes, dt: float) -> None:

@@ -7,7 +7,6 @@ to be whole after any line: it marks a row before it writes it, or mends in an `
 import _signal  # type: ignore[import-not-found]  # `signal` wraps this in enum look-ups that cost 10x
 import functools
 import sys
-import threading
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, TypeVar, cast
@@ -20,14 +19,22 @@ _CO_GENERATOR = 0x20  # as in `inspect`, which is slow to import
 _interruptible: set[CodeType] = set()
 
 
+def _swap_handler(handler: object) -> Any:
+    """Returns the last one; or None outside the main thread, which no signal interrupts."""
+    try:
+        return _signal.signal(_signal.SIGINT, handler)
+    except ValueError:
+        return None
+
+
 class Uninterrupted:
     """Holds one SIGINT until the block ends. A second goes through, so nothing becomes unstoppable."""
 
     def __enter__(self) -> None:
         self._held = False
         self._handler: Any = None
-        if threading.current_thread() is threading.main_thread() and callable(_signal.getsignal(_signal.SIGINT)):
-            self._handler = _signal.signal(_signal.SIGINT, self._hold)
+        if callable(_signal.getsignal(_signal.SIGINT)):
+            self._handler = _swap_handler(self._hold)
 
     def _hold(self, number: int, frame: FrameType | None) -> None:
         if self._held:
@@ -73,9 +80,9 @@ class LibraryUninterrupted:
     def __enter__(self) -> None:
         present = _signal.getsignal(_signal.SIGINT)
         is_outermost = not isinstance(present, LibraryUninterrupted)
-        if is_outermost and callable(present) and threading.current_thread() is threading.main_thread():
-            self._handler = present
-            _signal.signal(_signal.SIGINT, self)
+        if is_outermost and callable(present):
+            self._handler = present  # first, as the signal may come at once
+            self._handler = _swap_handler(self)
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
         if self._held or _is_interruptible(frame):

@@ -25,6 +25,8 @@ class Client(Protocol):
 
     def handle(self, message: list[Any]) -> None: ...
 
+    def note_redrawn(self, row: list[int], milliseconds: dict[str, float]) -> None: ...
+
 
 class Host:
     def __init__(self, ring_size: int, key: Hashable | None) -> None:
@@ -134,9 +136,13 @@ class Host:
 
     def _deliver(self) -> None:
         for number, message in self._link.receive_addressed():
-            if message[0] == "status":
+            if message[0] in ("status", "pixels", "redrawn"):
                 self.space.free(message[1])
-            if (client := self.clients.get(number)) is not None:
+            if message[0] == "redrawn":
+                for row in message[2]:
+                    if (client := self.clients.get(row[0])) is not None:
+                        client.note_redrawn(row, message[3])
+            elif (client := self.clients.get(number)) is not None:
                 client.handle(message)
             elif message[0] == "error" and not message[3] and not number:  # it ends the renderer for all
                 next(iter(self.clients.values())).handle(message)
@@ -149,7 +155,8 @@ class Host:
 
     def lend_ring(self, client: int, *request: object) -> None:
         """Returns once the renderer has put its answer at the start of the ring."""
-        self.await_ring()  # from a capture that Ctrl-C cut short
+        if self.is_capturing:  # Ctrl-C cut that short
+            self.await_ring()
         with Uninterrupted():
             self.space.claim_all()
             self.is_capturing = True

@@ -12,6 +12,7 @@ from logic_proc.base.interrupts import Uninterrupted
 from logic_proc.connection.host import Host, RendererDiedError, joinable
 from logic_proc.resources import texture
 from logic_proc.store.process import registry
+from shm.protocol import joint
 from shm.protocol.errors import RendererError, Tandem2dError, error_named
 from shm.transport.link import BACKENDS, MAX_MESSAGE_BYTES
 
@@ -34,7 +35,8 @@ class RemoteRenderer:
     def __init__(self, settings: dict[str, Any], headless: bool, name: str | None, shares: bool = False) -> None:
         """With `shares`, it uses the same process and ring as others that do, where their settings allow."""
         self.pid = self.events_posted = self.frame_drawn = self.frame_complete = 0
-        self.stats: dict[str, Any] = {}
+        self._stats: dict[str, Any] = {}
+        self._redrawn: tuple[list[int], dict[str, float]] | None = None  # what a joint frame has to add to those
         self.events: list[list[Any]] = []
         self.errors: deque[Tandem2dError] = deque()
         self.snapshot: Snapshot | None = None
@@ -62,10 +64,22 @@ class RemoteRenderer:
     def send(self, *message: object) -> None:
         self.host.send(self.number, *message)
 
+    @property
+    def stats(self) -> dict[str, Any]:
+        if self._redrawn is None:
+            return self._stats
+        (_, _, frames_drawn, *counts), milliseconds = self._redrawn
+        return self._stats | joint.statistics(frames_drawn, counts, milliseconds)
+
+    def note_redrawn(self, row: list[int], milliseconds: dict[str, float]) -> None:
+        self.frame_drawn, self._redrawn = row[1], (row, milliseconds)
+
     def handle(self, message: list[Any]) -> None:
         match message:
             case ["status", _, drawn, complete, stats]:
-                self.frame_drawn, self.frame_complete, self.stats = drawn, complete, stats
+                self.frame_drawn, self.frame_complete, self._stats, self._redrawn = drawn, complete, stats, None
+            case ["pixels", _, complete, width, height]:
+                self.frame_complete, self._captured_size = complete, (width, height)
             case ["events", events, posted]:
                 self.events += events
                 self.events_posted = posted
@@ -75,8 +89,6 @@ class RemoteRenderer:
                     raise error
                 texture.forget_file(registry.get(resource))
                 self.errors.append(error)
-            case ["pixels", width, height]:
-                self._captured_size = width, height
             case ["snapshot_part", image_id, part]:
                 self._snapshot_parts.setdefault(image_id, bytearray()).extend(part)
             case ["snapshot", number]:
@@ -88,15 +100,14 @@ class RemoteRenderer:
 
     def capture(self, image_id: int, size: tuple[int, int] = (0, 0)) -> NDArray[np.uint8]:
         """The pixels come back through the ring, in as many turns as they need. `size` is of the screen's picture."""
-        picture, done = np.empty(0, np.uint8), 0
-        while done < picture.size or not done:
-            self.host.lend_ring(self.number, "capture", image_id, done, *size)
-            if not done:
-                picture = np.empty((*self._captured_size[::-1], 4), np.uint8)
-            part = picture.reshape(-1)[done : done + self.host.ring.size]
-            with self.host.ring.span(0, len(part)) as span:
-                part.data[:] = span
-            done += len(part)
+        self.host.lend_ring(self.number, "capture", image_id, 0, *size)
+        picture, room = np.empty((*self._captured_size[::-1], 4), np.uint8), self.host.ring.size
+        with picture.data.cast("B") as whole:
+            for done in range(0, len(whole), room):
+                if done:
+                    self.host.lend_ring(self.number, "capture", image_id, done, *size)
+                with self.host.ring.span(0, min(room, len(whole) - done)) as span:
+                    whole[done : done + room] = span
         return picture
 
     def capture_scaled(self, size: tuple[int, int], lettering: bytes) -> NDArray[np.uint8]:

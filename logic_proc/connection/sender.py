@@ -58,7 +58,7 @@ class Sender:
         return len(self._span_numbers) == SPANS_AHEAD and self._host.space.freed < self._span_numbers[0]
 
     def _announce(self, start: int, size: int, ends_frame: bool) -> None:
-        self._span_numbers.append(self._host.space.freed + self._host.space.in_flight)
+        self._span_numbers.append(self._host.space.claimed)
         self._remote.send("span", start, size, ends_frame)
 
     def offer(self, frame: Frame, on_sent: Callable[[memoryview | None], None] = lambda _: None) -> None:
@@ -72,6 +72,16 @@ class Sender:
     def is_idle(self) -> bool:
         """Whether `send` would take any frame at once."""
         return not (self._queue or self._host.space.in_flight)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether nothing waits to be sent, and nothing holds back the next frame, or logic."""
+        return not (self._waiting or self._queue or (self._has_most_spans() if self._skip_frames else self._is_ahead()))
+
+    def mark_sent_jointly(self, number: int, span_number: int, size: int) -> None:
+        self.frame_sent, self.bytes_sent = number, size
+        self._latest_sent.append(number)
+        self._span_numbers.append(span_number)
 
     def withdraw(self) -> None:
         self._waiting = None

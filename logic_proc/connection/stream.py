@@ -18,7 +18,7 @@ from logic_proc.store import changes
 from logic_proc.store.interfaces import DirectorState, ResourceInterface
 from logic_proc.store.ledger import ledger
 from logic_proc.store.process import process, registry
-from logic_proc.store.share import Share
+from logic_proc.store.share import Extents, Share
 from shm.protocol.errors import RendererError
 from shm.protocol.wire import Command, Frame
 
@@ -60,8 +60,9 @@ class Stream:
         self._options, self._headless, self._name, self._recorder = options, headless, name, recorder
         self.frame_collected = self.restarts = self._false_starts = 0
         self._earlier = _Totals()  # of the renderers that have died
-        self._director, self._events_seen = director, 0
-        self._settings: dict[str, dict[str, Any]] = {}
+        self.director, self._events_seen = director, 0
+        self.settings: dict[str, dict[str, Any]] = {}  # the fields of the commands of no resource, for the next frame
+        self._may_join = headless and recorder is None and not options["interpolate"]
         self._is_dead = False
         self._share = None if is_alone else Share(director, preloads=not headless)
         self._traced = None if recorder is None else Share(director, with_covered=False)
@@ -77,7 +78,7 @@ class Stream:
 
     def _open(self) -> None:
         self.remote = RemoteRenderer(
-            self._options | {"window": self._settings.get("window", self._options["window"])},
+            self._options | {"window": self.settings.get("window", self._options["window"])},
             self._headless,
             self._name,
             shares=self._headless,
@@ -98,11 +99,17 @@ class Stream:
     def is_alone(self) -> bool:
         return self._share is None
 
+    @property
+    def is_quiet(self) -> bool:
+        """Whether `talk` would have nothing to restart, send, wait for or report, as of the last that was heard."""
+        return not (self._is_dead or self.remote.errors) and self.sender.is_clear
+
     def make_room(self) -> None:
         """Another Director is opening. Call it once the last frame has been sent."""
         with Uninterrupted():
             changes.leave_ring()
-            self._share = Share(self._director, preloads=not self._headless)
+            ledger.forget_links()
+            self._share = Share(self.director, preloads=not self._headless)
             if self._settings_sent:
                 self._share.take_over()
             else:
@@ -165,20 +172,38 @@ class Stream:
     def take_in_changes(self) -> None:
         if self._share is not None:
             with Uninterrupted():
-                ledger.update([self._director])
+                ledger.update([self.director])
 
-    def collect(self, settings: dict[str, dict[str, Any]], dt: float, interval: float) -> None:
-        """Make the next frame, after `take_in_changes`. `settings` are the fields of the commands of no resource."""
+    def catch_up(self) -> None:
+        """Before the ledger is brought up to date for a joint frame."""
+        if self._share is not None:
+            self._share.catch_up()
+
+    def joint_extents(self) -> Extents | None:
+        """Where its rows lie, if they are all that its next frame would hold, and that could go at once."""
+        if self._share is None or not self._may_join or self._is_dead or self.settings != self._settings_sent:
+            return None
+        return self._share.extents() if self.sender.is_clear and self._journal.is_empty else None
+
+    def mark_sent_jointly(self, span_number: int, size: int) -> tuple[int, int]:
+        """Returns its row of the joint frame's members."""
+        assert self._share is not None
+        self._share.mark_up_to_date()
+        self.frame_collected = number = self.frame_collected + 1
+        self.sender.mark_sent_jointly(number, span_number, size)
+        return self.remote.number, number
+
+    def collect(self, dt: float, interval: float) -> None:
+        """Make the next frame, after `take_in_changes`."""
         if self._recorder is not None:
             self._recorder.raise_failure()
-        self._settings = settings
         self._collect(self.frame_collected + 1, dt, interval)
 
     def _collect(self, number: int, dt: float, interval: float) -> None:
         with Uninterrupted():
             self.sender.withdraw()
             # A restart may come in the middle of a capture, which then overwrites the fresh frame's bytes in the ring.
-            is_fresh, settings = not self._settings_sent, self._settings
+            is_fresh, settings = not self._settings_sent, self.settings
             if not self._journal.is_empty:
                 self._update_journal()
                 if is_fresh:
@@ -188,9 +213,8 @@ class Stream:
             traced = self._traced_changes(frame, is_fresh)
             share_sent = None if self._share is None else self._share.mark_sent
             frame.fresh, frame.dt, frame.interval, frame.events_seen = is_fresh, dt, interval, self._events_seen
-            commands = [
-                Command(name, 0, fields) for name, fields in settings.items() if fields != self._settings_sent.get(name)
-            ]
+            changed = () if settings == self._settings_sent else settings.items()
+            commands = [Command(name, 0, fields) for name, fields in changed if fields != self._settings_sent.get(name)]
             frame.commands += commands
 
             def on_sent(in_ring: memoryview | None) -> None:
@@ -214,10 +238,10 @@ class Stream:
             frame = self._share.collect(number)
             keyframe = self._share.keyframe(number) if self._journal.wants_keyframe(frame.paints) else None
         elif self._journal.wants_keyframe(bool(process.uncleared_targets)):
-            frame, keyframe = changes.collect_with_keyframe(number, self._director)
+            frame, keyframe = changes.collect_with_keyframe(number, self.director)
         else:
             at_once = self.sender.is_idle and not is_fresh and self._traced is None
-            frame, keyframe = changes.collect(number, self._director, at_once), None
+            frame, keyframe = changes.collect(number, self.director, at_once), None
         frame.snapshot = keyframe is not None and not self._journal.is_empty
         return frame, keyframe
 
@@ -244,7 +268,7 @@ class Stream:
         if self._journal.is_left_behind:
             pass
         elif self._share is None:
-            self._journal.add(changes.collect(sys.maxsize, self._director))
+            self._journal.add(changes.collect(sys.maxsize, self.director))
             changes.mark_sent()
         else:
             self._journal.add(self._share.collect(sys.maxsize))

@@ -1,12 +1,11 @@
 """Director: the game loop, and the scenes that it runs."""
-# ruff: noqa: SLF001  # Directors that step or capture together use each other's parts
 
 import contextlib
 import os
 import sys
 import time
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -17,12 +16,12 @@ from logic_proc.animation.running import RunningNodes
 from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point
-from logic_proc.base.interrupts import LibraryUninterrupted, Uninterrupted, call_interruptibly
+from logic_proc.base.interrupts import LibraryUninterrupted, call_interruptibly
 from logic_proc.connection.sender import Sender
 from logic_proc.connection.stream import WindowClosedError
 from logic_proc.director.clock import Clock
 from logic_proc.director.lifetime import close_lost, uses_link
-from logic_proc.director.renderer_owner import RendererOwner, listed
+from logic_proc.director.renderer_owner import RendererOwner
 from logic_proc.director.run_options import USUAL_FPS, imposed
 from logic_proc.director.scene_stack import SceneStack
 from logic_proc.director.transitions import Transition
@@ -34,7 +33,6 @@ from logic_proc.nodes.sweeper import sweeper
 from logic_proc.nodes.view import update_cameras
 from logic_proc.store import changes
 from logic_proc.store.interfaces import DirectorState
-from logic_proc.store.ledger import ledger
 from logic_proc.store.process import process
 from shm.assets import image_files
 from shm.transport import ring
@@ -51,7 +49,7 @@ _stepping: list[DirectorState] = []  # innermost last
 
 def _clock_setting(name: str, doc: str) -> Any:
     def clock_of(director: "Director") -> Clock:
-        return director._t2d_clock
+        return director._t2d_clock  # noqa: SLF001
 
     return property(
         lambda self: getattr(clock_of(self), name), lambda self, new: clock_of(self).set(name, new), doc=doc
@@ -108,7 +106,6 @@ class Director(RendererOwner):
         self._t2d_time_scale = 1.0
         self._t2d_background_shown: object = None
         self._t2d_calls: deque[Callable[[], object]] = deque()
-        self._t2d_stepping = False
         self._t2d_live_view: LiveView | None = None
         settings = {
             "size": self._t2d_size,
@@ -240,86 +237,48 @@ class Director(RendererOwner):
 
     def step(self, dt: float | None = None) -> float:
         """Run one logic frame and send it. Sleeps only to hold `fps`. Returns the `dt` that it used."""
-        self._t2d_check_step(dt)
-        with contextlib.suppress(WindowClosedError):
-            scaled = self._t2d_advance(dt)
+        check_step([self], dt)
+        try:
+            self.t2d_talk(self._t2d_await_turn)
+            with LibraryUninterrupted():
+                scaled = self._t2d_advance(dt)
             if self._t2d_why_closed is None:
                 self._t2d_send_alone()
                 self._t2d_count_step()
-            return scaled
-        return 0.0
+        except WindowClosedError:
+            return 0.0
+        return scaled
 
-    @staticmethod
-    def t2d_step_all(directors: "list[Director]", dt: float | None) -> None:
-        for director in directors:
-            director._t2d_check_step(dt)
-        stepped = []
-        try:
-            for director in directors:
-                with contextlib.suppress(WindowClosedError):
-                    director._t2d_advance(dt)
-                    stepped.append(director)
-        finally:  # those before one that raised have had their step, and show it
-            stepped = [each for each in stepped if each._t2d_why_closed is None]
-            Director._t2d_send_together(stepped)
-        for director in stepped:
-            director._t2d_count_step()
+    def _t2d_await_turn(self, sender: Sender) -> None:
+        start = time.perf_counter()
+        self._t2d_measured_dt = self._t2d_clock.tick(sender)
+        sender.wait_for_turn()
+        self._t2d_waited = time.perf_counter() - start
 
     @uses_link
     def _t2d_send_alone(self) -> None:
+        start = time.perf_counter()
         self._t2d_finish_scene()
         self._t2d_stream.take_in_changes()
         self._t2d_collect()
+        collected = time.perf_counter()
         self._t2d_send()
-
-    @staticmethod
-    @uses_link
-    def _t2d_send_together(directors: "list[Director]") -> None:
-        alike = defaultdict(list)  # text is set for one ratio at a time
-        for director in directors:
-            director._t2d_finish_scene()
-            alike[director.t2d_state.pixel_ratio].append(director)
-        with contextlib.ExitStack() as afterwards:
-            for group in alike.values():
-                if not group[0]._t2d_stream.is_alone:
-                    with Uninterrupted():
-                        ledger.update([each.t2d_state for each in group])
-                for director in group:
-                    director._t2d_collect()
-            for host in {each._t2d_stream.remote.host for each in directors}:
-                afterwards.enter_context(host.bundling())
-            for director in directors:
-                with contextlib.suppress(WindowClosedError):
-                    director._t2d_send()
-
-    def _t2d_check_step(self, dt: float | None) -> None:
-        if dt is not None:
-            arguments.length(dt, "dt")
-        if self._t2d_stepping:
-            raise RuntimeError("step() was called from inside a step")
-        if imposed.frames is not None and imposed.steps_taken >= imposed.frames:
-            raise SystemExit  # a loop that does not look at `running`
+        self._t2d_seconds = self._t2d_waited, self._t2d_updated, collected - start, time.perf_counter() - collected
 
     def _t2d_advance(self, dt: float | None) -> float:
-        """Wait for its turn and run the game. Returns the scaled `dt`."""
-        start = time.perf_counter()
-        measured = self.t2d_talk(self._t2d_clock.tick)
-        self.t2d_talk(Sender.wait_for_turn)
-        self._t2d_dt = dt = measured if dt is None else dt
+        """Run the game, once it is its turn. Returns the scaled `dt`."""
+        start, state = time.perf_counter(), self.t2d_state
+        self._t2d_dt = dt = self._t2d_measured_dt if dt is None else dt
         scaled = dt * self._t2d_time_scale
-        waited = time.perf_counter()
-        with LibraryUninterrupted():
-            self._t2d_stepping = True
-            _stepping.append(self.t2d_state)
-            process.make_current(self.t2d_state)
-            try:
-                self._t2d_update(dt, scaled)
-            finally:
-                self._t2d_stepping = False
-                _stepping.pop()
-                if _stepping:  # it was stepped by another's callback
-                    process.make_current(_stepping[-1])
-        self._t2d_timings = {"wait": (waited - start) * 1e3, "update": (time.perf_counter() - waited) * 1e3}
+        _stepping.append(state)
+        process.make_current(state)
+        try:
+            self._t2d_update(dt, scaled)
+        finally:
+            _stepping.pop()
+            if _stepping:  # it was stepped by another's callback
+                process.make_current(_stepping[-1])
+        self._t2d_updated = time.perf_counter() - start
         return scaled
 
     def _t2d_update(self, dt: float, scaled: float) -> None:
@@ -346,29 +305,24 @@ class Director(RendererOwner):
         sweeper.step(self._t2d_running_nodes)
 
     def _t2d_finish_scene(self) -> None:
-        self._t2d_updated_at = time.perf_counter()
         if self._t2d_background is not self._t2d_background_shown:
             self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
             self._t2d_background_shown = self._t2d_background
-        self._t2d_settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
+        self._t2d_stream.settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
         if sys.platform == "win32":  # whose input methods keep the letter keys from a game
             self._t2d_input.t2d_ask_for_text(self._t2d_dispatcher.wants_text)
         if self._t2d_input.t2d_typing is not None:
-            self._t2d_settings["typing"] = self._t2d_input.t2d_typing
+            self._t2d_stream.settings["typing"] = self._t2d_input.t2d_typing
 
     def _t2d_collect(self) -> None:
         interval = self._t2d_clock.interval if imposed.film is None else 1 / self._t2d_fps
-        self._t2d_stream.collect(self._t2d_settings, self._t2d_dt, interval)
-        self._t2d_timings["collect"] = (time.perf_counter() - self._t2d_updated_at) * 1e3
+        self._t2d_stream.collect(self._t2d_dt, interval)
 
     def _t2d_send(self) -> None:
-        start = time.perf_counter()
         if imposed.film is None:
             self.t2d_talk(Sender.send)
         else:
             self._t2d_film(imposed.film)
-        self._t2d_timings["send"] = (time.perf_counter() - start) * 1e3
-        self._t2d_logic_ms = self._t2d_timings
 
     def _t2d_count_step(self) -> None:
         if self._t2d_live_view is not None:
@@ -387,9 +341,10 @@ class Director(RendererOwner):
         self.t2d_talk(capture)  # which raises the frame's faults only once it is filmed
 
 
-def step_all(directors: Iterable[Director], dt: float | None = None) -> None:
-    """One step of each, in turn. Those that share a renderer send their frames as one."""
-    each_once = listed(directors, Director, "step_all")
-    if len(set(map(id, each_once))) < len(each_once):
-        raise ValueError("step_all was given the same Director twice")
-    Director.t2d_step_all(each_once, dt)
+def check_step(directors: list[Director], dt: float | None) -> None:
+    if dt is not None:
+        arguments.length(dt, "dt")
+    if _stepping and any(each.t2d_state in _stepping for each in directors):
+        raise RuntimeError("step() was called from inside a step")
+    if directors and imposed.frames is not None and imposed.steps_taken >= imposed.frames:
+        raise SystemExit  # a loop that does not look at `running`

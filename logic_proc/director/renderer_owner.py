@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 Owner = TypeVar("Owner", bound="RendererOwner")
 
+_STAGES = "wait", "update", "collect", "send"
+
 
 class RendererOwner(WindowSettings):
     t2d_state: DirectorState
@@ -40,7 +42,7 @@ class RendererOwner(WindowSettings):
     ) -> None:
         self._t2d_pid, self._t2d_running = os.getpid(), True
         self._t2d_why_closed: str | None = None
-        self._t2d_logic_ms: dict[str, float] = {}
+        self._t2d_seconds: tuple[float, ...] = ()  # of its last step, by stage
         if process.has_had_director and not process.director_states:
             Texture.purge_unused()  # or the last Director's scene and files would be sent to this one
         process.has_had_director = True
@@ -80,7 +82,9 @@ class RendererOwner(WindowSettings):
     @property
     def stats(self) -> Stats:
         """A snapshot. The renderer's figures are as last heard; after `sync` they are the last step's."""
-        return self._t2d_stream.stats(self._t2d_logic_ms)
+        return self._t2d_stream.stats(
+            {name: 1e3 * each for name, each in zip(_STAGES, self._t2d_seconds, strict=False)}
+        )
 
     def sync(self) -> None:
         """Wait until the last stepped frame is drawn, with all its textures."""
@@ -117,7 +121,8 @@ class RendererOwner(WindowSettings):
         return self._t2d_stream.is_alone or self._t2d_stream.holds(resource)
 
     def _t2d_prepare_capture(self, target: ResourceInterface | None = None) -> None:
-        self.t2d_talk(Sender.flush)
+        if self._t2d_why_closed is not None or not self._t2d_stream.is_quiet:
+            self.t2d_talk(Sender.flush)
         if not self._t2d_stream.frame_collected or (target and not self._t2d_stream.holds(target)):
             raise RuntimeError("nothing has been drawn there yet: call step() first")
         if self._t2d_stream.is_alone:

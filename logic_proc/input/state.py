@@ -166,11 +166,13 @@ class Input:
         self._injected.append((event, _converted(fields)))
 
     def t2d_begin_step(self, from_window: Iterable[list[Any]]) -> None:
+        self._steps_wanting_text -= 1
+        if not (from_window or self._injected or self.t2d_events or self._pressed or self._released):
+            return
         arrived = [(kind, _converted(dict(zip(EVENT_FIELDS[kind], rest, strict=True)))) for kind, *rest in from_window]
         arrived += [self._injected.popleft() for _ in range(len(self._injected))]
         self._pressed.clear()
         self._released.clear()
-        self._steps_wanting_text -= 1
         events: list[Event] = []
         for kind, fields in arrived:
             if kind != "clipboard":

@@ -17,6 +17,7 @@ from shm.protocol.snapping import phase_against
 
 _ZERO = Vec2(0.0, 0.0)
 _WHEEL_REACH = 100.0
+_NO_STEERING = {"group": 0, "button": "", "zoom": 1, "zoom_range": (1, 1), "bounds": None, "screen": (1, 1)}
 
 
 def _first_corner(node: Node) -> Vec2 | None:
@@ -200,7 +201,7 @@ class Camera:
     def t2d_steering(self) -> dict[str, Any]:
         """What the renderer needs in order to pan and zoom while logic is busy."""
         if self._pan_button is None:
-            return {"group": 0, "button": "", "zoom": 1, "zoom_range": (1, 1), "bounds": None, "screen": (1, 1)}
+            return _NO_STEERING
         bounds = None
         if self._bounds is not None:
             bounds = rect_around([self.world_to_screen(corner) for corner in self._bounds.corners])

@@ -40,6 +40,11 @@ class Holdings:
             if resource.t2d_command == "image" and (slot := resource.t2d_fields()["target"]):
                 self.targets[resource.t2d_id] = slot
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the reader's copies are all up to date."""
+        return not (self._changed or self._released or self._patches)
+
     def living(self) -> list[int]:
         return list(self._known)
 
@@ -63,7 +68,7 @@ class Holdings:
         """The commands that the reader lacks, and what to call once it has them."""
         defined, now = self.defined, ledger.now
         wanted = [each for each in used if each not in defined] + [each for each in self._changed if each in defined]
-        if not (wanted or self._changed or self._released or self._patches):
+        if not wanted and self.is_settled:
             return [], _do_nothing
         definitions: dict[int, Command] = {}
         targets: list[ResourceInterface] = []

@@ -4,6 +4,7 @@ Slots and ids are the store's. The reader's tables are blank wherever another Di
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,14 @@ from shm.protocol.wire import Frame, Rows
 _NO_SLOTS = np.zeros(0, np.intp)
 
 
+@dataclass(eq=False)
+class Extents:
+    """The ranges of the tables that a share holds, each a first row and an end."""
+
+    slots: NDArray[np.int64]
+    elements: NDArray[np.int64]
+
+
 class Share:
     def __init__(self, director: DirectorState, *, with_covered: bool = True, preloads: bool = False) -> None:
         """With `preloads`, it also has every loaded file."""
@@ -34,6 +43,7 @@ class Share:
         self._own_images: list[int] = []
         self._since = -1  # the ledger's time of the last frame that was sent
         self._node_slots = self._elements = 0
+        self._extents: Extents | None = None
         self.paints = False
         self.mark_sent: Callable[[], None] = lambda: None  # the reader has the last frame that was collected
 
@@ -66,7 +76,7 @@ class Share:
 
     def collect(self, number: int, also: list[int] | None = None) -> Frame:
         """Right after the ledger has been brought up to date. The frame holds copies, and so may wait."""
-        holdings, director, wanted = self._holdings, self._director, list(also or ())
+        holdings, director, wanted, self._extents = self._holdings, self._director, list(also or ()), None
         if self._preloads and ledger.latest_file >= self._since:
             images = (each for each in registry.living() if each.t2d_command == "image")
             wanted += [each.t2d_id for each in images if each.t2d_fields()["path"]]
@@ -87,6 +97,32 @@ class Share:
 
         self.mark_sent = mark_sent
         return Frame(number, self._node_slots, self._elements, director.root, self.paints, commands, records)
+
+    def catch_up(self) -> None:
+        """Count as up to date, if what the ledger has taken in since the last frame was all other Directors'."""
+        if ledger.latest_file < self._since < ledger.now and len(slots := self._slots_sent):
+            latest = (ledger.changed[name].take(slots, mode="clip").max() for name in (rows.NODES, rows.POSES))
+            if max(latest) <= self._since:
+                self._since = ledger.now
+
+    def extents(self) -> Extents | None:
+        """None unless all that the reader lacks is its rows in the ledger's latest frame."""
+        since, holdings = self._since, self._holdings
+        if since != ledger.now - 1 or not holdings.is_settled or (self._preloads and ledger.latest_file >= since):
+            return None
+        self._select()
+        if (slots := self._slots) is not self._slots_sent or self._own_images or holdings.targets:
+            return None
+        if self._extents is None:
+            breaks = np.flatnonzero(np.diff(slots) > 1)
+            ranges = np.column_stack([slots[np.append(0, breaks + 1)], slots[np.append(breaks, -1)] + 1])
+            batches = table.rows.take(slots[table.rows["count"][slots] > 0])
+            elements = np.column_stack([batches["first"], batches["first"] + batches["count"]])
+            self._extents = Extents(ranges.astype(np.int64), elements.astype(np.int64))
+        return self._extents
+
+    def mark_up_to_date(self) -> None:
+        self._since = ledger.now
 
     def _select(self) -> None:
         director, shown = self._director, self._holdings.targets

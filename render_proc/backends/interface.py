@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.planner import Plan
+from render_proc.pipeline.steady import SteadyScene
 from render_proc.pipeline.viewport import Matrix, Pixels, Tint
 from shm.protocol.errors import Tandem2dError
 from shm.protocol.rows import BLENDS
@@ -39,7 +40,7 @@ class Surface(Protocol):
     backend_name: str
 
     def read(self, result: NDArray[np.uint8]) -> None:
-        """Fill a flat array with straight RGBA, top row first."""
+        """Fill a flat array with straight RGBA, or RGB if that is its length, top row first."""
 
     def present(self, window: Window) -> None:
         """Copy to the middle of the window's back buffer, with black around it."""
@@ -62,6 +63,17 @@ class Shading(NamedTuple):
     material: int
     pass_index: int
     pixel_ratio: float
+
+
+class Redrawing(Protocol):
+    """Draws a steady scene as its mirror now has it. It holds until its back end draws anything else."""
+
+    def run(self, cores: int) -> list[int] | None:
+        """Returns the frame's `joint.COUNTS`; or None, having drawn nothing, if the scene needs the planner."""
+
+    @staticmethod
+    def run_all(redrawings: Sequence[Any], cores: int) -> list[list[int] | None]:
+        """`run` for many of this kind, side by side."""
 
 
 class Backend(Protocol):
@@ -119,6 +131,9 @@ class Backend(Protocol):
         """Blend one surface onto another. `picture` may be spoilt."""
 
     def end_drawing(self) -> None: ...
+
+    def prepare_redrawing(self, screen: Any, scene: SteadyScene) -> Redrawing | None:
+        """For a scene that has just been drawn on `screen`. None if this back end needs its calls made from Python."""
 
     # Frames
 

@@ -4,10 +4,13 @@ Outside they are RGBA with straight alpha, top row first. Inside they are premul
 byte, bottom row first. That is the byte order of nearly every display, so showing them is a plain copy.
 """
 
+import ctypes
+
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import Bytes, Words, helper, kernel
+from render_proc.kernels.declare import Bytes, Longs, Words, helper, kernel, struct
+from render_proc.kernels.simd import take_ticket
 
 
 @helper
@@ -41,26 +44,57 @@ def _straight(pixel: int) -> int:
     return straight
 
 
-@kernel
-def _unpremultiply(source: Words, top_row: int, stride: int, width: int, height: int, result: Words) -> None:
-    for y in range(height):
-        line, out = top_row + y * stride, y * width
-        common = np.uint32(0xFFFFFFFF)
+@struct
+class Picture(ctypes.Structure):
+    """Its top row starts at word `top_row`, and each lower one `stride` words on."""
+
+    words: Words
+    top_row: int
+    stride: int
+    width: int
+    height: int
+
+
+@helper
+def _put(result: Bytes, at: int, channels: int, pixel: int) -> None:
+    result[np.uint64(at)], result[np.uint64(at + 1)], result[np.uint64(at + 2)] = pixel >> 16, pixel >> 8, pixel
+    if channels == 4:
+        result[np.uint64(at + 3)] = pixel >> 24
+
+
+@helper
+def _unpremultiply(picture: Picture, channels: int, result: Bytes) -> None:
+    width, source = picture.width, picture.words.view(np.uint8)
+    for y in range(picture.height):
+        line, out, least_alpha = picture.top_row + y * picture.stride, y * width * channels, np.uint8(255)
         for x in range(width):  # this loop has no branch, and for an opaque line it is all
-            pixel = source[np.uint64(line + x)]
-            result[np.uint64(out + x)] = swap_red_and_blue(pixel)
-            common = np.uint32(common & pixel)
-        for x in range(width if common >> 24 != 255 else 0):
-            result[np.uint64(out + x)] = _straight(np.int64(result[np.uint64(out + x)]))
+            pixel, at = 4 * (line + x), out + channels * x
+            blue, green = source[np.uint64(pixel)], source[np.uint64(pixel + 1)]
+            red, alpha = source[np.uint64(pixel + 2)], source[np.uint64(pixel + 3)]
+            result[np.uint64(at)], result[np.uint64(at + 1)], result[np.uint64(at + 2)] = red, green, blue
+            if channels == 4:
+                result[np.uint64(at + 3)] = alpha
+            least_alpha = min(least_alpha, alpha)
+        for x in range(width if least_alpha != 255 else 0):
+            _put(result, out + channels * x, channels, _straight(np.int64(picture.words[np.uint64(line + x)])))
 
 
 @kernel
-def drop_alpha(source: Bytes, result: Bytes) -> None:
-    for at in range(len(result) // 3):
-        pixel, out = np.uint64(4 * at), np.uint64(3 * at)
-        result[out] = source[pixel]
-        result[out + np.uint64(1)] = source[pixel + np.uint64(1)]
-        result[out + np.uint64(2)] = source[pixel + np.uint64(2)]
+def outward(picture: Picture, result: Bytes) -> None:
+    """`result` has three bytes for each pixel, or four."""
+    if len(result) == 3 * picture.width * picture.height:
+        _unpremultiply(picture, 3, result)
+    else:
+        _unpremultiply(picture, 4, result)
+
+
+@kernel
+def outward_in_turn(addresses: Longs, ticket: Longs, result: Bytes) -> None:
+    """Pictures of one size, one after another. Several threads may run this at once, with one `ticket`."""
+    size, at = len(result) // len(addresses), take_ticket(ticket)
+    while at < len(addresses):
+        outward(addresses[at], result[at * size : (at + 1) * size])
+        at = take_ticket(ticket)
 
 
 def inward(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
@@ -69,8 +103,3 @@ def inward(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
     result = np.empty((height, width), np.uint32)
     _premultiply(pixels.reshape(-1).view(np.uint32), width, height, result.reshape(-1))
     return result
-
-
-def outward(words: Words, top_row: int, stride: int, size: tuple[int, int], result: Bytes) -> None:
-    """Fill `result` from the picture whose top row starts at `top_row`, and each lower one `stride` words on."""
-    _unpremultiply(words, top_row, stride, *size, result.view(np.uint32))

@@ -25,10 +25,12 @@ class Decoder:
         self._files = files
         self._requests: queue.SimpleQueue[tuple[Any, str, bytes, tuple[int, int]] | None] = queue.SimpleQueue()
         self._results: queue.Queue[Decoded] = queue.Queue(16)  # bounds the pixels that wait for upload
-        self._closed = False
-        threading.Thread(target=self._work, name="decoder", daemon=True).start()
+        self._closed = self._has_started = False
 
     def request(self, token: Any, path: str, file: bytes, size: tuple[int, int]) -> None:
+        if not self._has_started:
+            self._has_started = True
+            threading.Thread(target=self._work, name="decoder", daemon=True).start()
         self._requests.put((token, path, file, size))
 
     def result(self, wait: bool) -> Decoded | None:

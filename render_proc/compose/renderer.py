@@ -1,6 +1,7 @@
 """Renderer: applies frames and draws the result. It holds all that is known of one client's scene."""
 
 import contextlib
+import weakref
 from collections.abc import Iterator
 from typing import Any, Protocol
 
@@ -10,6 +11,7 @@ from render_proc.compose.explain import Explainer
 from render_proc.compose.images import Images
 from render_proc.compose.lettering import swap_and_undo
 from render_proc.compose.painter import Painter
+from render_proc.compose.shortcut import Shortcut
 from render_proc.compose.targets import Targets
 from render_proc.pipeline import catalog as kinds
 from render_proc.pipeline.catalog import Catalog
@@ -20,6 +22,7 @@ from render_proc.pipeline.planner import MAX_GROUP_DEPTH, Plan, Planner
 from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.pipeline.viewport import IDENTITY, WHITE, Viewport
 from shm.protocol.errors import DrawError, ProtocolError, Tandem2dError
+from shm.protocol.joint import COUNTS
 from shm.protocol.rows import NODES
 from shm.protocol.wire import SETTINGS_COMMANDS, Command, Frame
 
@@ -45,26 +48,29 @@ class Renderer:
         self._stopwatch, self._backends, self._memory = stopwatch, backends, memory
         self._failures: Failures = {}
         self._catalog = Catalog()
-        self._mirror = Mirror(self._catalog)
-        self.planner = Planner(self._mirror, stopwatch, memory, options)
-        self.interpolator, self._interpolates = Interpolator(self._mirror), options["interpolate"]
-        self.backend = backends.open(self._mirror, self._failures, memory)
+        self.mirror = Mirror(self._catalog)
+        self.planner = Planner(self.mirror, stopwatch, memory, options)
+        self.interpolator, self._interpolates = Interpolator(self.mirror), options["interpolate"]
+        self.backend = backends.open(self.mirror, self._failures, memory)
         self.images = Images(self._catalog, self.backend, self._failures, files)
-        self._painter = Painter(self._mirror, self.backend, self._size_for)
-        self._targets = Targets(self._mirror, self.planner, self.images, self._painter, self._failures)
+        self._painter = Painter(self.mirror, self.backend, self._size_for)
+        self._targets = Targets(self.mirror, self.planner, self.images, self._painter, self._failures)
         self._screen_plan: Plan | None = None
+        self.shortcut = Shortcut(self.mirror, options["batching"], options["reorder"])
+        self._shortcut_counts: list[int] | None = None  # of the frame, if it was drawn that way
         self._was_too_deep = False
         self._refused: set[int] = set()
         self.cores = 1  # that drawing may keep busy
 
     @contextlib.contextmanager
     def lettered(self, lettering: Frame) -> Iterator[None]:
-        swap, undo = swap_and_undo(self._mirror, lettering)
+        self.shortcut.end()
+        swap, undo = swap_and_undo(self.mirror, lettering)
         self._apply_commands(swap)
-        self._mirror.apply(swap)
+        self.mirror.apply(swap)
         self.images.upload_files(wait=True)
         yield
-        self._mirror.apply(undo)
+        self.mirror.apply(undo)
         self._apply_commands(undo)
 
     def _apply_commands(self, frame: Frame) -> None:
@@ -78,17 +84,26 @@ class Renderer:
                 self._define(command)
 
     def apply(self, frame: Frame) -> None:
+        if frame.commands or not self.mirror.has_shape_of(frame):
+            self.shortcut.end()
         self._apply_commands(frame)
         if self._interpolates:
             uncleared = [top for top in self._targets.plans if top.settings["keep"]]
             self.interpolator.apply(frame, [plan.slot for top in uncleared for plan in top.with_nested()])
         else:
-            self._mirror.apply(frame)
+            self.mirror.apply(frame)
         if self.backend.programs_for_gl - self._refused and (
             frame.commands or any(record.table == NODES for record in frame.rows)
         ):
             self._serve_programs_for_gl()
         self._stopwatch.lap("apply")
+
+    def take_stored_rows(self) -> None:
+        """Those of a joint frame, which are in the mirror."""
+        self.shortcut.end()
+        self.mirror.note_any_change()
+        if self.backend.programs_for_gl - self._refused:
+            self._serve_programs_for_gl()
 
     def _serve_programs_for_gl(self) -> None:
         unserved = self.backend.programs_for_gl - self._refused
@@ -104,14 +119,14 @@ class Renderer:
         self._refused |= used
 
     def _change_backend(self) -> None:
-        old, self.backend = self.backend, self._backends.open(self._mirror, self._failures, self._memory)
+        old, self.backend = self.backend, self._backends.open(self.mirror, self._failures, self._memory)
         self._painter.backend, self._screen_plan = self.backend, None
         self.images.move_to(self.backend)
         old.close()
         for index in self._catalog.fields:
             if self._catalog.kinds[index] in (kinds.MATERIAL, kinds.CUSTOM_CALL):
                 self.backend.define_program(index)
-        self._mirror.measure_again()
+        self.mirror.measure_again()
         self.planner.begin()
         self._targets.plan_afresh()
 
@@ -139,6 +154,16 @@ class Renderer:
 
     def draw(self, screen: Surface | None, size: tuple[int, int] = (1, 1), snap: bool = False) -> None:
         """Bring the targets up to date, then draw the logical `size` over all of `screen`, if there is one."""
+        self.shortcut.look_with((screen and weakref.ref(screen), size, snap, self.planner.correction))
+        if self.shortcut.redrawing is not None and (counts := self.shortcut.redrawing.run(self.cores)) is not None:
+            self._shortcut_counts = counts
+            self.shortcut.note_use()
+        else:
+            self._plan_and_paint(screen, size, snap)
+        self._stopwatch.lap("draw")
+
+    def _plan_and_paint(self, screen: Surface | None, size: tuple[int, int], snap: bool) -> None:
+        self._shortcut_counts = None
         self.images.upload_arrays()
         self._stopwatch.lap("upload")
         viewport = None
@@ -158,13 +183,20 @@ class Renderer:
             self.backend.clear(screen, (0, 0, *screen.size), self._screen_plan.settings["background"])
             self._painter.paint(self._screen_plan, screen)
         self.backend.end_drawing()
-        self._stopwatch.lap("draw")
+        if screen is not None and self._screen_plan is not None and not self._needs_watching():
+            self.shortcut.offer(self.backend, screen, self._screen_plan)
+
+    def _needs_watching(self) -> bool:
+        """Whether a frame may take more than planning and painting the screen."""
+        images, may_fail = self.images, self._failures or self.backend.programs_for_gl or self.planner.too_deep
+        return bool(images.targets or images.files_loading or self._interpolates or may_fail)
 
     def _plan(self, screen: Viewport | None) -> None:
+        self.shortcut.end()
         self.planner.begin()
         self._targets.plan()
         if screen is not None:
-            self._screen_plan = self.planner.plan(self._mirror.root, screen, self._screen_plan)
+            self._screen_plan = self.planner.plan(self.mirror.root, screen, self._screen_plan)
 
     def _size_for(self, plan: Plan) -> None:
         """Between two views of one world. The mirror changes, so what was drawn from it has to be finished."""
@@ -177,6 +209,10 @@ class Renderer:
 
     def end_frame(self) -> dict[str, Any]:
         """The statistics of the work since the last call."""
+        if self._shortcut_counts is not None:
+            self.backend.end_frame(set())
+            stats = dict(zip(COUNTS, self._shortcut_counts, strict=True))
+            return {**stats, "reorders": 0, "textures": len(self.images.by_index), "gl_objects": 0}
         painter, counts = self._painter, self.planner.counts
         stats = {
             "draw_calls": painter.draw_calls,
@@ -214,7 +250,9 @@ class Renderer:
         return {int(self._catalog.ids[index]): self.backend.target_surface(index) for index in self._targets.uncleared}
 
     def explain(self, batching: bool) -> list[str]:
-        return Explainer(self._mirror, batching).lines(self._targets.plans, self._screen_plan)
+        if self.shortcut.redrawing is not None and self._screen_plan is not None:
+            self._plan(self._screen_plan.viewport)
+        return Explainer(self.mirror, batching).lines(self._targets.plans, self._screen_plan)
 
     def _top_plans(self) -> list[Plan]:
         return self._targets.plans + ([self._screen_plan] if self._screen_plan else [])

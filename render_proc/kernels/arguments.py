@@ -67,6 +67,19 @@ def _unpacked_all(context: Any, builder: Any, kinds: Any, words: list[Any]) -> A
     return context.make_tuple(builder, kinds, values)
 
 
+def packed(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """The way back, for a kernel that calls another. An array gets as much of numpy's object as `_unpacked` reads."""
+    if not isinstance(kind, numba.types.Array):
+        return value
+    array = cgutils.create_struct_proxy(kind)(context, builder, value)
+    space = cgutils.alloca_once(builder, _WORD, _SHAPE_WORD + 1 + kind.ndim)
+    shape = builder.ptrtoint(builder.gep(space, [_WORD(_SHAPE_WORD + 1)]), _WORD)
+    words = {_DATA_WORD: builder.ptrtoint(array.data, _WORD), _SHAPE_WORD: shape}
+    for index, word in (*words.items(), *enumerate(cgutils.unpack_tuple(builder, array.shape), _SHAPE_WORD + 1)):
+        builder.store(word, builder.gep(space, [_WORD(index)]))
+    return builder.ptrtoint(space, _WORD)
+
+
 def unpacker(hints: list[Any]) -> Any:
     """A compiled function from the tuple of a kernel's raw arguments to the tuple of its typed ones."""
     kinds = numba.types.Tuple([numba_type(hint) for hint in hints])

@@ -13,6 +13,7 @@ import numba
 from numba.extending import register_jitable
 
 from render_proc.kernels import arguments, declare, simd
+from render_proc.kernels.calls import raw_signature, register_kernel
 from render_proc.kernels.machine import host_machine
 from render_proc.kernels.simd_types import register_formula
 
@@ -37,6 +38,9 @@ def optimised_module(module_name: str, machine: Any) -> Any:
     for function in set(simd.formulas) - _registered:
         _registered.add(function)
         register_formula(function)
+    for kernel in {each for group in declare.kernels.values() for each in group} - _registered:
+        _registered.add(kernel)
+        register_kernel(kernel)
     module, *others = map(_llvm_module, declare.kernels[module_name])
     for other in others:
         module.link_in(other)
@@ -61,11 +65,7 @@ def _llvm_module(kernel: declare.Kernel) -> Any:
     def t2d_entry(raw: Any) -> Any:
         return function(*unpack(raw))
 
-    result = {int: numba.int64, float: numba.float64}.get(kernel.result_type, numba.none)
-    if kernel.result_count:
-        result = numba.types.UniTuple(result, kernel.result_count)
-    # numba passes a tuple's items as separate arguments.
-    signature = result(numba.types.Tuple([arguments.raw_type(hint) for hint in hints]))
+    signature = raw_signature(kernel)
     module = llvm.parse_assembly(numba.njit(signature, **_OPTIONS)(t2d_entry).inspect_llvm(signature.args))
     (entry,) = (each for each in module.functions if _ENTRY in each.name)
     entry.name = kernel.symbol

@@ -107,7 +107,7 @@ helpers: dict[Callable[..., Any], bool] = {}
 
 
 def kernel(function: Function) -> Function:
-    """A loop that Python calls, once `load_kernels` has run."""
+    """A loop that Python calls, once `load_kernels` has run. So may other kernels: see `calls`."""
     declared = Kernel(function)
     kernels.setdefault(function.__module__, []).append(declared)
     return typing.cast(Function, declared)

@@ -65,9 +65,11 @@ def load_kernels() -> None:
 
         _explain_the_wait()
         codes |= compile_modules(missing, _tick)
-    for module, code in codes.items():
+    for code in codes.values():
         _linker().add_object_file(llvm.ObjectFileRef.from_data(code))
-        _linker().finalize_object()
+    if codes:
+        _linker().finalize_object()  # once all are in, as they may call each other
+    for module in codes:
         for kernel in declare.kernels[module]:
             kernel.bind(_linker().get_function_address(kernel.symbol))
         _loaded.add(module)

@@ -23,10 +23,11 @@ from shm.protocol import rows
 from shm.protocol.rows import INDEX_MASK, LINE, PATH
 
 # Columns of a run: its key; its first entry; how many; whether any is a shape; its marker, if it is one.
-_KEY, _FIRST, _COUNT, _SHAPED, _MARKER = range(5)
+_KEY, _FIRST, _COUNT, _SHAPED, MARKER, RUN_COLUMNS = range(6)
 
 # Reordering costs about as much for this many entries as the draw call that it might save.
 _ENTRIES_PER_DRAW = 256
+FEWEST_RUNS_TO_REORDER = 3
 # Bounds on the work for one entry: earlier draws to look at, and cells along the grid's side.
 _LOOK_BACK = 16
 _MOST_CELLS = 256
@@ -48,7 +49,7 @@ class Draw(NamedTuple):
 
 
 @kernel
-def _find_runs(
+def find_runs(
     mirror: Mirror, region_pages: Ints, entries: IntRows, stretches: Ints, merge: bool, runs: LongRows
 ) -> int:
     styles, frames = mirror.styles, mirror.frames
@@ -71,7 +72,7 @@ def _find_runs(
             if run >= 0:
                 runs[run, _COUNT], runs[run, _SHAPED] = at - start, shaped
             run += 1
-            runs[run, _KEY], runs[run, _FIRST], runs[run, _MARKER] = own_key, at, element * is_marker
+            runs[run, _KEY], runs[run, _FIRST], runs[run, MARKER] = own_key, at, element * is_marker
             key, shaped, start = own_key, 0, at
         shaped |= style & STYLE_SHAPED
         last_slot, alone = slot, is_marker
@@ -139,7 +140,7 @@ def _reorder(
     grid, cells_per_x, cells_per_y = work.grid, work.cells_per_x, work.cells_per_y
     draw_count = floor = 0
     for run in range(len(runs)):
-        key, is_marker = key_numbers[run], runs[run, _MARKER] != 0
+        key, is_marker = key_numbers[run], runs[run, MARKER] != 0
         for at in range(runs[run, _FIRST], runs[run, _FIRST] + runs[run, _COUNT]):
             x0, x1 = (
                 _cell(boxes[at, 0] * cells_per_x, grid.shape[1]),
@@ -163,7 +164,7 @@ def _reorder(
             if draw < 0:
                 draw = draw_count
                 draw_count += 1
-                draws[draw, _KEY], draws[draw, _MARKER] = runs[run, _KEY], runs[run, _MARKER]
+                draws[draw, _KEY], draws[draw, MARKER] = runs[run, _KEY], runs[run, MARKER]
                 draws[draw, _COUNT] = draws[draw, _SHAPED] = 0
                 previous[draw], latest[key] = latest[key], draw
             draw_of[at] = draw
@@ -191,7 +192,7 @@ def _quad_count(nodes: Nodes, slot: int) -> int:
 class Batcher:
     def __init__(self, mirror: Mirror, merge: bool, reorder: bool) -> None:
         self._mirror, self._merge, self._reorder = mirror, merge, merge and reorder
-        self._runs, self._draws = Scratch(np.int64, 5), Scratch(np.int64, 5)
+        self._runs, self._draws = Scratch(np.int64, RUN_COLUMNS), Scratch(np.int64, RUN_COLUMNS)
         self._boxes, self._previous, self._draw_of = (
             Scratch(np.float32, 4),
             Scratch(np.int32),
@@ -202,10 +203,10 @@ class Batcher:
         """The entries in their final order, as a new array, and the draws that cover them."""
         mirror, entries = self._mirror, listing.entries
         runs = self._runs(len(entries))
-        runs = runs[: _find_runs(mirror, mirror.catalog.region_pages, entries, listing.stretches, self._merge, runs)]
+        runs = runs[: find_runs(mirror, mirror.catalog.region_pages, entries, listing.stretches, self._merge, runs)]
         ordered = entries.copy()
-        if self._reorder and len(runs) > 2:
-            keys = np.sort(runs[runs[:, _MARKER] == 0, _KEY])
+        if self._reorder and len(runs) >= FEWEST_RUNS_TO_REORDER:
+            keys = np.sort(runs[runs[:, MARKER] == 0, _KEY])
             repeats = keys[1:] == keys[:-1]
             if np.count_nonzero(repeats) * _ENTRIES_PER_DRAW >= len(entries):
                 runs = self._reordered(entries, runs, keys[np.append(True, ~repeats)], view, ordered)

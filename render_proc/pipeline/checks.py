@@ -20,7 +20,7 @@ def _names(resource_id: int, kind: int, ids: Words, kinds: Bytes) -> bool:
 
 
 @kernel
-def _first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Words, kinds: Bytes) -> int:
+def first_bad_node(incoming: Nodes, slots: int, elements: int, ids: Words, kinds: Bytes) -> int:
     for at in range(len(incoming)):
         row = incoming[at]
         content = GROUP_SETTINGS if row.kind == GROUP else CUSTOM_CALL if row.kind == CUSTOM else REGION
@@ -44,7 +44,7 @@ def _first_bad_region(frames: Words, ids: Words, kinds: Bytes) -> int:
 
 
 def check_nodes(where: NDArray[np.uint32], incoming: NDArray[Any], slots: int, elements: int, catalog: Catalog) -> None:
-    if (bad := _first_bad_node(incoming, slots, elements, catalog.ids, catalog.kinds)) >= 0:
+    if (bad := first_bad_node(incoming, slots, elements, catalog.ids, catalog.kinds)) >= 0:
         raise ProtocolError(f"malformed frame: node {where[bad]} names what does not exist: {incoming[bad]}")
 
 

@@ -44,7 +44,7 @@ class Listing(NamedTuple):
 
 
 @struct
-class _Query(ctypes.Structure):
+class Query(ctypes.Structure):
     """The two boxes of a VisibilityCache, which of its results are `valid`, and the group's floating origin."""
 
     left: float
@@ -139,8 +139,8 @@ def _list_quads(
 
 
 @kernel
-def _cull(
-    mirror: Mirror, query: _Query, queue: Ints, entries: IntRows, stretches: Ints, to_sort: IntRows
+def list_entries(
+    mirror: Mirror, query: Query, queue: Ints, entries: IntRows, stretches: Ints, to_sort: IntRows
 ) -> tuple[int, int, int, int, int]:
     """Returns the counts of entries (-1 if they do not fit), stretches, batches to sort, and quads drawn and culled."""
     count = stretch_count = sort_count = drawn = culled = at = 0
@@ -214,8 +214,10 @@ class Culler:
         queue = visibility.move_to((left - wide, bottom - high, right + wide, top + high), whole_queue, packed_styles)
         entries, to_sort = self._entries(2 * len(queue) + mirror.element_count + 1), self._to_sort(len(queue))
         stretches = self._stretches(len(queue) + 1)
-        query = _Query(*visibility.box, *visibility.near, visibility.valid, *view.origin)
-        count, stretch_count, sort_count, drawn, culled = _cull(mirror, query, queue, entries, stretches, to_sort)
+        query = Query(*visibility.box, *visibility.near, visibility.valid, *view.origin)
+        count, stretch_count, sort_count, drawn, culled = list_entries(
+            mirror, query, queue, entries, stretches, to_sort
+        )
         if count < 0:
             raise ProtocolError("malformed frame: batches share elements")
         for slot, start, end in to_sort[:sort_count].tolist():

@@ -49,7 +49,7 @@ def _widen(box: Ints, points: Ints) -> None:
 
 
 @kernel
-def _measure_batches(
+def measure(
     mirror: Mirror, catalog: Catalog, batches: Ints, position_bits: Ints, scale_bits: Ints, extent_bits: IntRows
 ) -> None:
     nodes, dirty, scalars, scales, frames = mirror.nodes, mirror.dirty, mirror.rotations, mirror.scales, mirror.frames
@@ -100,5 +100,8 @@ def measure_batches(mirror: Mirror) -> None:
         return
     mirror.any_batch_changed = False
     batches = (mirror.dirty[: mirror.slots] & (PLACES | SIZES)).astype(bool).nonzero()[0].astype(np.int32)
-    bits = mirror.positions.view(np.int32).ravel(), mirror.scales.view(np.int32).ravel(), mirror.extents.view(np.int32)
-    _measure_batches(mirror, mirror.catalog, batches, *bits)
+    measure(mirror, mirror.catalog, batches, *float_bits(mirror))
+
+
+def float_bits(mirror: Mirror) -> tuple[Ints, Ints, IntRows]:
+    return mirror.positions.view(np.int32).ravel(), mirror.scales.view(np.int32).ravel(), mirror.extents.view(np.int32)

@@ -53,6 +53,7 @@ Records: TypeAlias = Annotated[NDArray[Any], ArrayOf(RECORD)]
 # Changed rows go to the GPU in blocks of 2**BLOCK_BITS.
 BLOCK_BITS = 8
 
+_NO_BLOCKS = np.zeros(0, np.uint8)
 _NODE_WORDS = rows.NODE.itemsize // 8
 _BY_SLOT: dict[str, Any] = {
     "nodes": rows.NODE,
@@ -73,7 +74,7 @@ _BY_SLOT: dict[str, Any] = {
 _SPARSE = ("child_counts", "world", "extents")  # a sprite without children never writes these
 
 
-def _words(table: NDArray[Any]) -> NDArray[np.int64]:
+def words_of(table: NDArray[Any]) -> NDArray[np.int64]:
     return table.view(np.int64).reshape(len(table), -1)
 
 
@@ -122,9 +123,11 @@ class Mirror(ctypes.Structure):
         self._renew_views()
 
     def _renew_views(self) -> None:
-        self.node_words, self.pose_words = _words(self.nodes), _words(self.poses)
-        self.packed_styles = _words(self.styles).ravel()
-        self.record_floats = _words(self.records).view(np.float32)
+        # For kernels that serve many mirrors.
+        self.outline = ctypes.addressof(self), ctypes.addressof(self.catalog), self.slots, self.element_count
+        self.node_words, self.pose_words = words_of(self.nodes), words_of(self.poses)
+        self.packed_styles = words_of(self.styles).ravel()
+        self.record_floats = words_of(self.records).view(np.float32)
         self.positions, self.rotations = self.elements[rows.POSITIONS], self.elements[rows.ROTATIONS]
         self.scales, self.frames = self.elements[rows.SCALES], self.elements[rows.FRAMES]
         self.colors, self.residues = opaque(self.elements[rows.COLORS]), self.elements[rows.RESIDUES]
@@ -136,13 +139,21 @@ class Mirror(ctypes.Structure):
             if record.table == rows.NODES:
                 self._apply_nodes(slots_of(record), record.values)
             elif record.table == rows.POSES:
-                _store_poses(self, slots_of(record), _words(record.values))
+                store_poses(self, slots_of(record), words_of(record.values))
             else:
-                self._apply_elements(record)
+                self.apply_elements(record)
         if frame.elements < self.element_count:
             self._shorten_elements(frame.elements)
         if not self.is_group(self.root):
             raise ProtocolError(f"malformed frame: its root, node {self.root}, is not a group")
+
+    def has_shape_of(self, frame: Frame) -> bool:
+        """Whether applying it leaves the root, and every table's length, as they are."""
+        return frame.node_slots <= self.slots and frame.elements == self.element_count and frame.root == self.root
+
+    def note_any_change(self) -> None:
+        """Rows have been stored by other means than `apply`."""
+        self.any_relinked = self.any_batch_changed = True
 
     def is_group(self, slot: int) -> bool:
         return 0 < slot < self.slots and bool(self.traits[slot] & IS_GROUP)
@@ -189,19 +200,22 @@ class Mirror(ctypes.Structure):
 
     def _apply_nodes(self, slots: NDArray[np.uint32], incoming: NDArray[Any]) -> None:
         check_nodes(slots, incoming, self.slots, self.element_count, self.catalog)
-        relinked, batch_changed = _store_nodes(self, slots, incoming, _words(incoming))
+        relinked, batch_changed = store_nodes(self, slots, incoming, words_of(incoming))
         self.any_relinked |= bool(relinked)
         self.any_batch_changed |= bool(batch_changed)
 
-    def _apply_elements(self, record: Rows) -> None:
+    def apply_elements(self, record: Rows) -> None:
         name, _, _, values = record
         if name == rows.FRAMES:
             check_regions(values, self.catalog)
-        opaque(self.elements[name])[record.where] = opaque(values)
-        self.mark_elements(name, record.where)
+        if isinstance(where := record.where, slice):
+            self.elements[name][where] = values
+        else:
+            opaque(self.elements[name])[where] = opaque(values)
+        self.mark_elements(name, where)
 
     def mark_elements(self, name: int, where: slice | NDArray[np.uint32]) -> None:
-        blocks = self.changed_elements.get(name, np.zeros(0, np.uint8))
+        blocks = self.changed_elements.get(name, _NO_BLOCKS)
         blocks = self.changed_elements[name] = grown(blocks, (self.element_count >> BLOCK_BITS) + 1)
         if isinstance(where, slice):
             blocks[where.start >> BLOCK_BITS : (where.stop - 1 >> BLOCK_BITS) + 1] = 1
@@ -216,7 +230,7 @@ def slots_of(record: Rows) -> NDArray[np.uint32]:
 
 
 @kernel
-def _store_nodes(mirror: Mirror, slots: Words, incoming: Nodes, incoming_words: LongRows) -> tuple[bool, bool]:
+def store_nodes(mirror: Mirror, slots: Words, incoming: Nodes, incoming_words: LongRows) -> tuple[bool, bool]:
     """Returns whether any node changed its place among siblings, and whether any batch changed."""
     nodes, words, child_counts, traits = mirror.nodes, mirror.node_words, mirror.child_counts, mirror.traits
     dirty, owners, stale = mirror.dirty, mirror.owners, mirror.stale
@@ -266,7 +280,7 @@ def _store_nodes(mirror: Mirror, slots: Words, incoming: Nodes, incoming_words: 
 
 
 @kernel
-def _store_poses(mirror: Mirror, slots: Words, incoming: LongRows) -> None:
+def store_poses(mirror: Mirror, slots: Words, incoming: LongRows) -> None:
     poses, dirty, owners, stale = mirror.pose_words, mirror.dirty, mirror.owners, mirror.stale
     for at in range(len(slots)):
         slot = slots[at]

@@ -42,6 +42,11 @@ class Space:
     def is_sized_for(self, unit: Axes) -> bool:
         return not self.has_screen_sizes or unit == self.unit
 
+    def note_moves(self) -> None:
+        """Its nodes have been transformed and culled elsewhere."""
+        self.updates, self.moves = self.updates + 1, self.moves + 1
+        self.has_screen_sizes, self.visibility = True, None
+
 
 class Spaces:
     def __init__(self, mirror: Mirror, tree: Tree, stopwatch: Stopwatch, counts: Counter[str]) -> None:

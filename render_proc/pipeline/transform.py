@@ -208,7 +208,7 @@ def _place_leaves(
 
 
 @kernel
-def _transform(
+def transform(
     mirror: Mirror, catalog: Catalog, group: int, members: Ints, everything: bool, origin_x: float, origin_y: float,
     unit_a: float, unit_b: float, unit_c: float, unit_d: float, placed_parents: Ints,
 ) -> tuple[int, bool, bool]:  # fmt: skip
@@ -325,4 +325,4 @@ class Transformer:
     ) -> tuple[int, bool, bool]:
         """Returns how many it transformed, whether culling had found any of them far, and whether any read `unit`."""
         mirror, scratch = self._mirror, self._placed_parents(len(members))
-        return _transform(mirror, mirror.catalog, group, members, everything, *origin, *unit, scratch)
+        return transform(mirror, mirror.catalog, group, members, everything, *origin, *unit, scratch)

@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.backends.interface import Surface
+from render_proc.backends.interface import Redrawing, Surface
 from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.compose.renderer import Renderer
 from render_proc.display.base import Display
 from render_proc.pipeline.memory_limit import MemoryLimit
+from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.serving.backend_choice import BackendChoice, cores_to_use
 from render_proc.serving.outbox import Outbox
 from render_proc.serving.snapshots import send_snapshot
 from render_proc.serving.steering import Steering
 from shm.assets import image_files
-from shm.protocol import wire
+from shm.protocol import joint, wire
 from shm.protocol.errors import ProtocolError
 from shm.transport import ring
 from shm.transport.link import Link
@@ -52,12 +53,13 @@ class Client:
         self._fragments = bytearray()
         self._applied = self._drawn = self._frames_drawn = 0
         self._awaited = self._complete = 0
-        self._must_paint = self._must_draw = self._is_behind = self._has_heard = False
+        self._must_paint = self._must_draw = self._is_behind = self._has_read = False
         self._blend_start = self._blend_seconds = 0.0
         self._captured: NDArray[np.uint8] = np.empty(0, np.uint8)  # a picture that is larger than the ring
         self._captured_size, self._lettering = (0, 0), b""
         self._capture_asked: tuple[int, int, tuple[int, int]] | None = None
         self._stats: dict[str, Any] = {}
+        self._redrawn: tuple[list[int], dict[str, float]] | None = None  # what a joint frame has to add to those
 
     def _new_renderer(self) -> Renderer:
         return Renderer(self._options, self._choice, self._stopwatch, self._memory_limit, self._files)
@@ -73,9 +75,9 @@ class Client:
     def work(self) -> None:
         """After the messages that have come, or a wait for them: draw what is new, and answer."""
         self._stopwatch.lap("wait")
-        if self._has_heard and (self._skip_frames or self._fragments):
+        if self._has_read and (self._skip_frames or self._fragments):
             self.report()  # so that logic can refill the ring while this frame is drawn
-        self._has_heard = False
+        self._has_read = False
         self._pass_on_input()
         if self._has_news() and self._applied:
             self._draw()
@@ -103,7 +105,6 @@ class Client:
 
     def handle(self, message: list[Any]) -> None:
         self._stopwatch.lap("wait")
-        self._has_heard = True
         match message:
             case ["span", start, size, ends_frame]:
                 self._read_span(start, size, ends_frame)
@@ -138,6 +139,7 @@ class Client:
         if not self._skip_frames and self._drawn < self._applied:  # the two came in one bundle
             self._draw()
         self._channel.spans_read += 1
+        self._has_read = True
         if self._fragments or not ends_frame:
             if len(self._fragments) + size > wire.MAX_FRAME_BYTES:
                 raise ProtocolError("malformed frame: it never ends")
@@ -173,6 +175,30 @@ class Client:
             self._renderer.draw(None)
             self._must_paint = False
             send_snapshot(self._outbox, self._number, frame.number, self._renderer.uncleared_surfaces())
+
+    @property
+    def shown(self) -> Surface | None:
+        return self._display.shown if self._applied else None
+
+    def join(self, number: int) -> tuple[Mirror, Redrawing | None]:
+        """Before its part of a joint frame. Returns where that goes, and how to draw it at once, if it can be."""
+        if number <= self._applied or self._fragments:
+            raise ProtocolError(f"malformed joint frame: number {number} follows {self._applied}")
+        return self._renderer.mirror, self._renderer.shortcut.redrawing if self._display.is_headless else None
+
+    def note_redrawn(self, number: int, counts: list[int], milliseconds: dict[str, float]) -> list[int]:
+        """Returns its row of the answer."""
+        self._applied = self._drawn = number
+        self._frames_drawn, self._redrawn = self._frames_drawn + 1, (counts, milliseconds)
+        self._renderer.shortcut.note_use()
+        return [self._number, number, self._frames_drawn, *counts]
+
+    def take_stored_frame(self, number: int) -> None:
+        """Its part of a joint frame is in the mirror, and is to be drawn as any frame is."""
+        mirror = self._renderer.mirror
+        self._stopwatch.lap("wait")
+        self._apply(wire.Frame(number, mirror.slots, mirror.element_count, mirror.root))
+        self._renderer.take_stored_rows()
 
     def _time_blend(self, interval: float) -> None:
         # A frame is noticed up to a refresh late. Starting where the last blend ends keeps that from showing.
@@ -213,11 +239,13 @@ class Client:
             self._drawn, self._frames_drawn = self._applied, self._frames_drawn + 1
         stats.update(frames_drawn=self._frames_drawn, refresh_rate=display.refresh_rate, place=display.place)
         stats.update(backend=self._choice.name, backend_reason=self._choice.reason)
-        self._stats = {**stats, "render_ms": self._stopwatch.take()}
+        self._stats, self._redrawn = {**stats, "render_ms": self._stopwatch.take()}, None
         self._is_behind = self._channel.link.poll(0)
         self.report()
 
     def report(self) -> None:
+        if self._redrawn is not None:
+            self._stats, self._redrawn = self._stats | joint.statistics(self._frames_drawn, *self._redrawn), None
         self._outbox.post_status(self._number, self._channel.spans_read, self._drawn, self._complete, self._stats)
 
     def _report_errors(self) -> None:
@@ -258,14 +286,15 @@ class Client:
         part = self._captured[first_byte:][: len(ring_bytes)]
         ring_bytes[: len(part)] = part
         self._channel.spans_read += 1
-        self._outbox.post_pixels(self._number, *self._captured_size)
-        self.report()
+        self._outbox.post_answer(self._number, "pixels", self._channel.spans_read, self._complete, *self._captured_size)
 
-    def read_screen(self, size: tuple[int, int], result: NDArray[np.uint8]) -> None:
-        """The last frame, with all its images, as straight RGBA."""
+    def finish(self) -> None:
+        """Draw the last frame now, with all its images."""
         self._stopwatch.lap("wait")
         self.draw_last_frame()
-        self._has_heard = False
+        self._has_read = False
+
+    def read_screen(self, size: tuple[int, int], result: NDArray[np.uint8]) -> None:
         with contextlib.ExitStack() as cleanup:
             surface = self._surface_to_capture(0, size, cleanup)
             if surface.size != size:

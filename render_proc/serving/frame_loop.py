@@ -4,19 +4,23 @@ import contextlib
 import os
 from collections import deque
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from render_proc.backends.pixels import drop_alpha
 from render_proc.display.base import Display, Offscreen
+from render_proc.pipeline.joint_rows import store_joint_rows
+from render_proc.pipeline.stopwatch import STAGES
+from render_proc.serving.backend_choice import cores_to_use
 from render_proc.serving.client import Channel, Client
 from shm.assets import image_files
-from shm.protocol import wire
+from shm.protocol import joint, wire
 from shm.protocol.errors import ProtocolError
 from shm.transport import ring
 
 _TICK = 0.1
+_NOTHING = contextlib.nullcontext()
 
 
 class FrameLoop:
@@ -32,7 +36,7 @@ class FrameLoop:
         patience: float | None = 0
         while True:
             self._await_messages(_TICK if patience is None and tick is not None else patience)
-            with self._channel.outbox.gathering() if self._is_crowded() else contextlib.nullcontext():
+            with self._channel.outbox.gathering() if self._is_crowded() else _NOTHING:
                 while self._inbox:
                     if self._inbox[0][1][0] == "quit":
                         return
@@ -65,9 +69,7 @@ class FrameLoop:
                 break
 
     def _turn_to(self, number: int) -> Client:
-        if (client := self._clients.get(number)) is None:
-            raise ProtocolError(f"malformed message: there is no client {number}")
-        if client is not self._current:
+        if (client := self._client(number)) is not self._current:
             self._current = client
             client.resume()
         return client
@@ -87,6 +89,8 @@ class FrameLoop:
                 del self._clients[number]
                 self._active.discard(number)
                 self._current = None
+            case ["joint", start, size, frame_size, members]:
+                self._serve_joint(joint.decode(self._channel.ring.span(start, size), frame_size, members))
             case ["screens", numbers, width, height, channels]:
                 self._capture_screens(numbers, (width, height), channels)
                 self._channel.spans_read += 1
@@ -95,17 +99,50 @@ class FrameLoop:
                 self._turn_to(number).handle(message)
                 self._active.add(number)
 
+    def _client(self, number: int) -> Client:
+        if (client := self._clients.get(number)) is None:
+            raise ProtocolError(f"malformed message: there is no client {number}")
+        return client
+
+    def _serve_joint(self, frame: joint.JointFrame) -> None:
+        """The members whose scenes are steady are drawn at once, across the cores. The others take their turns."""
+        started, numbers = perf_counter(), dict(frame.members.tolist())
+        if len(numbers) < len(frame.members):
+            raise ProtocolError("malformed joint frame: it has a member twice")
+        for number in self._active & numbers.keys():
+            self._turn_to(number).work()  # on what came before it
+        clients = list(map(self._client, numbers))
+        mirrors, redrawings = zip(*map(Client.join, clients, numbers.values()), strict=True)
+        store_joint_rows(frame, mirrors)
+        self._channel.spans_read += 1
+        steady, stored = [each for each in redrawings if each is not None], perf_counter()
+        results = iter(steady[0].run_all(steady, cores_to_use(logic_waits=True)) if steady else ())
+        spent = {"apply": stored - started, "draw": perf_counter() - stored}
+        milliseconds, answers = {stage: spent.get(stage, 0.0) * 1e3 / len(clients) for stage in STAGES}, []
+        for (number, frame_number), client, redrawing in zip(numbers.items(), clients, redrawings, strict=True):
+            if redrawing is not None and (counts := next(results)) is not None:
+                answers.append(client.note_redrawn(frame_number, counts, milliseconds))
+            else:
+                self._turn_to(number).take_stored_frame(frame_number)
+                self._active.add(number)
+        self._channel.outbox.post_answer(0, "redrawn", self._channel.spans_read, answers, milliseconds)
+
     def _capture_screens(self, numbers: list[int], size: tuple[int, int], channels: int) -> None:
         image_files.check_size(*size, "the screen")
         if channels not in (3, 4):
             raise ProtocolError(f"malformed screens message: {channels} channels")
         pixels = size[0] * size[1]
         span = self._channel.ring.span(0, len(numbers) * pixels * channels)
-        pictures, rgba = np.frombuffer(span, np.uint8).reshape(len(numbers), -1), np.empty(4 * pixels, np.uint8)
-        for number, picture in zip(numbers, pictures, strict=True):
-            self._turn_to(number).read_screen(size, picture if channels == 4 else rgba)
-            if channels == 3:
-                drop_alpha(rgba, picture)
+        for number in self._active.intersection(numbers):
+            self._turn_to(number).finish()
+        result, screens = np.frombuffer(span, np.uint8), [self._client(number).shown for number in numbers]
+        if all(each is not None and each.size == size and each.backend_name == "cpu" for each in screens):
+            from render_proc.backends.cpu.surfaces import read_all
+
+            read_all(screens, result, cores_to_use(logic_waits=True))  # type: ignore[arg-type]
+        else:
+            for number, picture in zip(numbers, result.reshape(len(numbers), -1), strict=True):
+                self._turn_to(number).read_screen(size, picture)
 
     def draw_last_frame(self) -> None:
         """For a renderer that outlives its link, whose last frames may have come along with its end."""

@@ -3,11 +3,12 @@
 import contextlib
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
+from shm.protocol import packing
 from shm.protocol.errors import Tandem2dError
-from shm.transport.link import Link, LinkClosedError
+from shm.transport.link import SHORT_MESSAGE_BYTES, Link, LinkClosedError
 
 _MOST_ERRORS = 64
 _STATUSES_A_BUNDLE = 32  # so that it is written in one piece
@@ -23,7 +24,7 @@ class Outbox:
         self._events: list[list[Any]] = []
         self._messages: deque[tuple[Any, ...]] = deque()
         self._bulk: deque[tuple[Any, ...]] = deque()
-        self._statuses: dict[int, tuple[Any, ...]] = {}  # by client, oldest first
+        self._statuses: dict[Hashable, tuple[Any, ...]] = {}  # oldest first
         self._is_sending = self._closing = self._is_gathering = False
         self.events_posted = 0
         self._thread = threading.Thread(target=self._work, name="outbox", daemon=True)
@@ -47,10 +48,17 @@ class Outbox:
 
     def post_status(self, client: int, *status: Any) -> None:
         """Replaces any that has not gone yet. It goes after the errors of the frames that it counts."""
+        self._post_status(client, (client, "status", *status))
+
+    def post_answer(self, client: int, name: str, spans_read: int, *rest: Any) -> None:
+        """To a span, of which logic has only so many. It keeps its place among the statuses, as both count spans."""
+        self._post_status((name, spans_read), (client, name, spans_read, *rest))
+
+    def _post_status(self, key: Hashable, message: tuple[Any, ...]) -> None:
         with self._wake:
-            if self._is_gathering or not self._sent_at_once((client, "status", *status)):
-                self._statuses.pop(client, None)
-                self._statuses[client] = client, "status", *status
+            if self._is_gathering or not self._sent_at_once(message):
+                self._statuses.pop(key, None)
+                self._statuses[key] = message
                 if not self._is_gathering:
                     self._wake.notify()
 
@@ -65,22 +73,17 @@ class Outbox:
                 self._is_gathering = False
                 self._wake.notify()
 
-    def post_pixels(self, client: int, width: int, height: int) -> None:
-        with self._wake:
-            if not self._sent_at_once((client, "pixels", width, height)):
-                self.post(client, "pixels", width, height)
-
-    def _sent_at_once(self, short_message: tuple[Any, ...]) -> bool:
+    def _sent_at_once(self, message: tuple[Any, ...]) -> bool:
         """Waking the thread, and taking turns with it at the GIL, would cost a small frame a fifth of its time."""
         if self._is_sending or self._messages or self._events or self._statuses or not self._link.has_room():
             return False
-        with contextlib.suppress(LinkClosedError):  # reading finds that out, after what is still to be read
-            self._send(short_message)
+        if len(packed := _packed(message)) > SHORT_MESSAGE_BYTES:
+            return False
+        try:  # noqa: SIM105  # `suppress` is slow
+            self._link.send_packed(packed)
+        except LinkClosedError:
+            pass  # reading finds that out, after what is still to be read
         return True
-
-    def _send(self, *messages: tuple[Any, ...]) -> None:
-        is_bare = len(messages) == 1 and not messages[0][0]
-        self._link.send(*(messages[0][1:] if is_bare else ("bundle", messages)))
 
     def post_events(self, events: list[list[Any]]) -> None:
         with self._wake:
@@ -101,7 +104,7 @@ class Outbox:
         with contextlib.suppress(LinkClosedError):
             while groups := self._next():
                 for group in groups:
-                    self._send(*group)
+                    self._link.send_packed(_packed(*group))
 
     def _next(self) -> list[list[tuple[Any, ...]]]:
         with self._wake:
@@ -118,6 +121,11 @@ class Outbox:
             self._messages, self._events, self._statuses = deque(), [], {}
             self._is_sending = True
         return groups
+
+
+def _packed(*messages: tuple[Any, ...]) -> bytes:
+    is_bare = len(messages) == 1 and not messages[0][0]
+    return packing.pack(messages[0][1:] if is_bare else ("bundle", messages))
 
 
 def _merged(waiting: list[list[Any]], event: list[Any]) -> bool:

@@ -35,7 +35,7 @@ from shm.protocol import packing
 from shm.protocol.errors import ProtocolError
 from shm.protocol.rows import MAX_ELEMENTS, MAX_NODES, NODES, ROW_TYPES
 
-VERSION = 2
+VERSION = 3
 MAX_FRAME_BYTES = 1 << 32
 
 BEGIN, COMMAND, ROW_RANGE, ROW_LIST, END = range(1, 6)

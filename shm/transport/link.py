@@ -48,6 +48,7 @@ TO_RENDERER: dict[str, tuple[packing.Shape, ...]] = {
         },
     ),
     "span": (int, int, bool),  # start, size, and whether it ends a frame
+    "joint": (int, int, int, int),  # a span's start and size, and the bytes and members of the joint frame in it
     "sync": (int,),  # report once this frame is complete
     # A target's image id, or 0 for the screen; and the first byte wanted. It lends the whole ring, as one span.
     # The answer comes once the last frame is complete.
@@ -70,7 +71,11 @@ TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
     "status": (int, int, int, dict),
     "events": ([list], int),  # see shm.protocol.events; then how many there have been, merged ones included
     "error": (str, str, int),  # a class of shm.protocol.errors, its message, and the resource at fault or 0
-    "pixels": (int, int),  # width and height; the ring starts with as much of the picture as fits
+    # Spans read; for each member of a joint frame that was redrawn at once, its two numbers, how many frames it has
+    # drawn and its `joint.COUNTS`; and the milliseconds of each stage. The other members send a status.
+    "redrawn": (int, list, dict),
+    # Spans read, last frame complete, width and height. The ring starts with as much of the picture as fits.
+    "pixels": (int, int, int, int),
     # For a frame that asks: each uncleared target's image id and straight RGBA, in parts of one zstd frame.
     "snapshot_part": (int, bytes),
     "snapshot": (int,),  # those were all the parts for this frame
@@ -79,6 +84,7 @@ TO_LOGIC: dict[str, tuple[packing.Shape, ...]] = {
 }
 
 MAX_MESSAGE_BYTES = 1 << 26
+SHORT_MESSAGE_BYTES = 1 << 10
 
 
 class LinkClosedError(RendererError):
@@ -101,13 +107,16 @@ class Link:
             self._restore_timers = _sharpen_timers(self)
 
     def send(self, *message: object) -> None:
+        self.send_packed(packing.pack(message))
+
+    def send_packed(self, message: bytes) -> None:
         try:
-            self.connection.send_bytes(packing.pack(message))
+            self.connection.send_bytes(message)
         except OSError as error:
             raise LinkClosedError from error
 
     def has_room(self) -> bool:
-        """Whether a message of up to a kilobyte is sure to go without blocking. Windows does not tell."""
+        """Whether a message of up to SHORT_MESSAGE_BYTES is sure to go without blocking. Windows does not tell."""
         if sys.platform != "win32":
             return bool(self._room_poller.poll(0))
         return False
@@ -137,6 +146,9 @@ class Link:
         return [(each[0], self._checked(each[1:])) for each in message[1]]
 
     def _checked(self, message: Any) -> list[Any]:
+        kinds = tuple(map(type, message)) if type(message) is list else ()
+        if kinds and kinds[0] is str and kinds[1:] == self._expects.get(message[0]) and message[0] != "welcome":
+            return message  # type: ignore[no-any-return]  # the busy messages pass this alone
         match message:
             case ["hello" | "welcome", version, *_] if version != VERSION:
                 raise ProtocolError(
@@ -144,8 +156,7 @@ class Link:
                     "run both from the same tandem2d"
                 )
             case [str(name), *items] if name in self._expects:
-                if tuple(map(type, items)) != self._expects[name]:  # the busy messages pass this alone
-                    packing.require(items, self._expects[name], f"{name} message")
+                packing.require(items, self._expects[name], f"{name} message")
                 for event in items[0] if name == "events" else ():
                     fields = EVENT_FIELDS.get(str(event[:1] and event[0]), {"unknown": set()})
                     packing.require(event, (str, *fields.values()), "event")

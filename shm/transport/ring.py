@@ -132,6 +132,11 @@ class RingSpace:
     def freed(self) -> int:
         return self._freed
 
+    @property
+    def claimed(self) -> int:
+        """How many spans there have been."""
+        return self._freed + len(self._held)
+
     def claim(self, size: int, needs_credit: bool = True) -> int | None:
         """The start of `size` free bytes, or None until the reader has freed more."""
         start = self._find(size) if len(self._held) < CREDIT or not needs_credit else None

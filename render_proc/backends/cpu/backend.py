@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from render_proc.backends import effects
 from render_proc.backends.cpu import layout
 from render_proc.backends.cpu.recorder import Recorder
+from render_proc.backends.cpu.redrawing import CpuRedrawing
 from render_proc.backends.cpu.surfaces import CpuImage, CpuSurface
 from render_proc.backends.interface import CLEAR, REPLACE, Cut, Failures, Shading
 from render_proc.kernels.load import compile_ahead, load_kernels
@@ -16,6 +17,7 @@ from render_proc.pipeline.catalog import MATERIAL
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
 from render_proc.pipeline.planner import Plan
+from render_proc.pipeline.steady import SteadyScene
 from render_proc.pipeline.viewport import Matrix, Pixels, Tint
 from shm.protocol.errors import ShaderError
 
@@ -152,6 +154,9 @@ class CpuBackend:
         self._recorder.flush()
         self._in_use = []
 
+    def prepare_redrawing(self, screen: CpuSurface, scene: SteadyScene) -> CpuRedrawing:
+        return CpuRedrawing(self._recorder, screen, scene)
+
     def end_frame(self, plans: set[Plan]) -> None:
         self._frame += 1
         if self._frame == 2:  # and not sooner, which would delay the first
@@ -166,4 +171,4 @@ class CpuBackend:
         """All is drawn by the end of `end_drawing`."""
 
     def close(self) -> None:
-        self._recorder.close()
+        """Its memory goes with it."""

@@ -62,3 +62,11 @@ def paint_bands(raster: Raster, scratch_address: int) -> bool:
             else:
                 _clear_or_copy(raster.jobs[job], band, painter == layout.COPY)
             at += 1
+
+
+@kernel
+def empty_bands(raster: Raster) -> None:
+    for at in range(len(raster.totals)):
+        raster.totals[at] = 0
+    for band in range(len(raster.counts)):
+        raster.counts[band], raster.latest_jobs[band], raster.occluders[band, 0] = 0, -1, 0

@@ -1,11 +1,16 @@
 """Pixels in memory: surfaces to draw on, and images to sample."""
 
+import ctypes
+import functools
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.backends.cpu.layout import Pixmap
+from render_proc.backends.cpu.threads import PIXELS_A_THREAD, threads
 from render_proc.backends.interface import Window
-from render_proc.backends.pixels import outward
+from render_proc.backends.pixels import Picture, outward, outward_in_turn
 from render_proc.kernels.simd import LANES
 from render_proc.pipeline.memory_limit import MemoryLimit
 from shm.protocol.errors import RendererError
@@ -34,15 +39,26 @@ class CpuSurface:
         self.words = _allocated(self, height * pitch + 2 * MARGIN, memory)
         self.pixmap = Pixmap(self.words.ctypes.data, len(self.words), MARGIN + (height - 1) * pitch, -pitch)
 
-    def read(self, result: NDArray[np.uint8]) -> None:
+    @functools.cached_property
+    def picture(self) -> Picture:
         _, _, origin, stride = self.pixmap
-        outward(self.words, origin + (self.size[1] - 1) * stride, -stride, self.size, result)
+        return Picture(self.words, origin + (self.size[1] - 1) * stride, -stride, *self.size)
+
+    def read(self, result: NDArray[np.uint8]) -> None:
+        outward(self.picture, result)
 
     def present(self, window: Window) -> None:
         window.show_pixels(self.words[MARGIN:-MARGIN].reshape(self.size[1], -1), self.size[0])
 
     def close(self) -> None:
         """Its memory goes with it."""
+
+
+def read_all(surfaces: Sequence[CpuSurface], result: NDArray[np.uint8], cores: int) -> None:
+    """`read` for many of one size, one after another."""
+    addresses = np.array([ctypes.addressof(each.picture) for each in surfaces], np.int64)
+    count, ticket = max(1, min(cores, len(surfaces), len(result) // (2 * PIXELS_A_THREAD))), np.zeros(1, np.int64)
+    threads.run(lambda _: outward_in_turn(addresses, ticket, result), count)
 
 
 class CpuImage(CpuSurface):

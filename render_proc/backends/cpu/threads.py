@@ -3,6 +3,9 @@
 import threading
 from collections.abc import Callable
 
+# Waking a thread takes as long as painting some tens of thousands of pixels. It gets at least this many.
+PIXELS_A_THREAD = 250_000
+
 
 class _Worker:
     def __init__(self, number: int) -> None:
@@ -29,6 +32,9 @@ class Threads:
 
     def run(self, work: Callable[[int], object], count: int) -> None:
         """Calls `work` with each number below `count`, all at once. The caller's own thread takes 0."""
+        if count == 1:
+            work(0)
+            return
         while len(self._workers) < count - 1:
             self._workers.append(_Worker(len(self._workers) + 1))
         woken = self._workers[: count - 1]
@@ -45,6 +51,5 @@ class Threads:
             if worker.error is not None:
                 raise worker.error
 
-    def close(self) -> None:
-        while self._workers:
-            self._workers.pop().go.release()
+
+threads = Threads()  # all clients draw from one thread, and so can share these

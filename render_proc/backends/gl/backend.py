@@ -138,6 +138,9 @@ class GlBackend:
     def end_drawing(self) -> None:
         self._postponed.run()
 
+    def prepare_redrawing(self, screen: object, scene: object) -> None:
+        """Its calls go through PyOpenGL."""
+
     def end_frame(self, plans: set[Plan]) -> None:
         resets.exit_if_lost()
         self._quads.keep_only(plans)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from render_proc.backends.gl import resets
 from render_proc.backends.gl.api import GL, address, create, delete, integer, limit
 from render_proc.backends.interface import Window
-from render_proc.backends.pixels import outward
+from render_proc.backends.pixels import Picture, outward
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.viewport import Pixels, overlap
 from shm.protocol.errors import RendererError
@@ -159,7 +159,7 @@ class Surface:
         self.bind(GL.GL_READ_FRAMEBUFFER)
         GL.glReadPixels(0, 0, width, height, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, address(words))
         resets.exit_if_lost()
-        outward(words, (height - 1) * width, -width, self.size, result)
+        outward(Picture(words, (height - 1) * width, -width, width, height), result)
 
     def present(self, window: Window) -> None:
         (wide, high), (width, height) = window.framebuffer, self.size

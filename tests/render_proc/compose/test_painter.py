@@ -43,6 +43,9 @@ class Notes:
         self.calls.append(("quads", surface, plan.viewport.scissor))
         return len(draws)
 
+    def prepare_redrawing(self, screen, scene):
+        return None
+
     def target_surface(self, index):
         return Named("target")
 
