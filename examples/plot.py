@@ -37,9 +37,8 @@ with Director(title="Plot", background=(18, 20, 26)) as director:
     volts = 1e-6 * np.sin(seconds / 90) * np.exp(-seconds / 2000)
     noise = np.random.default_rng(1).normal(0, 8e-8, len(volts))
 
-    # A batch's columns are float32, so they count from the batch's own place.
-    dots = scene.add(CircleBatch(len(volts), 2.5, in_pixels=True, x=START))
-    dots.positions = np.column_stack([seconds, volts + noise])
+    dots = scene.add(CircleBatch(len(volts), 2.5, in_pixels=True, dtype=np.float64))
+    dots.positions = np.column_stack([START + seconds, volts + noise])
     dots.colors = map_colors(abs(noise), ["steelblue", "orange"])
     curve = scene.add(Polyline(np.column_stack([START + seconds, volts]), 2, in_pixels=True))
     scene.add(Label("peak", position=curve.points[volts.argmax()], anchor=(0.5, -1.8), keep_size=True))

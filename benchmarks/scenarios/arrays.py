@@ -26,11 +26,11 @@ class Bounce(Pictured):
     def velocities(self) -> np.ndarray:
         return scatter(self.count, -3, 3, seed=1).astype(np.float32)
 
-    def mover(self) -> Callable[[np.ndarray], None]:
-        """A function that moves the positions on by one frame, in place."""
-        velocities = self.velocities()
+    def mover(self, rows: slice = slice(None)) -> Callable[[np.ndarray], None]:
+        """A function that moves the positions of these rows on by one frame, in place."""
+        velocities = self.velocities()[rows]
         # Broadcasting over rows of two is several times slower.
-        limits = np.tile(np.float32(SIZE), (self.count, 1))
+        limits = np.tile(np.float32(SIZE), (len(velocities), 1))
 
         def move(positions: np.ndarray) -> None:
             positions += velocities

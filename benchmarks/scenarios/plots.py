@@ -1,4 +1,4 @@
-"""What a live plot is made of: many small smooth marks of one colour."""
+"""What a live plot is made of: many small smooth marks of one colour, or a field of values."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -50,6 +50,25 @@ class Edges(Scenario):
             return np.minimum(half - abs(x * cos + y * sin), 0.5 - abs(y * cos - x * sin))
 
         return _marks((starts + ends) / 2, half, depth, self.color)
+
+
+@dataclass(frozen=True)
+class Field(Scenario):
+    """A square of `count` by `count` floats, through a colour map, as high as the screen. Each frame shows another."""
+
+    colors: ClassVar[tuple[tuple[int, int, int], ...]] = ((70, 0, 90), (30, 150, 140), (250, 230, 40))
+    least_likeness: ClassVar[float] = 0.999
+
+    def fields(self) -> list[np.ndarray]:
+        """float64, from -1 to 1."""
+        down, across = np.indices((self.count, self.count)) * (20 / self.count)
+        return [np.sin(across + 2 * turn) * np.cos(down * across / 20 - turn) for turn in range(self.check_frames)]
+
+    def stamps(self) -> Stamps:
+        cells = ((np.arange(HEIGHT) + 0.5) * self.count / HEIGHT).astype(int)
+        values, stops = self.fields()[-1][np.ix_(cells, cells)], np.linspace(-1, 1, len(self.colors))
+        channels = [np.interp(values, stops, channel) for channel in (*np.transpose(self.colors), [255] * len(stops))]
+        return Stamps(np.array([CENTRE]), [np.dstack(channels).astype(np.uint8)])
 
 
 def _marks(

@@ -1,6 +1,10 @@
 """From numbers to colours."""
 
+import contextlib
+import functools
+import importlib
 import math
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -11,22 +15,50 @@ from logic_proc.base import arguments
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point, Vec2
 
-Colormap: TypeAlias = Sequence[Color] | Callable[[NDArray[np.float64]], ArrayLike]
+Colormap: TypeAlias = str | Sequence[Color] | Callable[[NDArray[np.float64]], ArrayLike]
 
 GREYS = ((0, 0, 0), (255, 255, 255))
 _LEVELS = 256
+_AT_ONCE = 1 << 15  # values, so that each pass finds them in the cache
+
+
+@functools.lru_cache(64)
+def _named_table(name: str) -> NDArray[np.uint32]:
+    """From matplotlib if the program has imported it, as it may have registered its own; or else the quicker cmap."""
+    lacking = []
+    for library in (_from_matplotlib, _from_cmap) if "matplotlib" in sys.modules else (_from_cmap, _from_matplotlib):
+        try:
+            with contextlib.suppress(KeyError, ValueError):
+                return color_table(library(name))
+        except ImportError:
+            lacking.append(library)
+    if len(lacking) == 2:
+        raise ValueError(f'the colormap {name!r} needs matplotlib, or cmap: pip install "tandem2d[colormaps]"')
+    raise ValueError(f"there is no colormap {name!r}; it takes a name of matplotlib's or cmap's, such as 'viridis'")
+
+
+def _from_cmap(name: str) -> Any:
+    import cmap
+
+    return cmap.Colormap(name)
+
+
+def _from_matplotlib(name: str) -> Any:
+    return importlib.import_module("matplotlib").colormaps[name]  # so that freezing a game does not bring it along
 
 
 def color_table(colormap: Colormap) -> NDArray[np.uint32]:
     """An RGBA word for each level, and then a clear one for NaN."""
+    if isinstance(colormap, str):
+        return _named_table(colormap)
     places, table = np.linspace(0, 1, _LEVELS), np.full((_LEVELS + 1, 4), 255, np.uint8)
     if callable(colormap):
         colors = np.asarray(colormap(places), np.float64)
         if colors.shape not in ((_LEVELS, 3), (_LEVELS, 4)) or not ((colors >= 0) & (colors <= 1)).all():
             raise ValueError("a colormap that is called must give RGB or RGBA from 0 to 1 for each number of an array")
         colors = colors * 255
-    elif isinstance(colormap, str) or not hasattr(colormap, "__len__") or len(colormap) < 2:
-        raise ValueError(f'colormap takes two or more colours, or matplotlib.colormaps["name"]; not {colormap!r}')
+    elif not hasattr(colormap, "__len__") or len(colormap) < 2:
+        raise ValueError(f"colormap takes a name, a function, or two or more colours; not {colormap!r}")
     else:
         stops = np.array([tuple(arguments.rgba_bytes(each)) for each in colormap], np.float64)
         colors = np.column_stack([np.interp(places, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
@@ -60,10 +92,12 @@ def _finite_range(values: NDArray[Any]) -> tuple[float, float]:
 @np.errstate(all="ignore")
 def looked_up(values: NDArray[Any], table: NDArray[np.uint32], limits: Point | None) -> NDArray[np.uint8]:
     low, high = _finite_range(values) if limits is None else limits
-    levels = values.reshape(-1) - low
-    levels *= _LEVELS / (high - low or 1)
-    np.fmin(levels.clip(0, _LEVELS - 1, out=levels), _LEVELS, out=levels)  # `clip` keeps NaN, and `fmin` drops it
-    words: NDArray[np.uint32] = table.take(levels.astype(np.intp))
+    flat, words = values.reshape(-1), np.empty(values.size, np.uint32)
+    for first in range(0, len(flat), _AT_ONCE):
+        levels = flat[first : first + _AT_ONCE] - low
+        levels *= _LEVELS / (high - low or 1)
+        np.fmin(levels.clip(0, _LEVELS - 1, out=levels), _LEVELS, out=levels)  # `clip` keeps NaN, and `fmin` drops it
+        table.take(levels.astype(np.intp), out=words[first : first + _AT_ONCE], mode="wrap")
     return words.view(np.uint8).reshape(*values.shape, 4)
 
 

@@ -67,8 +67,9 @@ def is_near(starts: NDArray[np.float64], ends: NDArray[np.float64], point: Point
     is_whole = (np.isfinite(starts) & np.isfinite(ends)).all(axis=-1)
     starts, ends = starts[is_whole], ends[is_whole]
     sides, away = ends - starts, np.subtract(point, starts)
-    along = (away * sides).sum(axis=-1) / np.maximum((sides * sides).sum(axis=-1), _ROUNDING**2)
-    return bool((np.linalg.norm(away - sides * along.clip(0, 1)[..., None], axis=-1) <= reach + _ROUNDING).any())
+    spare = _ROUNDING * min(1.0, abs(sides).max(initial=0) + reach)  # less for a figure in tiny units
+    along = (away * sides).sum(axis=-1) / np.maximum((sides * sides).sum(axis=-1), spare**2 or 1.0)
+    return bool((np.linalg.norm(away - sides * along.clip(0, 1)[..., None], axis=-1) <= reach + spare).any())
 
 
 def is_inside(starts: Points, ends: Points, point: Point) -> bool:

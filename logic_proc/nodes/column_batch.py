@@ -1,5 +1,6 @@
 """The base of batches whose elements users write as numpy columns."""
 
+import contextlib
 import math
 import weakref
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -12,6 +13,7 @@ from logic_proc.base.geometry import Point, Rect, rect_around
 from logic_proc.base.interrupts import LibraryUninterrupted
 from logic_proc.nodes.area import Area
 from logic_proc.nodes.fields import Field, raise_flag
+from logic_proc.nodes.floating_origin import FloatingOrigin
 from logic_proc.nodes.shared_batch import SharedBatch
 from logic_proc.store import changes
 from logic_proc.store.process import pool
@@ -52,6 +54,13 @@ def uniform(name: str, plural: str) -> Field[float, float]:
     )
 
 
+def _checked_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    with contextlib.suppress(TypeError):
+        if dtype is not None and (checked := np.dtype(dtype)) in (np.float32, np.float64):
+            return checked
+    raise ValueError(f"dtype must be float32 or float64, not {dtype!r}")
+
+
 def largest(values: NDArray[Any]) -> float:
     """NaN is passed over, and the answer is at least 0."""
     most = float(values.max(initial=0))  # several times as fast as fmax, but a NaN wins
@@ -68,10 +77,15 @@ class ColumnBatch(SharedBatch):
     _t2d_kind = rows.BATCH
     _t2d_layout: dict[str, Column]
     _t2d_first_alpha = 255  # as last sent
+    _t2d_origin: FloatingOrigin | None = None  # if its columns are float64
 
     colors: Array = column("colors", "uint8 (n, 4). Assigning RGB leaves alpha as it is.")
 
-    def _t2d_allocate(self, count: int, capacity: int | None) -> None:
+    def _t2d_allocate(self, count: int, capacity: int | None, dtype: DTypeLike) -> None:
+        if _checked_dtype(dtype) == np.float64:
+            self._t2d_origin = FloatingOrigin(self.t2d_slot)
+            floats = {name: each for name, each in self._t2d_layout.items() if each.dtype is np.float32}
+            self._t2d_layout = self._t2d_layout | {name: each._replace(dtype=dtype) for name, each in floats.items()}
         self._t2d_layout = {**self._t2d_layout, "jumps": Column(rows.JUMPS, np.uint8, (), 0)}
         raise_flag(self, rows.SMOOTH)
         self._t2d_count = arguments.count(count, "count", MAX_COUNT)
@@ -102,6 +116,7 @@ class ColumnBatch(SharedBatch):
     def _t2d_stop_sharing(self) -> None:
         self._t2d_arrays, self._t2d_written = dict(self._t2d_arrays), set()
         self._t2d_handed_out, self._t2d_shares = {name: [] for name in self._t2d_layout}, ()
+        self._t2d_origin = self._t2d_origin and FloatingOrigin(self.t2d_slot)
         self._t2d_reallocate(self.capacity)
 
     @property
@@ -166,7 +181,17 @@ class ColumnBatch(SharedBatch):
             columns.assign(target, name, value)  # else `batch.positions += step` has already written in place
 
     def _t2d_wire_values(self, name: str, first: int = 0) -> NDArray[Any]:
-        return self._t2d_arrays[name][first : self._t2d_count]
+        values = self._t2d_arrays[name][first : self._t2d_count]
+        if self._t2d_origin is None or values.dtype != np.float64:
+            return values
+        with np.errstate(over="ignore"):
+            return self._t2d_from_origin(self._t2d_origin, name, first).astype(np.float32)
+
+    _t2d_point_columns: tuple[str, ...] = ("positions",)
+
+    def _t2d_from_origin(self, origin: FloatingOrigin, name: str, first: int) -> NDArray[np.float64]:
+        values = self._t2d_arrays[name][first : self._t2d_count]
+        return origin.measure(values) if name in self._t2d_point_columns else values
 
     def _t2d_rows(self, name: str, which: Rows = None) -> NDArray[Any]:
         return self._t2d_arrays[name][: self._t2d_count] if which is None else self._t2d_arrays[name].take(which, 0)
@@ -239,22 +264,27 @@ class ColumnBatch(SharedBatch):
             arguments.warn_if_unit_range(self._t2d_rows("colors").max())
 
     def t2d_flush(self) -> bool:
+        slot, origin = self.t2d_slot, self._t2d_origin
+        if origin is not None:
+            slot = origin.slot
+            if origin.follow(self) or not self._t2d_written.isdisjoint(self._t2d_point_columns):
+                self._t2d_written.update(self._t2d_point_columns)  # both of a line's ends, as they are cut together
         if "colors" in self._t2d_written and self._t2d_count:
             self._t2d_notice_unit_colors()
-        kept = self._t2d_rows_in_pool if pool.stays_in_place(self.t2d_slot, self._t2d_count) else 0
+        kept = self._t2d_rows_in_pool if pool.stays_in_place(slot, self._t2d_count) else 0
         grown = self._t2d_layout.keys() - self._t2d_written if kept < self._t2d_count else ()
         try:
             whole = {self._t2d_layout[name].table: self._t2d_wire_values(name) for name in self._t2d_written}
             tails = {self._t2d_layout[name].table: self._t2d_wire_values(name, kept) for name in grown}
         except IndexError:
-            if changes.can_show(self.t2d_slot):
+            if changes.can_show(slot):
                 raise
-            pool.resize(self.t2d_slot, 0)  # its old rows may name textures that it no longer holds
+            pool.resize(slot, 0)  # its old rows may name textures that it no longer holds
             self._t2d_rows_in_pool = 0
             return True
-        pool.resize(self.t2d_slot, self._t2d_count)
-        pool.write(self.t2d_slot, whole, may_borrow=True)
-        pool.write(self.t2d_slot, tails, kept)
+        pool.resize(slot, self._t2d_count)
+        pool.write(slot, whole, may_borrow=True)
+        pool.write(slot, tails, kept)
         self._t2d_rows_in_pool = self._t2d_count
         self._t2d_written = {name for name in self._t2d_written if self._t2d_views_held(name)}
-        return bool(self._t2d_written)
+        return bool(self._t2d_written) or origin is not None

@@ -64,7 +64,7 @@ class Heatmap(Sprite):
 
     @property
     def colormap(self) -> Colormap:
-        """Colours from the lowest value to the highest, or one of matplotlib's colour maps."""
+        """A name, colours from the lowest value to the highest, or one of matplotlib's colour maps."""
         return self._t2d_colormap
 
     @colormap.setter

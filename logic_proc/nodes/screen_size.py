@@ -41,21 +41,24 @@ def inverse_axes(transform: Affine) -> Affine:
     return Affine(d / area, -b / area, -c / area, a / area) if area else Affine(0.0, 0.0, 0.0, 0.0)
 
 
-def screen_pixel(node: Any) -> Affine:
-    """The axes of a pixel in the node's world: under its scene's camera, or else in the nearest view of it."""
-    if process.picked_pixel is not None:
-        return process.picked_pixel
+def screen_transform(node: Any) -> Affine:
+    """From the node's world to pixels: under its scene's camera, or else in the nearest view of it."""
     view = None
     for each in node.t2d_lineage():
         if each.t2d_is_own_world:
             return _SAME
         if hasattr(each, "t2d_is_scene"):
-            return inverse_axes(each.camera.t2d_transform())
+            return each.camera.t2d_transform()  # type: ignore[no-any-return]
         if view is None and each.t2d_views:
             view = next(iter(each.t2d_views.values()), None)
     if view is None:
         return _SAME
-    return inverse_axes(view.t2d_screen_transform() @ view.camera.t2d_transform()) @ screen_pixel(view)
+    return screen_transform(view) @ view.t2d_screen_transform() @ view.camera.t2d_transform()  # type: ignore[no-any-return]
+
+
+def screen_pixel(node: Any) -> Affine:
+    """The axes of a pixel in the node's world."""
+    return inverse_axes(screen_transform(node)) if process.picked_pixel is None else process.picked_pixel
 
 
 def keeping_size(node: Any, local: Affine) -> Affine:

@@ -3,7 +3,7 @@
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logic_proc.base import arguments
 from logic_proc.base.geometry import Affine, Rect, rect_around
@@ -11,6 +11,7 @@ from logic_proc.nodes.area import Area, line_frame
 from logic_proc.nodes.column_batch import COLORS, Array, Column, ColumnBatch, Rows, column, largest, uniform
 from logic_proc.nodes.drawable import StrokedKeywords
 from logic_proc.nodes.fields import Field, setting, store
+from logic_proc.nodes.floating_origin import FloatingOrigin
 from logic_proc.nodes.screen_size import Pen, in_pixels_field
 from logic_proc.nodes.shapes import FULLY_ROUND, Cap, checked_cap, stroke_field
 from shm.protocol import rows
@@ -35,8 +36,8 @@ class CircleBatch(ColumnBatch):
     _t2d_form = rows.BOX
     _t2d_stroke: float
 
-    positions: Array = column("positions", "float32 (n, 2): the centres.")
-    radii: Array = column("radii", "float32 (n,).")
+    positions: Array = column("positions", "Floats (n, 2): the centres.")
+    radii: Array = column("radii", "Floats (n,).")
     radius = uniform("radius", "radii")
     stroke: Field[float, float] = stroke_field
     in_pixels = in_pixels_field
@@ -48,6 +49,7 @@ class CircleBatch(ColumnBatch):
         *,
         stroke: float = 0,
         capacity: int | None = None,
+        dtype: DTypeLike = np.float32,
         **attributes: Unpack[CircleBatchKeywords],
     ) -> None:
         self._t2d_layout = {
@@ -56,7 +58,7 @@ class CircleBatch(ColumnBatch):
             "colors": COLORS,
         }
         self.stroke = stroke
-        self._t2d_allocate(count, capacity)
+        self._t2d_allocate(count, capacity, dtype)
         super().__init__(**attributes)  # type: ignore[misc]
 
     def t2d_changed(self) -> None:
@@ -76,7 +78,7 @@ class CircleBatch(ColumnBatch):
 
     def t2d_local_bounds(self) -> Rect | None:
         self.t2d_catch_up()
-        centres, radii = self._t2d_wire_values("positions"), self._t2d_wire_values("radii")[:, None]
+        centres, radii = self._t2d_rows("positions"), self._t2d_rows("radii")[:, None]
         pen = Pen(self)
         return pen.rect_around([centres - radii * pen.spans, centres + radii * pen.spans], self._t2d_stroke / 2)
 
@@ -86,10 +88,11 @@ class LineBatch(ColumnBatch):
 
     _t2d_form = rows.LINE
     _t2d_cap: Cap
+    _t2d_point_columns = "starts", "ends"
 
-    starts: Array = column("starts", "float32 (n, 2).")
-    ends: Array = column("ends", "float32 (n, 2).")
-    widths: Array = column("widths", "float32 (n,).")
+    starts: Array = column("starts", "Floats (n, 2).")
+    ends: Array = column("ends", "Floats (n, 2).")
+    widths: Array = column("widths", "Floats (n,).")
     width = uniform("width", "widths")
     cap = setting("cap", checked_cap, "As a Line's, for all of them.")
     in_pixels = in_pixels_field
@@ -101,6 +104,7 @@ class LineBatch(ColumnBatch):
         *,
         cap: Cap = "butt",
         capacity: int | None = None,
+        dtype: DTypeLike = np.float32,
         **attributes: Unpack[LineBatchKeywords],
     ) -> None:
         self._t2d_layout = {
@@ -110,11 +114,15 @@ class LineBatch(ColumnBatch):
             "colors": COLORS,
         }
         self.cap = cap
-        self._t2d_allocate(count, capacity)
+        self._t2d_allocate(count, capacity, dtype)
         super().__init__(**attributes)  # type: ignore[misc]
 
     def t2d_changed(self) -> None:
         store(self, "corner", FULLY_ROUND if self._t2d_cap == "round" else 0)
+
+    def _t2d_from_origin(self, origin: FloatingOrigin, name: str, first: int) -> NDArray[np.float64]:
+        starts, ends, widths = (self._t2d_rows(each)[first:] for each in ("starts", "ends", "widths"))
+        return widths if name == "widths" else origin.measure_lines(starts, ends, widths)[name == "ends"]
 
     def _t2d_spans(self, axis: int, which: Rows = None) -> tuple[NDArray[Any], NDArray[Any]]:
         tips = self._t2d_rows("starts", which)[:, axis], self._t2d_rows("ends", which)[:, axis]
@@ -139,6 +147,6 @@ class LineBatch(ColumnBatch):
 
     def t2d_local_bounds(self) -> Rect | None:
         self.t2d_catch_up()
-        reach = self._t2d_wire_values("widths")[:, None] / 2 * Pen(self).spans
-        tips = self._t2d_wire_values("starts"), self._t2d_wire_values("ends")
+        reach = self._t2d_rows("widths")[:, None] / 2 * Pen(self).spans
+        tips = self._t2d_rows("starts"), self._t2d_rows("ends")
         return rect_around([tip + side * reach for tip in tips for side in (-1, 1)])

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from logic_proc.base import pieces
 from logic_proc.base.geometry import Affine, Rect, placement, rect_around
@@ -42,10 +42,10 @@ class SpriteBatch(ColumnBatch, Anchored):
         "frames": Column(rows.FRAMES, np.int32, (), 0),
     }
 
-    positions: Array = column("positions", "float32 (n, 2).")
-    rotations: Array = column("rotations", "float32 (n,), clockwise degrees.")
+    positions: Array = column("positions", "Floats (n, 2).")
+    rotations: Array = column("rotations", "Floats (n,), clockwise degrees.")
     scales: Array = column(
-        "scales", "float32 (n, 2). Assigning (n,) scales both axes; a tuple (x, y) is for every sprite."
+        "scales", "Floats (n, 2). Assigning (n,) scales both axes; a tuple (x, y) is for every sprite."
     )
     frames: Array = column("frames", "int32 (n,): which of `textures` each sprite shows.")
 
@@ -55,10 +55,11 @@ class SpriteBatch(ColumnBatch, Anchored):
         count: int,
         *,
         capacity: int | None = None,
+        dtype: DTypeLike = np.float32,
         **attributes: Unpack[SpriteBatchKeywords],
     ) -> None:
         self._t2d_set_textures(textures)
-        self._t2d_allocate(count, capacity)
+        self._t2d_allocate(count, capacity, dtype)
         super().__init__(**attributes)  # type: ignore[misc]
 
     @property

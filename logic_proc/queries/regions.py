@@ -76,7 +76,8 @@ def _rect(rect: Sequence[float]) -> _Region:
     if len(rect) != 4 or np.isinf(rect).any():
         raise ValueError(f"rect is a finite (x, y, width, height), not {rect!r}")
     x, y, width, height = map(float, rect)
-    return _Region(Area(rect_frame(Rect(x, y, width or _THIN, height or _THIN))))
+    thin = _THIN * min(abs(width + height) or 1, 1)
+    return _Region(Area(rect_frame(Rect(x, y, width or thin, height or thin))))
 
 
 def nodes_at(nodes: "Node | Iterable[Found]", point: Point) -> "list[Found]":

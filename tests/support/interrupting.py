@@ -51,7 +51,7 @@ def assert_tree_is_whole(root):
             assert child.parent is node
             assert child._t2d_previous_sibling is children[index - 1]
             assert table.rows["parent"][child.t2d_slot] == node.t2d_slot
-        own_rows = isinstance(node, Canvas)  # its picture hangs from it in the table alone
+        own_rows = isinstance(node, Canvas) or bool(getattr(node, "_t2d_origin", None))  # in the table alone
         assert np.count_nonzero(table.rows["parent"][: table.top] == node.t2d_slot) == len(children) + own_rows
         nodes += children
 

@@ -1,8 +1,9 @@
-"""A CircleBatch and a LineBatch."""
+"""A CircleBatch, a LineBatch and a Heatmap."""
 
 from itertools import cycle
 
 from benchmarks.scenarios import plots
+from benchmarks.scenarios.base import CENTRE, HEIGHT
 from benchmarks.sides.ours.base import Directed
 from tandem2d import CircleBatch, LineBatch
 
@@ -25,3 +26,16 @@ class Edges(Directed):
 
     def update(self, index: int) -> None:
         self.lines.starts, self.lines.ends = next(self.layouts)
+
+
+class Field(Directed):
+    def __init__(self, scenario: plots.Field) -> None:
+        from tandem2d import Heatmap  # which an older revision lacks
+
+        super().__init__()
+        fields = scenario.fields()
+        style = {"colormap": scenario.colors, "range": (-1, 1), "size": (HEIGHT, HEIGHT), "position": CENTRE}
+        self.heatmap, self.fields = self.scene.add(Heatmap(fields[0], **style)), cycle(fields)
+
+    def update(self, index: int) -> None:
+        self.heatmap.values = next(self.fields)

@@ -1,5 +1,8 @@
 import copy
+import sys
+import types
 
+import cmap
 import numpy as np
 import pytest
 
@@ -40,9 +43,26 @@ def test_values_map_to_a_batchs_colours():
     assert t2d.map_colors([]).shape == (0, 4)
 
 
+def test_a_name_is_looked_up_in_the_programs_matplotlib_or_else_in_cmap(monkeypatch):
+    values = np.arange(100_000) % 256  # more than are looked up at once
+    expected = (cmap.Colormap("magma_r")(np.linspace(0, 1, 256)) * 255).round()[values]
+    assert np.array_equal(t2d.map_colors(values, "magma_r", (0, 256)), expected)
+    registered = {"mine": lambda at: np.outer(at, (1, 0, 0))}
+    monkeypatch.setitem(sys.modules, "matplotlib", types.SimpleNamespace(colormaps=registered))
+    assert t2d.map_colors([0, 1], "mine")[1].tolist() == [*RED, 255]
+    for name in "matplotlib", "cmap":
+        monkeypatch.setitem(sys.modules, name, None)
+    with pytest.raises(ValueError, match=r"pip install .tandem2d\[colormaps\]"):
+        t2d.map_colors([0, 1], "plasma")
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"colormap": "viridis"}, "matplotlib"), ({"range": (1, 1)}, "range"), ({"values": [1, 2]}, "shape")],
+    [
+        ({"colormap": "virdis"}, "no colormap .virdis.*matplotlib"),
+        ({"range": (1, 1)}, "range"),
+        ({"values": [1, 2]}, "shape"),
+    ],
 )
 def test_bad_input_names_its_cause(options, cause):
     with pytest.raises(ValueError, match=cause):

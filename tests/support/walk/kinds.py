@@ -31,17 +31,22 @@ def sprite(walk):
 @kind
 def sprite_batch(walk):
     count = walk.random.randint(0, 40)
-    return t2d.SpriteBatch([walk.texture(), walk.texture()], count, positions=walk.points(count))
+    return t2d.SpriteBatch([walk.texture(), walk.texture()], count, positions=walk.points(count), dtype=walk.pick("fd"))
 
 
 @kind
 def circle_batch(walk):
-    return t2d.CircleBatch(12, 2, positions=walk.points(12))
+    return t2d.CircleBatch(12, 2, positions=walk.points(12), dtype=walk.pick("fd"))
 
 
 @kind
 def line_batch(walk):
-    return t2d.LineBatch(5, 2, starts=walk.points(5), ends=walk.points(5))
+    return t2d.LineBatch(5, 2, starts=walk.points(5), ends=walk.points(5), dtype=walk.pick("fd"))
+
+
+@kind
+def heatmap(walk):
+    return t2d.Heatmap(walk.points(4), colormap=[walk.color(), walk.color()], size=walk.pair(4, 24))
 
 
 @kind

@@ -83,6 +83,7 @@ def set_attribute(walk):
         "width": walk.number(0, 4),
         "points": walk.points(walk.random.randint(3, 7)),
         "text": walk.words(),
+        "values": walk.pair(0, 1),
         "join": walk.pick(["round", "miter"]),
         "dashes": walk.pick([None, (4, 2)]),
         "revealed": walk.pick([None, 0, 2.5, 6]),
