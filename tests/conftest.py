@@ -141,12 +141,13 @@ def ctrl_c_raises():
 
 
 @pytest.fixture
-def xvfb():
-    """The DISPLAY of a private X server, 1280x1024, with no window manager."""
+def xvfb(request):
+    """The DISPLAY of a private X server, 1280x1024, with no window manager. A parameter gives it more words."""
     if sys.platform != "linux" or not shutil.which("Xvfb"):
         pytest.skip("needs Linux and Xvfb")
     # Xvfb picks a free display, and prints its number once it is ready.
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp", "-noreset"]
+    command += getattr(request, "param", "").split()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             number = server.stdout.readline().strip()

@@ -1,5 +1,6 @@
 """A GLFW window."""
 
+import sys
 import time
 from typing import Any
 
@@ -15,6 +16,7 @@ from render_proc.display.devices import Devices
 from render_proc.display.fit import Fit, fit
 from render_proc.display.pixel_presenter import PixelPresenter
 from render_proc.display.vsync import Vsync
+from render_proc.display.x11_presenter import X11Presenter
 from shm.protocol.errors import ProtocolError, RendererError
 from shm.protocol.events import CURSORS
 
@@ -95,12 +97,19 @@ class Window(Display):
         self._window = window = create_window(size, title, will_show=True)
         self._asked_size = self.framebuffer = self._presented_at = (1, 1)
         self._fit = Fit((1, 1), (0, 0), (1, 1))
-        self._is_synced = self._is_minimised = self._is_damaged = self._has_swapped = False
+        self._is_synced = self._is_minimised = self._is_damaged = self._has_shown = self._needs_swap = False
         # There, a synchronised swap never returns while the window is hidden, and no swap tears.
         self._is_wayland = glfw.get_platform() == glfw.PLATFORM_WAYLAND
         self._unit = 1.0, 1.0  # framebuffer pixels to one of the window's own units
         self._cursor: Any = None
         self._presenter = PixelPresenter(can_blit=_has_core_profile(window))
+        self._x11: X11Presenter | None = None
+        if (
+            glfw.get_platform() == glfw.PLATFORM_X11
+            and sys.platform == "linux"
+            and "llvmpipe" in self._presenter.driver()
+        ):
+            self._x11 = X11Presenter(glfw.get_x11_window(window))
         self._vsync = Vsync(self._presenter, by_timer=self._is_wayland)
         self._devices = Devices(window, self._to_logical)
         self._resize(size, centre=True)
@@ -117,11 +126,18 @@ class Window(Display):
         return self._presenter.driver()
 
     def show_pixels(self, words: NDArray[np.uint32], width: int) -> None:
+        if self._x11 is not None and not self.refresh_rate and (width, len(words)) == self.framebuffer:
+            try:
+                self._x11.show(words, width)
+                self._needs_swap = False
+                return
+            except OSError:  # as from a server on another machine
+                self._x11 = None
         self._presenter.show(words, width, self.framebuffer)
 
     def stay_responsive(self) -> None:
         glfw.poll_events()
-        if not self._has_swapped:
+        if not self._has_shown:
             bar = _busy_bar(time.monotonic())
             self._presenter.show(bar, bar.shape[1], glfw.get_framebuffer_size(self._window))
             glfw.swap_buffers(self._window)
@@ -257,12 +273,13 @@ class Window(Display):
     def _swap(self) -> None:
         self._is_damaged = False
         if self.shown is not None and not self._is_minimised:
+            self._needs_swap = self._has_shown = True
             self.shown.present(self)
-            glfw.swap_buffers(self._window)
-            resets.exit_if_lost()
-            self._has_swapped = True
-            # Some drivers resize the back buffer only at a swap, so the first after a resize is done again.
-            self._is_damaged, self._presented_at = self._presented_at != self.framebuffer, self.framebuffer
+            if self._needs_swap:
+                glfw.swap_buffers(self._window)
+                resets.exit_if_lost()
+                # Some drivers resize the back buffer only at a swap, so the first after a resize is done again.
+                self._is_damaged, self._presented_at = self._presented_at != self.framebuffer, self.framebuffer
 
     def refresh(self) -> None:
         if self._is_damaged:

@@ -100,6 +100,18 @@ def test_real_keys_and_clicks_move_a_sprite_also_when_letterboxed(open_desk):
     assert director.screenshot().shape == (260, 500, 4)
 
 
+@pytest.mark.linux
+@pytest.mark.parametrize(("xvfb", "shares"), [("", True), ("-extension MIT-SHM", False)], indirect=["xvfb"])
+def test_the_cpu_s_pixels_reach_the_x_server_through_shared_memory_or_else_through_gl(open_desk, shares):
+    desk = open_desk(backend="cpu", vsync=False, resizable=True, fit="expand")
+    desk.director.scene.overlay.add(red_sprite(anchor=(0, 0)))
+    for width, height in (200, 100), (333, 211), (101, 50):
+        if width != 200:
+            desk.resize(width, height)
+        desk.shows(filled(width, height, (GREY, 0, 0, width, height), (RED, 0, height - 10, 10, height)))
+        assert Path(f"/proc/{desk.director.render_pid}/maps").read_text().count("memfd:tandem2d") == shares
+
+
 def test_input_is_kept_in_order_across_a_stall_of_either_side(open_desk):
     desk = open_desk()
     director, typed, keys, wheel = desk.director, [], [], []
