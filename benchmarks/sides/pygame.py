@@ -236,21 +236,39 @@ class Calls(Canvas):
 
 
 class Environments(Side):
-    """Each draws straight into its part of the array, upside down, and with shapes that are not smooth."""
+    """Each draws on a surface, upside down and with shapes that are not smooth, which is then copied out as RGB."""
 
     version = pygame.version.ver
 
     def __init__(self, scenario: observing.Environments) -> None:
         self.scenario, self.places = scenario, cycle(scenario.discs().tolist())
-        self.observations = np.zeros((scenario.count, *scenario.size[::-1], 4), np.uint8)
-        self.screens = [pygame.image.frombuffer(each, scenario.size, "RGBX") for each in self.observations]
+        self.observations = np.zeros((scenario.count, *scenario.size[::-1], 3), np.uint8)
+        self.screens = [pygame.Surface(scenario.size) for _ in self.observations]
+        self.copies = list(zip(self.screens, [each.reshape(-1).data for each in self.observations], strict=True))
+
+    def paint(self) -> None:
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        self.paint()
+        for screen, observation in self.copies:
+            observation[:] = pygame.image.tobytes(screen, "RGB")
 
     def picture(self) -> np.ndarray:
         return self.scenario.side_by_side(self.observations[:, ::-1])
 
 
+class InPlace(Environments):
+    """Each surface lies in the array, so nothing is converted or copied."""
+
+    def __init__(self, scenario: observing.Environments) -> None:
+        super().__init__(scenario)
+        self.screens = [pygame.image.frombuffer(each, scenario.size, "RGB") for each in self.observations]
+        self.copies = []
+
+
 class Forage(Environments):
-    def draw(self) -> None:
+    def paint(self) -> None:
         circle, color, radius = pygame.draw.circle, self.scenario.color, self.scenario.radius
         for screen, centres in zip(self.screens, next(self.places), strict=True):
             screen.fill(0)
@@ -259,13 +277,21 @@ class Forage(Environments):
 
 
 class Poles(Environments):
-    def draw(self) -> None:
+    def paint(self) -> None:
         boxes, (radius, axle_color) = self.scenario.boxes(), self.scenario.axle
         for screen, ((x, y),) in zip(self.screens, next(self.places), strict=True):
             screen.fill(0)
             for middle, ((width, height), rise, color) in zip((screen.width // 2, x, x), boxes, strict=True):
                 screen.fill(color, (middle - width // 2, y + rise - height // 2, width, height))
             pygame.draw.circle(screen, axle_color, (x, y), radius)
+
+
+class ForageInPlace(InPlace, Forage):
+    pass
+
+
+class PolesInPlace(InPlace, Poles):
+    pass
 
 
 class Labels(Canvas):

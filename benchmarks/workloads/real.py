@@ -18,7 +18,7 @@ from benchmarks.scenarios.calls import Calls
 from benchmarks.scenarios.games import Layers, Turning
 from benchmarks.scenarios.lights import Lights
 from benchmarks.scenarios.objects import Drift
-from benchmarks.scenarios.observing import Forage, Poles
+from benchmarks.scenarios.observing import Environments, Forage, Poles
 from benchmarks.scenarios.plots import Dots, Edges
 from benchmarks.scenarios.programs import Example, Launch
 from benchmarks.scenarios.widgets import Scrolling, Widgets
@@ -112,12 +112,17 @@ def _start_up() -> list[Row]:
     ]
 
 
+def _environments(title: str, scenario: Environments, times: float | None, *others: Versus) -> Row:
+    in_place = peer(PYGAME, scenario, f"{PYGAME.name}, into the array", f"{type(scenario).__name__}InPlace")
+    return Row(title, Mode.HEADLESS, ours(scenario), [*others, Versus(peer(PYGAME, scenario), times), Versus(in_place)])
+
+
 def _one_environment() -> list[Row]:
     small, before = Poles(1), older_tandem2d(BASELINE)
-    versus = [Versus(replace(ours(small), library=before, label=before.name), 3), Versus(peer(PYGAME, small))]
+    older = Versus(replace(ours(small), library=before, label=before.name), 3)
     return [
-        race("one environment of four shapes, 600x400", Mode.HEADLESS, Poles(1, (600, 400)), {PYGAME: 1}),
-        Row("one environment of four shapes, 84x84", Mode.HEADLESS, ours(small), versus),
+        _environments("one environment of four shapes, 600x400", Poles(1, (600, 400)), 1),
+        _environments("one environment of four shapes, 84x84", small, None, older),
     ]
 
 
@@ -141,8 +146,8 @@ WIDGETS = {
     ],
 }
 ENVIRONMENTS = {
-    "forage": [race("64 environments of 500 circles, 84x84", Mode.HEADLESS, Forage(64), {PYGAME: 3})],
-    "poles": [race("64 environments of four shapes, 84x84", Mode.HEADLESS, Poles(64), {PYGAME: 1})],
+    "forage": [_environments("64 environments of 500 circles, 84x84", Forage(64), 3)],
+    "poles": [_environments("64 environments of four shapes, 84x84", Poles(64), 1)],
     "one_environment": _one_environment(),
 }
 PROGRAMS = {**{name: [_example(name, times)] for name, times in EXAMPLES.items()}, "start_up": _start_up()}
