@@ -56,7 +56,8 @@ def _fits(value: Any, shape: Shape) -> bool:
     if type(value) is not list:
         return False
     if isinstance(shape, list):
-        return all(_fits(item, shape[0]) for item in value)
+        is_plain = shape[0] is int and {*map(type, value)} == {int}
+        return is_plain or all(_fits(item, shape[0]) for item in value)
     return len(value) == len(shape) and all(map(_fits, value, shape))
 
 

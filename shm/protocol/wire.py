@@ -73,6 +73,7 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     # including this frame.
     "image": {"size": (int, int), "mipmaps": bool, "path": {bytes, NoneType}, "target": int},
     # New pixels, in the blob, for a part of an image that was defined by its pixels. `rect` is from its top left.
+    # Or for all of a target, whose group then goes on painting over them.
     "patch": {"rect": (int, int, int, int)},
     # `rect` is in the image, from its top left. The picture lies at `offset` from the bottom left of `size`.
     "region": {

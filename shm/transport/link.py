@@ -25,6 +25,7 @@ from shm.protocol import packing
 from shm.protocol.errors import ProtocolError, RendererError
 from shm.protocol.events import EVENT_FIELDS
 from shm.protocol.wire import COMMAND_FIELDS, VERSION
+from shm.transport.spinning import Spinner
 
 BACKENDS = "auto", "gl", "cpu"
 
@@ -99,7 +100,7 @@ class Link:
         self._expects = expects
         close_in_forks(connection)
         if sys.platform != "win32":  # the connection's own `poll` builds a selector each time, at ten times the cost
-            self._poller = select.poll()
+            self._poller, self._spinner = select.poll(), Spinner()
             self._poller.register(connection, select.POLLIN)
             self._room_poller = select.poll()
             self._room_poller.register(connection, select.POLLOUT)
@@ -124,7 +125,9 @@ class Link:
     def poll(self, timeout: float | None = 0) -> bool:
         """Whether `receive` has something to return or raise, waiting `timeout` seconds for that."""
         if sys.platform != "win32":
-            return self.connection.closed or bool(self._poller.poll(timeout and max(0.0, timeout) * 1e3))
+            if self.connection.closed or (timeout is None and self._spinner.spin(self._poller.poll)):
+                return True
+            return bool(self._poller.poll(timeout and max(0.0, timeout) * 1e3))
         try:
             return self.connection.poll(timeout)
         except OSError:
