@@ -3,6 +3,7 @@
 import itertools
 import math
 import weakref
+from collections import deque
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -73,15 +74,37 @@ class StepCallbacks:
 step_callbacks, late_callbacks = StepCallbacks(), StepCallbacks()
 
 
+class LateCalls:
+    """Those of `late` timers that are due, until the cameras have moved."""
+
+    def __init__(self) -> None:
+        self.waiting: deque[tuple[weakref.ref[Timer], float]] = deque()
+
+    def make(self, running: RunningNodes, _: float) -> None:
+        for turn in list(self.waiting):
+            timer, dt = turn[0](), turn[1]
+            if timer is not None and (timer.done or timer.node() is None):
+                timer = None
+            if (timer is None or running.has(timer.slot)) and turn in self.waiting:  # else it waits for its node to run
+                self.waiting.remove(turn)
+                if timer is not None:
+                    call_interruptibly(timer.callback, dt)
+
+
+late_calls = LateCalls()
+
+
 class Timer(Waiter):
     """Calls back at most once a step, with the time since it last did, and keeps its beat."""
 
-    __slots__ = ("_callback", "_head_start", "_interval", "_repeats")
+    __slots__ = ("_head_start", "_interval", "_is_late", "_repeats", "callback")
 
-    def __init__(self, node: NodeInterface, callback: Callback, interval: float, *, repeats: bool) -> None:
+    def __init__(
+        self, node: NodeInterface, callback: Callback, interval: float, *, repeats: bool, is_late: bool = False
+    ) -> None:
         Waiter.__init__(self, node)
-        self._callback, self._interval, self._repeats = callback, interval, repeats
-        self._head_start = 0.0
+        self.callback, self._interval, self._repeats = callback, interval, repeats
+        self._head_start, self._is_late = 0.0, is_late
 
     def begin(self) -> None:
         tweener.wait(self, self._interval, self._head_start)
@@ -93,7 +116,13 @@ class Timer(Waiter):
             self.begin()
         else:
             self.cancel()
-        call_interruptibly(self._callback, elapsed)
+        self._call(elapsed)
+
+    def _call(self, dt: float) -> None:
+        if self._is_late:
+            late_calls.waiting.append((weakref.ref(self), dt))
+        else:
+            call_interruptibly(self.callback, dt)
 
 
 class FixedTimer(Timer):
@@ -104,4 +133,4 @@ class FixedTimer(Timer):
     def resume(self, late: float) -> None:
         self._head_start = late
         self.begin()
-        call_interruptibly(self._callback, self._interval)
+        self._call(self._interval)

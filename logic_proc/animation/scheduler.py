@@ -2,11 +2,19 @@
 
 import contextlib
 import inspect
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 
 from logic_proc.animation.actions.action import SHORTEST_LAP, Action
 from logic_proc.animation.actions.call import Script, Scripted
-from logic_proc.animation.callbacks import Callback, FixedTimer, StepCallback, Timer, late_callbacks, step_callbacks
+from logic_proc.animation.callbacks import (
+    Callback,
+    FixedTimer,
+    StepCallback,
+    Timer,
+    late_callbacks,
+    late_calls,
+    step_callbacks,
+)
 from logic_proc.animation.running import RunningNodes
 from logic_proc.animation.running_action import RunningAction
 from logic_proc.animation.tasks import Handle, tasks_of
@@ -17,19 +25,25 @@ from logic_proc.store.interfaces import NodeInterface
 _ticking: list[tuple[RunningNodes, float]] = []  # a callback may step another Director
 
 
-def tick(running: RunningNodes, dt: float, late: bool = False) -> None:
-    """Let `dt` seconds pass for the `running` nodes; or, once the cameras have moved, call their `late` callbacks."""
-    if late and not late_callbacks:
-        return
-    if not (late or _ticking or tweener.has_work or step_callbacks):
+def tick(running: RunningNodes, dt: float) -> None:
+    """Let `dt` seconds pass for the `running` nodes."""
+    if _ticking or tweener.has_work or step_callbacks:
+        _tick(running, dt, tweener.advance, step_callbacks.snapshot(running))
+    else:
         tweener.turn_to(running, dt)
-        return
-    call_step_callbacks = (late_callbacks if late else step_callbacks).snapshot(running)
+
+
+def tick_late(running: RunningNodes, dt: float) -> None:
+    """Once the cameras have moved, call their `late` callbacks."""
+    if late_calls.waiting or late_callbacks:
+        _tick(running, dt, late_calls.make, late_callbacks.snapshot(running))
+
+
+def _tick(running: RunningNodes, dt: float, timed: Callable[[RunningNodes, float], None], each_step: Callback) -> None:
     _ticking.append((running, dt))
     try:
-        if not late:
-            tweener.advance(running, dt)
-        call_step_callbacks(dt)
+        timed(running, dt)
+        each_step(dt)
         tweener.show_beginnings()
     finally:
         _ticking.pop()
@@ -39,14 +53,10 @@ def tick(running: RunningNodes, dt: float, late: bool = False) -> None:
 
 def schedule(node: NodeInterface, callback: Callback, interval: float, fixed: bool, late: bool) -> Handle:
     arguments.function(callback, "schedule")
-    if late and (fixed or arguments.length(interval, "interval")):
-        raise ValueError("a late callback runs once every step, so it takes neither an interval nor fixed=True")
-    if fixed:
-        if arguments.length(interval, "interval") < SHORTEST_LAP:
-            raise ValueError(f"a fixed step needs an interval of at least {SHORTEST_LAP:g} s, not {interval!r}")
-        return FixedTimer(node, callback, float(interval), repeats=True).start()
     if arguments.length(interval, "interval") >= SHORTEST_LAP:
-        return Timer(node, callback, float(interval), repeats=True).start()
+        return (FixedTimer if fixed else Timer)(node, callback, float(interval), repeats=True, is_late=late).start()
+    if fixed:
+        raise ValueError(f"a fixed step needs an interval of at least {SHORTEST_LAP:g} s, not {interval!r}")
     task = StepCallback(node, callback)
     (late_callbacks if late else step_callbacks).add(task)
     return task.attach()

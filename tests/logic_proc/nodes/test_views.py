@@ -215,8 +215,45 @@ def test_each_camera_follows_keeps_to_its_bounds_and_shakes_before_late_callback
     free.camera.shake(8)
     director.step(DT)
     assert 0 < seen[1].distance_to((10, 20)) < 12
-    with pytest.raises(ValueError, match="neither an interval"):
-        hero.schedule(print, 1, late=True)
+
+
+def test_late_timers_keep_their_beat_and_see_where_the_camera_went(director):
+    hero, camera, seen = director.scene.add(Node()), director.scene.camera, []
+    camera.follow(hero)
+    hero.schedule(lambda dt: setattr(hero, "x", hero.x + 1))
+    hero.schedule(lambda dt: seen.append(("timer", round(dt, 6), camera.x)), 0.25, late=True)
+    fixed = hero.schedule(lambda dt: seen.append(("fixed", dt, camera.x)), 0.05, fixed=True, late=True)
+    director.step(0.1)
+    hero.schedule(lambda dt: fixed.cancel())  # after its time has come, and before its call
+    for _ in range(4):
+        director.step(0.1)
+    assert seen == [("fixed", 0.05, 1), ("fixed", 0.05, 1), ("timer", 0.3, 3), ("timer", 0.2, 5)]
+
+
+@pytest.mark.pictures
+def test_pixel_snap_rounds_in_a_view_as_in_the_scene(open_director):
+    texture = Texture.from_array(np.random.default_rng(0).integers(0, 256, (8, 8, 3)))
+
+    def pictures(through_view):
+        director, world = open_director((64, 64), pixel_snap=True), Node()
+        for layer in (world.add(Parallax(0.5)), world):
+            for place in np.random.default_rng(len(layer.children)).uniform(10, 70, (9, 2)):
+                layer.add(Sprite(texture, position=place))
+        if through_view:
+            camera = director.scene.overlay.add(View(world, (64, 64), anchor=(0, 0))).camera
+        else:
+            camera = director.scene.add(world).parent.camera
+        shots = [((40.3, 40.6), 1), ((40.8, 41.2), 1), ((30.37, 52.45), 2)]
+        found = [aim(camera, *shot) or picture(director) for shot in shots]
+        camera.follow(hero := world.add(Sprite(texture, position=(30, 30), color=RED)))
+        for _ in range(5):
+            hero.x += 0.37
+            found.append(picture(director))
+        return np.array(found)
+
+    in_scene, in_view = pictures(False), pictures(True)
+    assert np.abs(in_view - in_scene).max() <= 1
+    assert (in_view[3:, 26:38, 26:38] == in_view[3, 26:38, 26:38]).all()  # what is followed does not tremble
 
 
 def test_fit_shows_all_of_a_rectangle(open_director):
