@@ -76,7 +76,11 @@ class Sender:
     @property
     def is_clear(self) -> bool:
         """Whether nothing waits to be sent, and nothing holds back the next frame, or logic."""
-        return not (self._waiting or self._queue or (self._has_most_spans() if self._skip_frames else self._is_ahead()))
+        if self._waiting or self._queue:
+            return False
+        if self._remote.frame_drawn == self.frame_sent:
+            return True
+        return not (self._has_most_spans() if self._skip_frames else self._is_ahead())
 
     def mark_sent_jointly(self, number: int, span_number: int, size: int) -> None:
         self.frame_sent, self.bytes_sent = number, size

@@ -8,6 +8,9 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from logic_proc.base.interrupts import Uninterrupted
 from logic_proc.connection import journal
 from logic_proc.connection.host import RendererDiedError
@@ -64,8 +67,9 @@ class Stream:
         self.settings: dict[str, dict[str, Any]] = {}  # the fields of the commands of no resource, for the next frame
         self._may_join = headless and recorder is None and not options["interpolate"]
         self._is_dead = False
-        self._share = None if is_alone else Share(director, preloads=not headless)
-        self._traced = None if recorder is None else Share(director, with_covered=False)
+        self._primings: list[Command] = []
+        self._share = None if is_alone else Share(director, preloads=self._preloads)
+        self._traced = None if recorder is None else Share(director, only_shown=True)
         self._journal = journal.inherited()
         self._journal.is_left_behind |= not is_alone
         try:
@@ -89,6 +93,14 @@ class Stream:
         if self._journal.is_empty:  # else `_restore_targets` does, once it has what changed since the last frame
             self._resend_all()
 
+    def _preloads(self) -> bool:
+        """A renderer's first client does that for all the others."""
+        return next(iter(self.remote.host.clients), None) == self.remote.number
+
+    def prime(self, target: ResourceInterface, pixels: NDArray[np.uint8]) -> None:
+        """The next frame gives these to the target's image, which then goes on painting over them."""
+        self._primings.append(Command("patch", target.t2d_id, {"rect": (0, 0, *pixels.shape[1::-1])}, pixels))
+
     def _resend_all(self) -> None:
         if self._share is None:
             changes.resend_all()
@@ -109,7 +121,7 @@ class Stream:
         with Uninterrupted():
             changes.leave_ring()
             ledger.forget_links()
-            self._share = Share(self.director, preloads=not self._headless)
+            self._share = Share(self.director, preloads=self._preloads)
             if self._settings_sent:
                 self._share.take_over()
             else:
@@ -215,10 +227,15 @@ class Stream:
             frame.fresh, frame.dt, frame.interval, frame.events_seen = is_fresh, dt, interval, self._events_seen
             changed = () if settings == self._settings_sent else settings.items()
             commands = [Command(name, 0, fields) for name, fields in changed if fields != self._settings_sent.get(name)]
+            if self._primings:
+                primings = [each for each in self._primings if registry.get(each.resource) is not None]
+                commands += primings
+                if keyframe is not None and self._journal.is_empty:  # a later one gets its pixels from a snapshot
+                    keyframe.commands += primings
             frame.commands += commands
 
             def on_sent(in_ring: memoryview | None) -> None:
-                self._settings_sent = settings
+                self._settings_sent, self._primings = settings, []
                 self._journal.add(frame, keyframe)
                 if share_sent is None:
                     changes.mark_sent(in_ring)

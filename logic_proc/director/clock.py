@@ -56,7 +56,7 @@ class Clock:
     def tick(self, waiter: Waiter) -> float:
         """Wait until the next frame is due, and return the time since the last one."""
         start = time.perf_counter()  # a late frame neither waits nor is made up for
-        if self._last is not None and start < (due := self._last + self._period):
+        if self.fps and self._last is not None and start < (due := self._last + self._period):
             if waiter.refresh_rate and abs(waiter.refresh_rate - 1 / self._period) <= _NEAR_HERTZ:
                 due = self._follow_display(waiter, due)
             waiter.sleep_until(due)

@@ -21,6 +21,7 @@ from logic_proc.connection.sender import Sender
 from logic_proc.connection.stream import WindowClosedError
 from logic_proc.director.clock import Clock
 from logic_proc.director.lifetime import close_lost, uses_link
+from logic_proc.director.moving_targets import fetch_paint
 from logic_proc.director.renderer_owner import RendererOwner
 from logic_proc.director.run_options import USUAL_FPS, imposed
 from logic_proc.director.scene_stack import SceneStack
@@ -242,6 +243,7 @@ class Director(RendererOwner):
             self.t2d_talk(self._t2d_await_turn)
             with LibraryUninterrupted():
                 scaled = self._t2d_advance(dt)
+                sweeper.step(self._t2d_running_nodes)
             if self._t2d_why_closed is None:
                 self._t2d_send_alone()
                 self._t2d_count_step()
@@ -282,33 +284,36 @@ class Director(RendererOwner):
         return scaled
 
     def _t2d_update(self, dt: float, scaled: float) -> None:
+        scenes, running = self._t2d_scenes, self._t2d_running_nodes
         self._t2d_input.t2d_begin_step(self._t2d_stream.take_events())
         for event in self._t2d_input.t2d_events:
             if event.type == "resize":
                 self._t2d_size, self.t2d_state.pixel_ratio = event.size, event.value
-                self._t2d_scenes.fit(event.size)
-        self._t2d_scenes.call_hooks()
-        self._t2d_scenes.advance(dt)
+                scenes.fit(event.size)
+        scenes.call_hooks()
+        scenes.advance(dt)
         self._t2d_dispatcher.dispatch(dt)
         if self._t2d_dispatcher.close_accepted:
             self._t2d_close("its window was closed", ends_renderer=True)
             return
-        for _ in range(len(self._t2d_calls)):
+        for _ in range(len(self._t2d_calls)) if self._t2d_calls else ():
             call_interruptibly(self._t2d_calls.popleft())
-        scheduler.tick(self._t2d_running_nodes, scaled)
-        self.scene.camera.t2d_update(0.0 if self.scene.paused else scaled)
+        scheduler.tick(running, scaled)
+        scene = scenes.top
+        scene.camera.t2d_update(0.0 if scene.paused else scaled)
         if process.views:
-            update_cameras(self._t2d_running_nodes.has, scaled)
-        scheduler.tick(self._t2d_running_nodes, scaled, late=True)
+            update_cameras(running.has, scaled)
+        scheduler.tick_late(running, scaled)
         self._t2d_dispatcher.finish_step()
-        changes.present(self.t2d_state, self._t2d_running_nodes.has)
-        sweeper.step(self._t2d_running_nodes)
+        changes.present(self.t2d_state, running.has)
 
     def _t2d_finish_scene(self) -> None:
+        if process.uncleared_targets:
+            fetch_paint(self._t2d_stream)
         if self._t2d_background is not self._t2d_background_shown:
             self._t2d_scenes.root.t2d_configure(background=arguments.premultiplied(self._t2d_background))
             self._t2d_background_shown = self._t2d_background
-        self._t2d_stream.settings = {"window": self._t2d_window, "steering": self.scene.camera.t2d_steering()}
+        self._t2d_stream.settings = {"window": self._t2d_window, "steering": self._t2d_scenes.top.camera.t2d_steering()}
         if sys.platform == "win32":  # whose input methods keep the letter keys from a game
             self._t2d_input.t2d_ask_for_text(self._t2d_dispatcher.wants_text)
         if self._t2d_input.t2d_typing is not None:

@@ -13,6 +13,7 @@ from logic_proc.director.director import Director, check_step
 from logic_proc.director.lifetime import uses_link
 from logic_proc.director.renderer_owner import listed
 from logic_proc.director.run_options import imposed
+from logic_proc.nodes.sweeper import sweeper
 
 
 def step_all(directors: Iterable[Director], dt: float | None = None) -> None:
@@ -28,6 +29,8 @@ def step_all(directors: Iterable[Director], dt: float | None = None) -> None:
                 if director._t2d_why_closed is None:  # another's callback may have closed it
                     director._t2d_advance(dt)
                     stepped.append(director)
+            if stepped:
+                sweeper.step(stepped[-1]._t2d_running_nodes)
     finally:  # those before one that raised have had their step, and show it
         stepped = [each for each in stepped if each._t2d_why_closed is None]
         _send_together(stepped)

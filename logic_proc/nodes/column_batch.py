@@ -156,6 +156,8 @@ class ColumnBatch(SharedBatch):
         self._t2d_written.update(names)
 
     def _t2d_views_held(self, name: str) -> list[NDArray[Any]]:
+        if not self._t2d_handed_out[name]:
+            return []
         views = [view for reference in self._t2d_handed_out[name] if (view := reference()) is not None]
         self._t2d_handed_out[name] = list(map(weakref.ref, views))
         return views
@@ -284,7 +286,8 @@ class ColumnBatch(SharedBatch):
             return True
         pool.resize(slot, self._t2d_count)
         pool.write(slot, whole, may_borrow=True)
-        pool.write(slot, tails, kept)
+        if tails:
+            pool.write(slot, tails, kept)
         self._t2d_rows_in_pool = self._t2d_count
         self._t2d_written = {name for name in self._t2d_written if self._t2d_views_held(name)}
         return bool(self._t2d_written) or origin is not None

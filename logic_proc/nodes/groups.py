@@ -187,6 +187,7 @@ class RenderTexture(Layer):
 
     t2d_is_own_world = _t2d_needs_init = True
     t2d_owner: DirectorState | None = None
+    t2d_painter: DirectorState | None = None  # whose renderer holds what has accumulated
     t2d_is_claimed = False
 
     def __init__(
@@ -211,7 +212,7 @@ class RenderTexture(Layer):
         self._t2d_texture = Texture(Image(size, mipmaps, target=self), filter)
         self.t2d_note_loose()
         process.targets[self.t2d_slot], self.t2d_owner = self, next(reversed(process.director_states), None)
-        self.t2d_is_claimed = False
+        self.t2d_is_claimed, self.t2d_painter = False, None
         table.tree_version += 1
         if self._t2d_settings.values["keep"]:
             process.uncleared_targets[id(self)] = self
@@ -251,6 +252,7 @@ class RenderTexture(Layer):
     def clear(self) -> None:
         """Wipe what has accumulated. The children are then drawn on the background once."""
         self.t2d_configure(wipes=self._t2d_settings.values["wipes"] + 1)
+        self.t2d_painter = None
 
     def redraw(self) -> None:
         """Draw the children at the next step even if none of them has changed."""

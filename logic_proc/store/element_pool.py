@@ -44,7 +44,8 @@ class ElementPool:
         self._renderer_top = 0  # `top` in the last frame that was sent
 
     def stays_in_place(self, slot: int, count: int) -> bool:
-        return _room_for(count) == _room_for(self._nodes.columns.count[slot])
+        before = self._nodes.columns.count[slot]
+        return count == before or _room_for(count) == _room_for(before)
 
     def resize(self, slot: int, count: int) -> int:
         """Give the node `count` elements and return the first. Unless it `stays_in_place`, write them all again."""

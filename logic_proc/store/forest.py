@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from logic_proc.store.interfaces import DirectorState, TargetInterface
 from logic_proc.store.process import process, table
-from shm.protocol.rows import MAX_NODES
+from shm.protocol.rows import HIDDEN, MAX_NODES
 
 
 class Forest:
@@ -63,6 +63,23 @@ class Forest:
         while worlds := [world for home, world in self._views if is_wanted[home] and not is_wanted[world]]:
             is_wanted[worlds] = True
         return is_wanted[self._tops].nonzero()[0]
+
+
+def unhidden(slots: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Less those that are hidden, or below one that is. Targets stay, as do views' worlds and what lies above them."""
+    nodes, worlds = table.rows[: table.slots_sent], [view.world.t2d_slot for view in process.views.values()]
+    is_hidden, above, kept = nodes["flags"] & HIDDEN != 0, nodes["parent"].astype(np.intp), list(process.targets)
+    above[kept + worlds] = 0
+    for _ in range(MAX_NODES.bit_length()):
+        is_hidden |= is_hidden.take(above, mode="clip")
+        if not (above := above.take(above, mode="clip")).any():
+            break
+    for slot in worlds:
+        while slot:
+            kept.append(slot)
+            slot = table.columns.parent[slot]
+    is_hidden[kept] = False
+    return slots.compress(~is_hidden[slots])
 
 
 def targets_of(director: DirectorState) -> list[TargetInterface]:

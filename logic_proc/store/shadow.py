@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shm.protocol.rows import ROW_TYPES
+from shm.protocol.rows import POSES, ROW_TYPES
 from shm.protocol.tables import grown, opaque
 from shm.protocol.wire import Rows
 
 _PROBES = 64
 _LEAST_BORROWED_BYTES = 1 << 20
+_MOST_BYTES_SENT_WHOLE = 1 << 12  # of a batch's column: finding which of its rows changed would take longer
 
 
 def _differing(current: NDArray[Any], previous: NDArray[Any]) -> NDArray[np.bool_]:
@@ -63,13 +64,16 @@ class Shadow:
         current = opaque(values)
         end = first + len(current)
         previous = self._rows[first:end]
+        is_small = current.nbytes <= _MOST_BYTES_SENT_WHOLE and self._borrowed is None
+        if is_small and current.tobytes() == previous.tobytes():
+            return False
         if may_borrow and current.nbytes >= _LEAST_BORROWED_BYTES:
             borrowed = self._borrowed or _BorrowedRows(first, previous, True)
             if (borrowed.first, len(borrowed.rows)) == (first, len(current)) and _mostly_differ(current, borrowed.rows):
                 self._borrowed = _BorrowedRows(first, current, False)
                 return True
         self.copy_borrowed(first, end)
-        if not _mostly_differ(current, previous):
+        if not (is_small and self._table != POSES) and not _mostly_differ(current, previous):
             differing = _differing(current, previous)
             changes = np.count_nonzero(differing)
             if not changes:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic_proc.store.forest import forest, targets_of
+from logic_proc.store.forest import forest, targets_of, unhidden
 from logic_proc.store.holdings import Holdings
 from logic_proc.store.interfaces import DirectorState
 from logic_proc.store.ledger import TOUCH_BITS, ledger
@@ -31,14 +31,16 @@ class Extents:
 
 
 class Share:
-    def __init__(self, director: DirectorState, *, with_covered: bool = True, preloads: bool = False) -> None:
-        """With `preloads`, it also has every loaded file."""
-        self._director, self._with_covered, self._preloads = director, with_covered, preloads
+    def __init__(
+        self, director: DirectorState, *, only_shown: bool = False, preloads: Callable[[], bool] = bool
+    ) -> None:
+        """With `only_shown` it lacks covered scenes and hidden nodes. While it `preloads`, it has every loaded file."""
+        self._director, self._only_shown, self._preloads = director, only_shown, preloads
         self.resend_all()
 
     def resend_all(self) -> None:
         self._holdings = Holdings()
-        self._slots = self._slots_sent = _NO_SLOTS
+        self._slots = self._slots_sent = self._members = self._hidden = _NO_SLOTS
         self._selected_for: object = None
         self._own_images: list[int] = []
         self._since = -1  # the ledger's time of the last frame that was sent
@@ -68,7 +70,7 @@ class Share:
 
     def keyframe(self, number: int) -> Frame:
         """All that the reader will hold once it has the frame that was just collected."""
-        whole = Share(self._director, with_covered=self._with_covered)
+        whole = Share(self._director, only_shown=self._only_shown)
         whole._node_slots, whole._elements = self._node_slots, self._elements
         frame = whole.collect(number, also=self._holdings.living())
         frame.paints = frame.fresh = True
@@ -77,7 +79,7 @@ class Share:
     def collect(self, number: int, also: list[int] | None = None) -> Frame:
         """Right after the ledger has been brought up to date. The frame holds copies, and so may wait."""
         holdings, director, wanted, self._extents = self._holdings, self._director, list(also or ()), None
-        if self._preloads and ledger.latest_file >= self._since:
+        if ledger.latest_file >= self._since and self._preloads():
             images = (each for each in registry.living() if each.t2d_command == "image")
             wanted += [each.t2d_id for each in images if each.t2d_fields()["path"]]
         while True:  # a texture may turn out to be another Director's target, whose nodes are then needed too
@@ -108,7 +110,7 @@ class Share:
     def extents(self) -> Extents | None:
         """None unless all that the reader lacks is its rows in the ledger's latest frame."""
         since, holdings = self._since, self._holdings
-        if since != ledger.now - 1 or not holdings.is_settled or (self._preloads and ledger.latest_file >= since):
+        if since != ledger.now - 1 or not holdings.is_settled or (ledger.latest_file >= since and self._preloads()):
             return None
         self._select()
         if (slots := self._slots) is not self._slots_sent or self._own_images or holdings.targets:
@@ -127,6 +129,8 @@ class Share:
     def _select(self) -> None:
         director, shown = self._director, self._holdings.targets
         if self._selected_for == (table.tree_version, len(shown)):
+            if self._only_shown and ledger.latest[rows.NODES] > self._since:
+                self._choose(self._members)
             return
         forest.refresh(director)
         self._selected_for = table.tree_version, len(shown)
@@ -134,8 +138,16 @@ class Share:
         targets = [*own, *(target for slot in shown.values() if (target := process.targets.get(slot)) is not None)]
         self._own_images = [target.t2d_image.t2d_id for target in own]
         self.paints = any(id(target) in process.uncleared_targets for target in targets)
-        covered = director.covered if self._with_covered else ()
-        slots = forest.members([director.root, *covered, *(target.t2d_slot for target in targets)])
+        covered = () if self._only_shown else director.covered
+        self._choose(forest.members([director.root, *covered, *(target.t2d_slot for target in targets)]))
+
+    def _choose(self, slots: NDArray[np.intp]) -> None:
+        if self._only_shown:
+            hidden = slots[table.rows["flags"][slots] & rows.HIDDEN != 0]
+            if slots is self._members and np.array_equal(hidden, self._hidden):
+                return
+            self._members, self._hidden = slots, hidden
+            slots = unhidden(slots) if len(hidden) else slots
         self._slots = self._slots_sent if np.array_equal(slots, self._slots_sent) else slots
         self._node_slots = max(self._node_slots, int(slots[-1]) + 1)
 

@@ -1,4 +1,4 @@
-"""The latest files decoded, up to a budget of bytes. A listening renderer keeps them for its next client."""
+"""The latest files decoded, up to a budget of bytes. A renderer keeps them if it has other clients, or may get some."""
 
 import hashlib
 import threading

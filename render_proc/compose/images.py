@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from render_proc.backends import pixels
 from render_proc.backends.interface import Backend, Failures
+from render_proc.backends.twins import held_once, writable
 from render_proc.compose.decoded_files import DecodedFiles
 from render_proc.compose.decoder import Decoder
 from render_proc.pipeline import catalog as layout
@@ -32,6 +33,7 @@ class Image:
     loaded: bool = False
     awaits_file: bool = False
     is_restored: bool = False  # a target that came with this frame's drawing already on it
+    is_primed: bool = False  # a target that has been given pixels to go on painting over
     words: NDArray[np.uint32] | None = None  # an array's pixels: back ends take whole rows, which patches are not
     regions: set[int] = field(default_factory=set)
 
@@ -73,16 +75,20 @@ class Images:
             self._decoder.request(image, os.fsdecode(path), blob.tobytes(), size)
         elif blob is not None:
             self._failures.pop(index, None)
-            self._arrays[image] = image.words = pixels.inward(blob.reshape(height, width, 4))
+            self._arrays[image] = image.words = pixels.inward(blob.reshape(height, width, 4))  # frees the last ones
+            self._arrays[image] = image.words = held_once(("array", index), image.words)
 
     def patch(self, index: int, rect: list[int], blob: NDArray[np.uint8] | None) -> None:
         image, (x, y, width, height) = self.by_index[index], rect
         if not image.page:
             return
         is_inside = 0 <= x < x + width <= image.size[0] and 0 <= y < y + height <= image.size[1]
+        if image.target and blob is not None and (*rect, len(blob)) == (0, 0, *image.size, 4 * width * height):
+            self._arrays[image], image.is_primed = pixels.inward(blob.reshape(height, width, 4)), True
+            return
         if image.words is None or blob is None or not is_inside or len(blob) != 4 * width * height:
             raise ProtocolError(f"malformed frame: a patch does not fit its image: {rect}")
-        bottom = image.size[1] - y - height
+        bottom, image.words = image.size[1] - y - height, writable(image.words)
         image.words[bottom : bottom + height, x : x + width] = pixels.inward(blob.reshape(height, width, 4))
         self._patched_rows.setdefault(image, np.zeros(image.size[1], bool))[bottom : bottom + height] = True
 

@@ -74,6 +74,8 @@ class Targets:
         backend, painted = self._painter.backend, set[Image]()
         for image in self._in_order():
             target = self._targets[image]
+            if image.is_primed:
+                image.is_primed, target.wipes = False, self._mirror.settings_of(image.target)["wipes"]
             if image.is_restored:
                 image.is_restored = target.is_stale = False
                 target.wipes = self._mirror.settings_of(image.target)["wipes"]

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any
 
@@ -20,6 +20,7 @@ from shm.protocol.errors import ProtocolError
 from shm.transport import ring
 
 _TICK = 0.1
+_SHARED_FILE_BYTES = 256 << 20  # of decoded files, so that each is decoded once for all clients
 _NOTHING = contextlib.nullcontext()
 
 
@@ -69,7 +70,7 @@ class FrameLoop:
                 break
 
     def _turn_to(self, number: int) -> Client:
-        if (client := self._client(number)) is not self._current:
+        if (client := self._all([number])[0]) is not self._current:
             self._current = client
             client.resume()
         return client
@@ -78,6 +79,7 @@ class FrameLoop:
         match message:
             case ["hello", _, options] if number not in self._clients:
                 image_files.check_size(*options["size"], "the screen")  # type: ignore[call-arg]
+                self._channel.files.budget = self._channel.files.budget or _SHARED_FILE_BYTES
                 display = Offscreen(self._display)
                 display.start(tuple(options["size"]), False, options["window"])
                 self._current = self._clients[number] = Client(number, self._channel, display, options)
@@ -99,10 +101,11 @@ class FrameLoop:
                 self._turn_to(number).handle(message)
                 self._active.add(number)
 
-    def _client(self, number: int) -> Client:
-        if (client := self._clients.get(number)) is None:
-            raise ProtocolError(f"malformed message: there is no client {number}")
-        return client
+    def _all(self, numbers: Iterable[int]) -> list[Client]:
+        try:
+            return list(map(self._clients.__getitem__, numbers))
+        except KeyError as error:
+            raise ProtocolError(f"malformed message: there is no client {error}") from None
 
     def _serve_joint(self, frame: joint.JointFrame) -> None:
         """The members whose scenes are steady are drawn at once, across the cores. The others take their turns."""
@@ -111,7 +114,7 @@ class FrameLoop:
             raise ProtocolError("malformed joint frame: it has a member twice")
         for number in self._active & numbers.keys():
             self._turn_to(number).work()  # on what came before it
-        clients = list(map(self._client, numbers))
+        clients = self._all(numbers)
         mirrors, redrawings = zip(*map(Client.join, clients, numbers.values()), strict=True)
         store_joint_rows(frame, mirrors)
         self._channel.spans_read += 1
@@ -135,7 +138,7 @@ class FrameLoop:
         span = self._channel.ring.span(0, len(numbers) * pixels * channels)
         for number in self._active.intersection(numbers):
             self._turn_to(number).finish()
-        result, screens = np.frombuffer(span, np.uint8), [self._client(number).shown for number in numbers]
+        result, screens = np.frombuffer(span, np.uint8), [client.shown for client in self._all(numbers)]
         if all(each is not None and each.size == size and each.backend_name == "cpu" for each in screens):
             from render_proc.backends.cpu.surfaces import read_all
 

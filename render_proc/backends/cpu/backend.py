@@ -11,6 +11,7 @@ from render_proc.backends.cpu.recorder import Recorder
 from render_proc.backends.cpu.redrawing import CpuRedrawing
 from render_proc.backends.cpu.surfaces import CpuImage, CpuSurface
 from render_proc.backends.interface import CLEAR, REPLACE, Cut, Failures, Shading
+from render_proc.backends.twins import held_once, writable
 from render_proc.kernels.load import compile_ahead, load_kernels
 from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.catalog import MATERIAL
@@ -44,10 +45,17 @@ class CpuBackend:
     def add_image(self, index: int, size: tuple[int, int], mipmaps: bool, is_target: bool) -> int:
         image = self._images[index] = CpuImage(size, mipmaps, is_target, self._memory)
         self._recorder.cover_catalog()
-        self._raster.images[index] = *image.pixmap, *size, image.levels, image.row_ands
+        self._place_image(index, image.words)
         return 1  # any image can follow any other at no cost
 
+    def _place_image(self, index: int, words: NDArray[np.uint32]) -> None:
+        image = self._images[index]
+        image.move_to(words)
+        self._raster.images[index] = *image.pixmap, *image.size, image.levels, image.row_ands
+
     def write_image(self, index: int, first_row: int, words: NDArray[np.uint32]) -> None:
+        if not self._images[index].words.flags.writeable:
+            self._place_image(index, writable(self._images[index].words))
         self._images[index].write(first_row, words)
 
     def finish_image(self, index: int) -> None:
@@ -57,6 +65,8 @@ class CpuBackend:
 
             load_kernels()
             build_mipmaps(self._raster.images[index])
+        if not (image := self._images[index]).is_target:
+            self._place_image(index, held_once(("levels", index), image.words))
 
     def target_surface(self, index: int) -> CpuImage:
         return self._images[index]

@@ -61,7 +61,7 @@ class CpuRedrawing(ctypes.Structure):
         most_work = 2 * PIXELS_A_THREAD if count < cores else _ANY_WORK
         threads.run(lambda _: _redraw_all(addresses, ticket, most_work, results), count)
         if (results[:, _OUTCOME] == _DRAWN).all():
-            return results[:, :_OUTCOME].tolist()  # type: ignore[no-any-return]
+            return results[:, :_OUTCOME].tolist()
         return [each._finish(row, cores) for each, row in zip(redrawings, results.tolist(), strict=True)]  # noqa: SLF001
 
     def _finish(self, result: list[int], cores: int) -> list[int] | None:

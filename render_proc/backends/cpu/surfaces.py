@@ -66,6 +66,7 @@ class CpuImage(CpuSurface):
 
     def __init__(self, size: tuple[int, int], mipmaps: bool, is_target: bool, memory: MemoryLimit) -> None:
         self.size = width, height = size
+        self.is_target = is_target
         self.levels, spare = max(size).bit_length() if mipmaps else 1, LANES * is_target
         sizes = ((max(1, width >> level), max(1, height >> level)) for level in range(self.levels))
         self.row_ands = MARGIN + sum((wide + spare) * (high + 1) + MARGIN for wide, high in sizes)
@@ -76,6 +77,11 @@ class CpuImage(CpuSurface):
     def rows(self) -> NDArray[np.uint32]:
         (width, height), stride = self.size, self.pixmap.stride
         return self.words[MARGIN : MARGIN + height * stride].reshape(height, stride)[:, :width]
+
+    def move_to(self, words: NDArray[np.uint32]) -> None:
+        """Another array with the same content."""
+        self.words, self.pixmap = words, self.pixmap._replace(address=words.ctypes.data)
+        self.__dict__.pop("picture", None)
 
     def write(self, first_row: int, words: NDArray[np.uint32]) -> None:
         end = first_row + len(words)

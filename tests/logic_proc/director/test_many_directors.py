@@ -1,12 +1,18 @@
 """Several Directors at once: what each has for itself, and what they share."""
 
+import contextlib
 import gc
+import mmap
 import os
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from logic_proc.connection.traces.player import Player
+from logic_proc.connection.traces.reader import Trace
 from tandem2d import (
     Canvas,
     CircleBatch,
@@ -169,6 +175,45 @@ def test_a_target_goes_to_the_director_that_shows_it(open_many):
     assert trail.read()[0, 0, 0] == 20
 
 
+@pytest.mark.pictures
+def test_an_uncleared_target_takes_its_paint_to_another(open_many):
+    first, second = open_many(2)
+    trail = RenderTexture((4, 4), clear=False)
+    trail.add(square((10, 0, 0), blend="add"))
+    for number, home in enumerate((first, first, second, second, first), 1):
+        home.scene.add(trail).redraw()
+        home.step()
+        assert trail.read()[0, 0, 0] == 10 * number
+    second.scene.add(trail).clear()
+    second.step()
+    assert trail.read()[0, 0, 0] == 10
+
+
+@pytest.mark.linux
+def test_an_image_is_held_once_and_a_loaded_file_is_decoded_ahead(open_many, tmp_path):
+    def megabytes():
+        return int(Path(f"/proc/{directors[0].render_pid}/statm").read_text().split()[1]) * mmap.PAGESIZE >> 20
+
+    directors = open_many(12, own_process=True, backend="cpu", ring_size=8 << 20)
+    Image.new("RGB", (1024, 1024), GREEN).save(tmp_path / "green.png")
+    textures = Texture.from_array(np.full((1024, 1024, 3), RED)), Texture.load(tmp_path / "green.png")
+    step_all(directors)
+    screenshots(directors)
+    directors[0].sync()
+    assert directors[0].stats.textures - directors[1].stats.textures >= 1
+    before = megabytes()
+    for director in directors:
+        for texture in textures:
+            director.scene.add(Sprite(texture, blend="add"))
+        director.step()
+        assert colors([director]) == [(255, 255, 0)]
+    assert megabytes() - before < 70  # a copy for each would be 144
+    textures[0].region(512, 511, 1, 1).update([[BLUE]])
+    directors[3].step()
+    assert directors[3].screenshot(scale=2)[-1, 0, 2] > 100
+    assert not directors[4].screenshot(scale=2)[..., 2].any()
+
+
 def test_a_views_world_goes_with_the_view(open_many):
     directors = open_many(2)
     for director, color in zip(directors, (RED, GREEN), strict=True):
@@ -286,9 +331,29 @@ def test_a_trace_holds_only_what_its_director_drew(open_many, tmp_path, others):
     directors = open_many(others) + open_many(1, trace=tmp_path / "game.trace")
     if others:
         directors[0].scene.add(unshown)
+    scene = directors[-1].scene
+    scene.add(Sprite(unshown.texture, visible=False))
+    scene.add(Node(visible=False)).add(Node()).add(Sprite(unshown.texture))
     step_all(directors)
     directors[-1].close()
     assert (tmp_path / "game.trace").stat().st_size < 10_000
+
+
+def test_a_hidden_node_reaches_a_trace_once_it_is_shown(open_many, shared_renderer, tmp_path, monkeypatch):
+    (director,), expected = open_many(1, trace=tmp_path / "game.trace"), []
+    holder = director.scene.add(Node(visible=False))
+    dots = holder.add(CircleBatch(3, radius=3))
+    holder.add(Sprite(Texture.from_array(np.full((8, 8, 3), GREEN))))
+    for step in range(5):
+        holder.visible, dots.positions = bool(step % 2), (step * 3, 9)
+        director.step()
+        expected.append(director.screenshot())
+    director.close()
+    monkeypatch.setenv("TANDEM2D_CONNECT", shared_renderer.start())
+    with contextlib.closing(Trace(tmp_path / "game.trace")) as trace, contextlib.closing(Player(trace, True)) as player:
+        for number, picture in enumerate(expected, 1):
+            player.seek(number)
+            assert np.array_equal(player.screenshot(), picture)
 
 
 @pytest.mark.pictures
