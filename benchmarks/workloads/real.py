@@ -135,7 +135,10 @@ def _lights() -> Row:
 
 LIGHTS = {"lights": [_lights()]}
 WIDGETS = {
-    "widgets": [race("200 buttons and labels, ten changing", Mode.REAL, Widgets(200), {ARCADE_GUI: 2, PYGAME_GUI: 2})],
+    "widgets": [
+        race("200 buttons and labels, ten changing", mode, Widgets(200), {ARCADE_GUI: 2, PYGAME_GUI: 2})
+        for mode in (Mode.REAL, Mode.HEADLESS)
+    ],
     "scroll_view": [
         Row(
             "scroll a list of 10,000 buttons",

@@ -18,6 +18,7 @@ class Claimant:
     def __init__(self, input: Input, current_scene: Callable[[], Scene], running: RunningNodes) -> None:
         self.input, self.current_scene, self.running = input, current_scene, running
         self.pointer_scope: Node | None = None  # the scope of a move to where the pointer is now
+        self.takes_keys = self.takes_gamepads = False  # all of them, so that the game must let go of those it holds
 
     def claim(self, event: Event) -> Node | None:
         """The event's scope: only that node and those below it hear of it. None leaves it to the game."""

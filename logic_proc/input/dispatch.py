@@ -84,9 +84,10 @@ class Dispatcher:
     def _offer(self, claimant: Claimant) -> None:
         """All of a step's events, before any handler runs, so that one which polls sees nothing that is a widget's."""
         self._unoffered += self._input.t2d_events
-        if not self._unoffered:
+        for_game = self._input.t2d_take_away(claimant.takes_gamepads) if claimant.takes_keys else []
+        if not (self._unoffered or for_game):
             return
-        for_game = []
+        self._waiting += [(event, None) for event in for_game]
         try:
             while self._unoffered:
                 event = self._unoffered.popleft()

@@ -181,11 +181,32 @@ class Input:
                 self._clipboard = fields["text"]
         self.t2d_events = tuple(events)
 
+    def t2d_take_away(self, gamepads_too: bool) -> list[Event]:
+        """Hides the keys that the game has held since before this step. Returns the events that tell it so."""
+        events = [
+            self._release_of(name, gamepad)
+            for name, gamepad in sorted(self._held - self._claimed_keys - self._pressed, key=str)
+            if not name.startswith("mouse_") and (gamepads_too or gamepad is None)
+        ]
+        self._claimed_keys.update((event.key, event.gamepad) for event in events)
+        for number, axes in self._axes.items() if gamepads_too else ():
+            tilts = (Event("gamepad_axis", gamepad=number, axis=name) for name, value in axes.items() if value)
+            events += filter(None, (self.t2d_leave_to_game(each, is_claimed=True) for each in tilts))
+        return events
+
+    def _release_of(self, name: str, gamepad: int | None) -> Event:
+        kind = "gamepad_up" if gamepad is not None else "mouse_up" if name.startswith("mouse_") else "key_up"
+        return Event(kind, name, position=self.mouse, gamepad=gamepad, printed=self._printed.get(name, ""))
+
     def t2d_leave_to_game(self, event: Event, is_claimed: bool) -> Event | None:
         """What the game is to see of an event. A stick that a widget takes over seems to return to rest."""
-        if event.type in DOWN_EVENTS or event.type in UP_EVENTS:
-            is_hidden = is_claimed and event.type in DOWN_EVENTS
-            (self._claimed_keys.add if is_hidden else self._claimed_keys.discard)((event.key, event.gamepad))
+        key = event.key, event.gamepad
+        if event.type in DOWN_EVENTS:
+            (self._claimed_keys.add if is_claimed else self._claimed_keys.discard)(key)
+        elif key in self._claimed_keys:  # its repeat or release
+            is_claimed = True
+            if event.type in UP_EVENTS:
+                self._claimed_keys.remove(key)
         elif event.type == "gamepad_axis":
             axis = event.axis, event.gamepad
             if not is_claimed:
@@ -222,8 +243,7 @@ class Input:
         if event.type in ("blur", "gamepad_removed", "gamepad_added"):
             # Their keys' releases will never come. A restarted renderer adds its gamepads anew.
             for name, gamepad in sorted(key for key in self._held if key[1] == event.gamepad):
-                kind = "gamepad_up" if gamepad is not None else "mouse_up" if name.startswith("mouse_") else "key_up"
-                yield from self._absorb(Event(kind, name, gamepad=gamepad, printed=self._printed.get(name, "")), {})
+                yield from self._absorb(self._release_of(name, gamepad), {})
         event.modifiers = self._modifiers_of(event, "modifiers" in fields)
         if event.gamepad is not None:
             self._absorb_gamepad(event, event.gamepad)

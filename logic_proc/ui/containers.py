@@ -107,9 +107,7 @@ class Container(Widget):
         """Make `child` the last item, and return it."""
         self._t2d_must_list = True
         self.t2d_changed()
-        super().add(child)
-        layouts.roots.pop(child.t2d_slot, None)
-        return child
+        return super().add(child)
 
     def clear(self) -> None:
         """Detach every child."""
@@ -158,12 +156,9 @@ class Container(Widget):
         return padding, style.theme.gap if self._t2d_gap is None else self._t2d_gap
 
     def _t2d_list_children(self) -> None:
-        before, self._t2d_cells = self._t2d_cells, _Cells(self.children)
+        self._t2d_cells = _Cells(self.children)
         for child in self._t2d_cells.children.values():
             layouts.watch(child, self)
-        for child in before.children.values():
-            if child.t2d_parent is not self and isinstance(child, Widget):
-                child.t2d_changed()
         self._t2d_must_list = False
 
     def _t2d_measure_item(self, at: int, style: Style) -> None:

@@ -21,7 +21,7 @@ from logic_proc.ui.containers import Panel
 from logic_proc.ui.control import Control, notify
 from logic_proc.ui.focus import Focus
 from logic_proc.ui.layouts import layouts
-from logic_proc.ui.pointing import Screen, is_within
+from logic_proc.ui.pointing import Screen, Targets, is_within
 from logic_proc.ui.scroll_view import ScrollView
 from logic_proc.ui.widget import Widget
 
@@ -51,11 +51,13 @@ class Interface(Claimant):
     def __init__(self, input: Input, current_scene: Callable[[], Scene], running: RunningNodes) -> None:
         super().__init__(input, current_scene, running)
         self._focus = Focus()
+        self._is_current = False  # whether nothing can have changed since `_update`
         self._action: Callable[[], object] | None = None
         self._held: dict[tuple[str, int | None], weakref.ref[Node] | None] = {}  # the scope of each key's press
         self._pressed: tuple[Control, tuple[str, int | None]] | None = None  # and by which key
         self._hovered: Control | None = None
         self._pointer: Vec2 | None = None
+        self._targets: Targets | None = None
         self._time = self._hovered_at = 0.0
         self._last_press: tuple[float, Vec2, int] = (-1.0, Vec2(0.0, 0.0), 0)  # when, where, and the how manieth
         self._repeating: tuple[object, str] | None = None  # a pad's button or axis, and its direction
@@ -67,12 +69,25 @@ class Interface(Claimant):
         return Screen(self.current_scene(), self.running.has)
 
     def finish_step(self) -> None:
+        self._update()
+        layouts.catch_up()  # with a change of focus
+        self._is_current = False  # the game may change anything before the next step
+
+    def _update(self) -> None:
+        self._is_current = True
         layouts.settle()
         self._focus.update(self._screen)
         control = self._focus.control
-        self.input.t2d_set_field_typing(control is not None and control.t2d_takes_text)
+        is_typing = control is not None and control.t2d_takes_text
+        self.input.t2d_set_field_typing(is_typing)
         if self._pressed is not None and not self._can_use(self._pressed[0]):
             self._release()
+        self.takes_keys, self.takes_gamepads = self._focus.modal is not None or is_typing, self._focus.modal is not None
+        self._targets = None
+        hovered = self._hovered or self.pointer_scope
+        if hovered is not None and not self._screen.holds(hovered):
+            self._hover()
+            self._targets = None
 
     def _can_use(self, control: Control) -> bool:
         return control.t2d_is_enabled and self._screen.holds(control) and is_within(control, self._focus.modal)
@@ -80,7 +95,7 @@ class Interface(Claimant):
     def advance(self, dt: float) -> None:
         self._time += dt
         if self._pointer is not None and self._time - self._hovered_at >= _HOVER_INTERVAL:
-            self.finish_step()
+            self._update()
             self._hover()
         if (control := self._focus.control) is not None:
             control.t2d_tick(dt)
@@ -94,6 +109,7 @@ class Interface(Claimant):
     def act(self) -> None:
         action, self._action = self._action, None
         if action is not None:
+            self._is_current = False
             action()
 
     def _then(self, action: Callable[..., object], *values: Any) -> None:
@@ -101,16 +117,21 @@ class Interface(Claimant):
 
     def claim(self, event: Event) -> Node | None:
         """A release goes wherever its press went, so that neither side is left with a key that never comes up."""
-        self.finish_step()  # the last event's callback may have changed anything
+        if not self._is_current:
+            self._update()
+        self._is_current = event.type == "mouse_move"
         key = event.key, event.gamepad
         if event.type in UP_EVENTS:
+            scope = self._scope_of(self._held.pop(key, None))
             self._let_go(event)
-            return self._scope_of(self._held.pop(key, None))
+            return scope
         if event.type in DOWN_EVENTS:
             scope = self._mouse_down(event) if event.type == "mouse_down" else self._key(event)
             self._held[key] = None if scope is None else weakref.ref(scope)
             return scope
         match event.type:
+            case "key_repeat" if key in self._held and self._held[key] is None:
+                return None  # held since before the widgets took the keys
             case "key_repeat":
                 return self._key(event) or self._scope_of(self._held.get(key))
             case "text":
@@ -138,10 +159,14 @@ class Interface(Claimant):
 
     # The pointer
 
+    def _widget_at(self, point: Vec2) -> Widget | None:
+        self._targets = self._targets or Targets(self._screen, self._focus.modal)
+        return self._targets.widget_at(point)
+
     def _hover(self) -> Widget | None:
         """Returns the widget under the pointer."""
         self._hovered_at, modal = self._time, self._focus.modal
-        under = None if self._pointer is None else self._screen.widget_at(self._pointer, modal)
+        under = None if self._pointer is None else self._widget_at(self._pointer)
         self.pointer_scope = modal or (under and _outermost(under))
         # A press keeps the pointer for the side where it began.
         for (name, _), reference in self._held.items():
@@ -156,11 +181,10 @@ class Interface(Claimant):
 
     def _mouse_move(self, event: Event) -> Node | None:
         self._pointer = event.position
-        under = self._hover()
         if self._pressed is not None and self._pressed[1][0] == "mouse_left":
             if (point := self._screen.local(self._pressed[0], event.position)) is not None:
                 self._then(self._pressed[0].t2d_drag, point)
-        elif isinstance(under, Control) and under.t2d_focus_follows_pointer:
+        elif isinstance(under := self._hover(), Control) and under.t2d_focus_follows_pointer:
             self._focus.give(under, scrolls=False)
         return self.pointer_scope
 
@@ -217,10 +241,11 @@ class Interface(Claimant):
             control = self._pressed[0]
             self._release()
             may_click = event.type == "mouse_up" and self.input.focused
-            if may_click and self._screen.widget_at(event.position, self._focus.modal) is control:
+            if may_click and self._widget_at(event.position) is control:
                 self._then(control.t2d_click)
         if event.type == "mouse_up":
-            self._pointer, self._hovered_at = event.position, -_HOVER_INTERVAL
+            self._pointer = event.position
+            self._hover()
 
     # Keys and gamepads
 

@@ -1,7 +1,6 @@
 """Finds the widgets that a change affects, and lays out and paints those alone."""
 
 import weakref
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
 class Layouts:
     """A root is a widget that no other lays out. All of these are by slot."""
 
-    t2d_slot = 0
-
     def __init__(self) -> None:
         self.roots: weakref.WeakValueDictionary[int, Widget] = weakref.WeakValueDictionary()
         self.docked: weakref.WeakValueDictionary[int, Widget] = weakref.WeakValueDictionary()
@@ -34,11 +31,12 @@ class Layouts:
         self._is_item = np.zeros(0, bool)
         self._default = Theme.default
         self._is_settling = False
-        changes.present_at_every_step(self)
+        changes.flush_at_next_step(self)
 
     def watch(self, item: Node, container: "Container") -> None:
         if item.t2d_slot >= len(self._is_item):
             self._is_item = grown(self._is_item, len(table.rows))
+        self.roots.pop(item.t2d_slot, None)
         self._is_item[item.t2d_slot] = True
         self._containers[item.t2d_slot] = weakref.ref(container)
 
@@ -57,6 +55,7 @@ class Layouts:
                 self._containers.pop(slot, None)
 
     def settle(self) -> None:
+        """Bring every widget up to date."""
         if not self._is_settling:
             if self._containers:
                 self._notice_items()
@@ -68,8 +67,12 @@ class Layouts:
             for widget in self.docked.values() if self.docked else ():
                 if widget.t2d_screen_size != (size := _screen_of(widget) or widget.t2d_screen_size):
                     widget.t2d_screen_size, self.stale_roots[widget.t2d_slot] = size, widget
-            if self.stale_roots or self.unpainted:
-                self._work()
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """With the widgets' own setters alone. It is cheap enough to call for each of many widgets."""
+        if (self.stale_roots or self.unpainted) and not self._is_settling:
+            self._work()
 
     @uninterrupted
     def _work(self) -> None:
@@ -84,8 +87,11 @@ class Layouts:
         finally:
             self._is_settling = False
 
-    def t2d_present(self, screen_height: int, is_running: Callable[[int], bool]) -> None:
-        self.settle()
+    def t2d_flush(self) -> bool:
+        """A renderer's restart collects a frame between two steps, which uses up the marks."""
+        if self._containers:
+            self._notice_items()
+        return True
 
 
 def _screen_of(widget: Node) -> tuple[int, int] | None:

@@ -28,12 +28,12 @@ class Screen:
         root = world_root(widget)
         return root is self._scene or root is self._scene.overlay
 
-    def _from_world_of(self, node: Node) -> Affine:
+    def from_world_of(self, node: Node) -> Affine:
         return self._scene.camera.t2d_transform() if world_root(node) is self._scene else Affine()
 
     def transform_of(self, widget: Node) -> Affine:
         """From its own space to the screen."""
-        return self._from_world_of(widget) @ Node.t2d_world_transform(widget)
+        return self.from_world_of(widget) @ Node.t2d_world_transform(widget)
 
     def local(self, widget: Node, point: Vec2) -> Vec2 | None:
         """None if it is scaled to nothing."""
@@ -44,22 +44,46 @@ class Screen:
 
     def order_of(self, widget: Node) -> tuple[bool, list[object]]:
         """Greater for what is drawn later."""
-        return world_root(widget) is not self._scene, draw_order(widget, self._from_world_of(widget))
+        return world_root(widget) is not self._scene, draw_order(widget, self.from_world_of(widget))
 
     def roots(self, modal: Widget | None) -> list[Widget]:
         """Those that may take input. A modal panel counts as one, even if it is an item of a layout."""
         found = [each for each in layouts.roots.values() if each.t2d_is_solid or each.t2d_has_items]
-        found = [each for each in found if each is not modal and self.holds(each) and is_within(each, modal)]
+        parents = {id(each.t2d_parent): each.t2d_parent for each in found}
+        usable = {
+            key for key, each in parents.items() if each is not None and self.holds(each) and is_within(each, modal)
+        }
+        found = [each for each in found if id(each.t2d_parent) in usable and each.visible and not each.paused]
         return found if modal is None else [modal, *found]
 
-    def widget_at(self, point: Vec2, modal: Widget | None) -> Widget | None:
-        hits = []
-        for root in self.roots(modal):
-            if (local := self.local(root, point)) is not None and (hit := _solid_at(root, local)) is not None:
-                in_world = Vec2(*self._from_world_of(root).unapply(*point))
-                if shows(root, in_world, world_root(root)):
+
+class Targets:
+    """Where the roots are on the screen. It serves a step's moves, until a callback may have changed something."""
+
+    def __init__(self, screen: Screen, modal: Widget | None) -> None:
+        self._screen = screen
+        self._roots: list[tuple[float, float, float, float, Widget, Affine]] = []
+        above: dict[int, Affine] = {}
+        for root in screen.roots(modal):
+            assert root.t2d_parent is not None
+            if id(root.t2d_parent) not in above:
+                above[id(root.t2d_parent)] = screen.transform_of(root.t2d_parent)
+            placed, (x, y, width, height) = above[id(root.t2d_parent)] @ root.t2d_local_transform(), root.t2d_rect
+            if placed.a * placed.d != placed.b * placed.c:
+                reach_x = abs(placed.a) * width + abs(placed.c) * height
+                reach_y = abs(placed.b) * width + abs(placed.d) * height
+                self._roots.append(
+                    (*placed.apply(x + width / 2, y + height / 2), reach_x / 2, reach_y / 2, root, placed)
+                )
+
+    def widget_at(self, point: Vec2) -> Widget | None:
+        hits, (x, y) = [], point
+        for centre_x, centre_y, reach_x, reach_y, root, placed in self._roots:
+            if abs(x - centre_x) <= reach_x and abs(y - centre_y) <= reach_y:
+                hit, top = _solid_at(root, Vec2(*placed.unapply(x, y))), world_root(root)
+                if hit is not None and shows(root, Vec2(*self._screen.from_world_of(root).unapply(x, y)), top):
                     hits.append(hit)
-        return max(hits, key=self.order_of) if len(hits) > 1 else hits[0] if hits else None
+        return max(hits, key=self._screen.order_of) if len(hits) > 1 else hits[0] if hits else None
 
 
 def _solid_at(widget: Widget, point: Vec2) -> Widget | None:

@@ -25,17 +25,17 @@ class SliderKeywords(RangeKeywords, ControlKeywords, total=False):
 
 
 class _Ranged(Widget):
-    _t2d_value = _t2d_minimum = 0.0
-    _t2d_maximum = 1.0
+    _t2d_minimum: float = 0
+    _t2d_maximum: float = 1
 
     minimum: Field[float, float] = painted("minimum", finite, "The value at the left end.")
     maximum: Field[float, float] = painted("maximum", finite, "The value at the right end.")
 
     def __init__(self, value: float = 0, **attributes: Unpack[RangeKeywords]) -> None:
-        self._t2d_value = finite(value, "value")  # the range is not known yet
-        if finite(attributes.get("minimum", 0), "minimum") > finite(attributes.get("maximum", 1), "maximum"):
-            raise ValueError("minimum is above maximum, which is 1 unless it is given")
+        self.value = value
         super().__init__(**attributes)  # type: ignore[misc]
+        if self.minimum > self.maximum:
+            raise ValueError(f"minimum is above maximum: {self.minimum} and {self.maximum}")
 
     @property
     def value(self) -> float:

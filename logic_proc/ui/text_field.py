@@ -46,7 +46,7 @@ class TextField(Control):
     t2d_takes_text = True
     _t2d_placeholder, _t2d_password = "", False
     _t2d_max_length: int | None = None
-    _t2d_scroll = _t2d_origin = _t2d_idle = 0.0  # the origin is where the line's left end is
+    _t2d_scroll = _t2d_line_x = _t2d_idle = 0.0
     _t2d_drags_words = False
 
     placeholder = painted("placeholder", _placeholder, "Shown faintly while it is empty.")
@@ -125,7 +125,7 @@ class TextField(Control):
             self._t2d_scroll = (line.width - box.width) * line.is_right_to_left
         else:
             self._t2d_scroll = max(min(self._t2d_scroll, caret, line.width - box.width), caret - box.width, 0)
-        self._t2d_origin = x = box.x - math.ceil(self._t2d_scroll)
+        self._t2d_line_x = x = box.x - math.ceil(self._t2d_scroll)
         label.position = x, y = x, box.y + (box.height - height) // 2
         label.color = faded(look.text_color or (), 1 if editing.text else 0.45)
         self._t2d_clip_to(box.inflated((2 * _CARET_WIDTH, 0)), width > box.width)
@@ -167,7 +167,7 @@ class TextField(Control):
         self.t2d_repaint()
 
     def t2d_press(self, point: Vec2, event: Event, clicks: int) -> None:
-        editing, caret = self._t2d_editing, self._t2d_line().nearest(point.x - self._t2d_origin)
+        editing, caret = self._t2d_editing, self._t2d_line().nearest(point.x - self._t2d_line_x)
         self._t2d_touched()
         self._t2d_drags_words = clicks > 1
         if clicks == 1:
@@ -180,7 +180,7 @@ class TextField(Control):
     def t2d_drag(self, point: Vec2) -> None:
         if not self._t2d_drags_words:
             self._t2d_touched()
-            self._t2d_editing.move(self._t2d_line().nearest(point.x - self._t2d_origin), extends=True)
+            self._t2d_editing.move(self._t2d_line().nearest(point.x - self._t2d_line_x), extends=True)
 
     def t2d_click(self) -> None:
         pass

@@ -146,12 +146,25 @@ class Widget(Node):
     def _t2d_parts(self) -> list[Node]:
         return list(filter(is_part, children_of(self)))
 
-    def t2d_local_bounds(self) -> Rect:
+    def t2d_hang_from(self, parent_slot: int) -> None:
+        super().t2d_hang_from(parent_slot)
+        self.t2d_changed()  # it may have left a layout, or come under another theme
+
+    def detach(self) -> None:
+        super().detach()
+        self.t2d_changed()
+
+    @property
+    def world_bounds(self) -> Rect:
         layouts.settle()
+        return super().world_bounds
+
+    def t2d_local_bounds(self) -> Rect:
+        layouts.catch_up()
         return self.t2d_rect
 
     def t2d_world_transform(self) -> Affine:
-        layouts.settle()
+        layouts.catch_up()
         return super().t2d_world_transform()
 
     # What each kind provides
@@ -276,7 +289,7 @@ class Widget(Node):
         super()._t2d_fill_clone(clone, lambda value: value if is_part(value) else duplicate(value))
 
     def _t2d_stop_sharing(self) -> None:
-        self.t2d_style = None
+        self.t2d_style = self._t2d_natural = None
         self._t2d_make_parts()
         self.dock = self._t2d_dock
 

@@ -13,7 +13,9 @@ class Widgets(Directed):
         super().__init__()
         self.scenario = scenario
         self.widgets = [
-            (ui.Button if scenario.is_button(index) else ui.Text)(scenario.text(index), size=scenario.cell, align="center")
+            (ui.Button if scenario.is_button(index) else ui.Text)(
+                scenario.text(index), size=scenario.cell, align="center"
+            )
             for index in range(scenario.count)
         ]
         self.scene.overlay.add(ui.Grid(*self.widgets, columns=scenario.columns, dock="top_left", theme=THEME))

@@ -240,6 +240,15 @@ def _coverage(field: Field, x: Any, y: Any) -> Any:
     return coverage, depth[0] >= 1.0, depth[LANES - 1] >= 1.0
 
 
+@formula
+def _straight_rows(field: Field, bottom: Any, top: Any) -> Any:
+    """The first and end rows between an upright box's corners. They are all alike."""
+    (_, y), across, up, (_, high), corner, half_stroke = field.outline
+    reach = (high - maximum(corner, half_stroke)) * field.pixels[1] - 1.0
+    reach = where((across[1] == 0.0) & (up[0] == 0.0), reach, -1.0)
+    return first_pixel(y - reach, bottom, top), first_pixel(y + reach, bottom, top)
+
+
 @routine
 def _paint_outline(brush: Brush, clip: Box, outline: Outline, scratch: Scratch) -> None:
     field, edges, bottom, top = _field_of(outline, clip)
@@ -248,24 +257,30 @@ def _paint_outline(brush: Brush, clip: Box, outline: Outline, scratch: Scratch) 
         paint_thin_box(brush, clip, strips, (edges, bottom, top), scratch)
         return
     note_spans(scratch.spans, edges, bottom, top, clip)
-    for y in range(bottom, top):
+    y, (first_alike, end_alike) = bottom, _straight_rows(field, bottom, top)
+    while y < top:
+        end = max(y + 1, end_alike) if y == first_alike else y + 1
         x, right = _disc_span(field, y, clip) if field.is_disc else span_in(scratch.spans, y - bottom)
         # The inside is convex. So once it is met from the left, it is sought from the right, and all between is alike.
         while x < right:
             coverage, _, ends_inside = _coverage(field, x, y)
-            put_coverage(brush, x, y, coverage, right - x)
+            for row in range(y, end):
+                put_coverage(brush, x, row, coverage, right - x)
             x += LANES
             if ends_inside and right - x > LANES:
                 break
         while x < right:
             start = max(x, right - LANES)
             coverage, starts_inside, _ = _coverage(field, start, y)
-            put_coverage(brush, start, y, coverage, right - start)
+            for row in range(y, end):
+                put_coverage(brush, start, row, coverage, right - start)
             right = start
             if starts_inside:
                 break
-        for inner in range(x, x if outline.half_stroke else right, LANES):
-            put_color(brush, inner, y, right - inner)
+        for row in range(y, end):
+            for inner in range(x, x if outline.half_stroke else right, LANES):
+                put_color(brush, inner, row, right - inner)
+        y = end
 
 
 @formula

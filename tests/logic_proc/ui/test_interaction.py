@@ -85,6 +85,9 @@ def test_typing_does_not_reach_the_game_and_no_key_sticks(player):
     player.type("t")
     assert field.text == "" and keys.held("t") and keys.typing
 
+    player.step()
+    assert keys.released("t") and not keys.held("t")
+
     heard = overhear(director)
     player.inject("mouse_move", position=(1, 1))
     player.inject("key_down", key="w")
@@ -93,11 +96,11 @@ def test_typing_does_not_reach_the_game_and_no_key_sticks(player):
     assert not keys.held("w") and not keys.pressed("w") and [event.type for event in keys.events] == ["mouse_move"]
     player.inject("key_up", key="t")
     player.press("escape")
-    assert keys.released("t") and not keys.pressed("escape") and not field.focused and not keys.typing
+    assert not keys.released("t") and not keys.pressed("escape") and not field.focused and not keys.typing
     player.inject("key_repeat", key="w")
     player.inject("key_up", key="w")
     player.step()
-    assert keys.events == () and heard == ["key_up"] * 2
+    assert keys.events == () and heard == []
 
 
 def test_a_modal_panel_keeps_input_and_gives_the_focus_back(player):
@@ -109,8 +112,13 @@ def test_a_modal_panel_keeps_input_and_gives_the_focus_back(player):
     panel = ui.Panel(icon, inside, modal=True, dock="center")
     panel.on_cancel = panel.detach
     panel.on("key_down", lambda event: calls.append(event.key), key="i")
-    heard = overhear(director)
+    player.inject("gamepad_axis", axis="right_trigger", value=1)
+    player.inject("gamepad_down", key="pad_y")
+    player.step()
     player.show(panel)
+    player.step()
+    assert director.input.released("pad_y") and director.input.axis("right_trigger") == 0
+    heard = overhear(director)
     player.click(behind)
     player.click(icon)
     player.inject("wheel", delta=(0, 1))
