@@ -66,10 +66,13 @@ def _numbers(fields: Fields, key: str, count: int) -> list[int]:
     return [int(part) for part in parts]
 
 
-def _sides(fields: Fields, key: str) -> Sides | None:
+def _sides(fields: Fields, key: str, unmarked: Sides | None = None) -> Sides | None:
+    """-1 is a side with no mark, which takes that of `unmarked`, or 0."""
     if key not in fields:
         return None
-    left, right, top, bottom = (max(0, side) for side in _numbers(fields, key, 4))  # -1 is a side with no mark
+    left, right, top, bottom = _numbers(fields, key, 4)
+    pairs = zip((left, top, right, bottom), unmarked or (0, 0, 0, 0), strict=True)
+    left, top, right, bottom = (other if side < 0 else side for side, other in pairs)
     return left, top, right, bottom
 
 
@@ -89,4 +92,5 @@ def _frame(name: str, fields: Fields) -> Frame:
     turned, trimmed = rotate == "90" or files.truth(rotate), Vec2(float(width), float(height))
     whole = Vec2(*map(float, size)) if any(size) else trimmed
     corner, offset = Vec2(float(x), float(y)), Vec2(float(left), float(bottom))
-    return Frame([name], corner, trimmed, turned, offset, whole, None, _sides(fields, "split"), _sides(fields, "pad"))
+    border = _sides(fields, "split")
+    return Frame([name], corner, trimmed, turned, offset, whole, None, border, _sides(fields, "pad", border))

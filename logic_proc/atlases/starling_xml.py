@@ -41,7 +41,7 @@ def _frame(name: str, entry: dict[str, str], pivot: Vec2 | None) -> Frame:
     trimmed = Vec2(stored.y, stored.x) if turned else stored  # this format lists the rectangle as it is stored
     left, top, width, height = (float(entry.get(f"frame{key}", 0)) for key in ("X", "Y", "Width", "Height"))
     size, offset = trimmed, Vec2(0, 0)
-    if width or height:
+    if width > 0 and height > 0:
         size, offset = Vec2(width, height), Vec2(-left, height + top - trimmed.y)
     anchor = Vec2(pivot.x / size.x, 1 - pivot.y / size.y) if pivot is not None and min(size) > 0 else None
     return Frame([name], _pair(entry, "x", "y"), trimmed, turned, offset, size, anchor)

@@ -1,13 +1,18 @@
 """The Director's window settings. They travel with the next frame, and a headless renderer ignores most."""
 
 import os
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from logic_proc.base import arguments
+from logic_proc.base import arguments, file_versions, files
 from logic_proc.base.arguments import Color
 from logic_proc.base.geometry import Point
+from logic_proc.resources import svg_files
+from logic_proc.resources.recipes import Recipe
+from logic_proc.resources.svg import Drawing
 from logic_proc.resources.texture import rgba_pixels
 from shm.assets import image_files
 from shm.protocol import events
@@ -16,10 +21,19 @@ FitPolicy: TypeAlias = Literal["letterbox", "integer", "expand"]
 Picture: TypeAlias = str | os.PathLike[str] | ArrayLike
 
 LARGEST_PICTURE = 1024
+_SVG_ICON_SIZE = 256, 256
 
 
-def _packed(picture: Picture) -> list[Any]:
-    pixels = image_files.decode(os.fspath(picture)) if isinstance(picture, str | os.PathLike) else rgba_pixels(picture)
+def _pixels(picture: Picture, svg_size: tuple[int, int] | None) -> NDArray[np.uint8]:
+    if not isinstance(picture, str | os.PathLike):
+        return rgba_pixels(picture)
+    file = file_versions.current(os.path.abspath(picture), image_files.MAX_FILE_BYTES)
+    with files.loading(Path(file.path)):
+        return (Drawing(svg_size) if svg_files.is_one(file.content) else Recipe()).pixels(file)
+
+
+def _packed(picture: Picture, svg_size: tuple[int, int] | None = None) -> list[Any]:
+    pixels = _pixels(picture, svg_size)
     height, width, _ = pixels.shape
     if max(width, height) > LARGEST_PICTURE:
         raise ValueError(f"an icon or cursor is at most {LARGEST_PICTURE} pixels a side, not {width}x{height}")
@@ -83,7 +97,7 @@ class WindowSettings:
 
     @icon.setter
     def icon(self, value: Picture | None) -> None:
-        self._t2d_set(icon=None if value is None else _packed(value))
+        self._t2d_set(icon=None if value is None else _packed(value, _SVG_ICON_SIZE))
         self._t2d_icon = value
 
     @property

@@ -31,11 +31,11 @@ def outlines_of(palette: Palette, number: int) -> list[Outline]:
     if not tile.shapes:
         width, height = palette.grid.tile_size
         return [Outline([Vec2(0, 0), Vec2(width, 0), Vec2(width, height), Vec2(0, height)], True)]
-    found = [Outline(_points(shape), shape.shape != "polyline") for shape in tile.shapes]
+    found = [Outline(outline_points(shape), shape.shape != "polyline") for shape in tile.shapes]
     return [outline.moved(palette.picture_to_cell(number)) for outline in found]
 
 
-def _points(shape: MapObject) -> list[Vec2]:
+def outline_points(shape: MapObject) -> list[Vec2]:
     if shape.shape == "capsule":
         return _capsule(*shape.points)
     return _ellipse(*shape.points) if shape.shape == "ellipse" else list(shape.points)

@@ -27,7 +27,7 @@ class MapObject:
     text: str | None = field(default=None, repr=False)
     tile: Tile | None = field(default=None, repr=False)
     node: Any = field(default=None, repr=False)
-    """The Sprite that shows a tile object, or the Label of a text; None for the rest, which are not drawn."""
+    """The Sprite that shows a tile object, or the Label of a text; None for the rest, without `show_shapes`."""
 
     @property
     def rect(self) -> Rect:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack, cast
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,6 +35,9 @@ _USUAL_RISE = steepest_rise(_MAX_SLOPE)
 class TileMap(MapPart):
     """Made by `load` or `from_array`. Its origin is its bottom left, and its points are in its own space."""
 
+    type = ""
+    """Its class in Tiled."""
+
     def __init__(self, palette: Palette, layers: Iterable[MapLayer], **attributes: Unpack[NodeKeywords]) -> None:
         if not isinstance(palette, Palette):
             raise TypeError("make a TileMap with TileMap.load(path) or TileMap.from_array(array, tiles)")
@@ -57,9 +60,17 @@ class TileMap(MapPart):
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], *, filter: Filter | None = None, **attributes: Unpack[NodeKeywords]
-    ) -> Self:
-        """A map saved by Tiled, as TMX or JSON. A .world file gives what `TileWorld.load` does."""
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        filter: Filter | None = None,
+        show_shapes: bool = False,
+        **attributes: Unpack[NodeKeywords],
+    ) -> Self | Any:
+        """A map saved by Tiled, as TMX or JSON. `show_shapes` draws its plain shapes, as the editor does.
+
+        A .world file gives what `TileWorld.load` does, which is the `Any`. Call that where the type matters.
+        """
         from logic_proc.maps.tile_world import TileWorld
         from logic_proc.maps.tiled.documents import read_document
         from logic_proc.maps.tiled.map_file import MapFile
@@ -67,15 +78,19 @@ class TileMap(MapPart):
         file, filter = Path(os.path.abspath(path)), resolved_filter(filter)
         with files.loading(file):
             element = read_document(file, "map", "world")
-            content = MapFile(element, filter) if element.kind == "map" else None
+            content = MapFile(element, filter, show_shapes) if element.kind == "map" else None
+            if content is None and cls is not TileMap:
+                raise ValueError(f"a world has several maps, and cannot be one {cls.__name__}; TileWorld.load reads it")
         if content is None:
-            return cast(Self, TileWorld.load(file, filter=filter, **attributes))
+            return TileWorld.load(file, filter=filter, show_shapes=show_shapes, **attributes)
         return cls.t2d_of(content, **attributes)
 
     @classmethod
     def t2d_of(cls, content: "MapFile", **attributes: Unpack[NodeKeywords]) -> Self:
         tile_map = cls(content.palette, content.layers, **attributes)
         tile_map.properties, tile_map.background = content.properties, content.background
+        if content.type and cls.type is TileMap.type:  # a subclass may have its own use for the name
+            vars(tile_map).setdefault("type", content.type)
         return tile_map
 
     @classmethod

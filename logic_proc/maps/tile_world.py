@@ -23,7 +23,12 @@ class TileWorld(MapPart):
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], *, filter: Filter | None = None, **attributes: Unpack[NodeKeywords]
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        filter: Filter | None = None,
+        show_shapes: bool = False,
+        **attributes: Unpack[NodeKeywords],
     ) -> Self:
         """A .world file saved by Tiled, with all its maps."""
         from logic_proc.maps.tiled import world_file
@@ -31,7 +36,7 @@ class TileWorld(MapPart):
 
         file, filter = Path(os.path.abspath(path)), resolved_filter(filter)
         with files.loading(file):
-            members = world_file.members(read_document(file, "world"), filter)
+            members = world_file.members(read_document(file, "world"), filter, show_shapes)
         origin = Vec2(min(each.corner.x for each in members), min(each.corner.y for each in members))
         maps = (TileMap.t2d_of(each.content, name=each.file.stem, position=each.corner - origin) for each in members)
         return cls(maps, **attributes)

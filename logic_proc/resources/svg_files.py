@@ -3,8 +3,10 @@
 import base64
 import io
 import json
+import math
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,9 +19,15 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 32 << 20
 MAX_DEPTH = 256
+MAX_ELEMENTS = 1_000_000  # each counted as often as it is referred to
 _MAX_NESTING = 4
 _GZIP = b"\x1f\x8b"
 _NAMESPACE = "http://www.w3.org/2000/svg"
+_REFERENCE = re.compile(r"""url\(\s*["']?#([^"')\s]+)""")
+_DRAWN_FOR_EACH_USE = "pattern", "mask", "marker", "clipPath"
+
+# Each is given the path of a linked image, just before it is read, and that of the SVG.
+on_link: list[Callable[[str, str], None]] = []
 
 
 def is_one(content: bytes) -> bool:
@@ -47,6 +55,35 @@ def root_of(content: bytes) -> "Element":
     return root
 
 
+def pixel_size(root: "Element") -> tuple[int, int] | None:
+    """None unless it states both sides in pixels."""
+    width, height = (re.fullmatch(r"(\d+\.?\d*)(px)?", root.get(key, "")) for key in ("width", "height"))
+    return (math.ceil(float(width[1])), math.ceil(float(height[1]))) if width and height else None
+
+
+def _check_references(root: "Element") -> None:
+    """Ten elements that each refer ten times to the one before stand for ten billion."""
+    by_id = {element.get("id"): element for element in root.iter() if "id" in element.attrib}
+    counts: dict[Element, int] = {}
+
+    def count(element: "Element", depth: int) -> int:
+        if element not in counts:
+            if depth > MAX_DEPTH + 1:
+                raise AssetError(f"its references lead deeper than the limit of {MAX_DEPTH}")
+            counts[element], parts = 0, [*element]  # a loop is left out when it is drawn
+            for key, value in element.items():
+                if _local(key) == "href" and _local(element.tag) == "use" and value[1:] in by_id:
+                    parts.append(by_id[value[1:]])
+                elif "url(" in value:
+                    named = (by_id[name] for name in _REFERENCE.findall(value) if name in by_id)
+                    parts += [each for each in named if _local(each.tag) in _DRAWN_FOR_EACH_USE]
+            counts[element] = 1 + sum([count(part, depth + 1) for part in parts])
+        return counts[element]
+
+    if count(root, 0) > MAX_ELEMENTS:
+        raise AssetError(f"its references multiply it past the limit of {MAX_ELEMENTS:,} elements")
+
+
 def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
@@ -55,7 +92,7 @@ class Embedder:
     """Puts each image that an SVG links to into it."""
 
     def __init__(self, file: Path) -> None:
-        self._folder = file.parent.resolve()
+        self._file, self._folder = file, file.parent.resolve()
         self._bytes = self._pixels = 0
         self.has_text = False
 
@@ -64,6 +101,7 @@ class Embedder:
 
         if nesting > _MAX_NESTING:
             raise AssetError(f"SVG images lie inside each other deeper than the limit of {_MAX_NESTING}")
+        _check_references(root)
         ids = {f"#{name}" for element in root.iter() if re.fullmatch(r"[^/\\]+", name := element.get("id", ""))}
         for element in root.iter():
             tag = _local(element.tag)
@@ -87,6 +125,8 @@ class Embedder:
                 content = base64.b64decode(content + b"==")
         else:
             name, file = link, self._linked(link, file)
+            for notify in on_link:
+                notify(str(file), str(self._file))
             content = files.read(file, MAX_BYTES)
         self._spend(len(content), 0)
         if is_one(content):

@@ -7,24 +7,25 @@ import contextlib
 import json
 import os
 import sys
+import time
 
 REQUEST, PICTURE, REFUSAL = "request.json", "picture.png", "refusal.txt"
-MAX_SECONDS = 10
 MAX_BYTES = 1536 << 20
 
 
 def main(folder: str) -> None:
+    with open(os.path.join(folder, REQUEST), "rb") as request:
+        options = json.load(request)
+    seconds = options.pop("seconds") + int(time.process_time())  # starting up is not the drawing's fault
     if sys.platform != "win32":
         import resource
 
-        limits = {resource.RLIMIT_CPU: MAX_SECONDS, resource.RLIMIT_DATA: MAX_BYTES, resource.RLIMIT_CORE: 0}
+        limits = {resource.RLIMIT_CPU: seconds, resource.RLIMIT_DATA: MAX_BYTES, resource.RLIMIT_CORE: 0}
         for kind, most in limits.items():
             with contextlib.suppress(ValueError, OSError):  # it is lower already
                 resource.setrlimit(kind, (most, most))
     import resvg_py
 
-    with open(os.path.join(folder, REQUEST), "rb") as request:
-        options = json.load(request)
     try:
         name, content = PICTURE, resvg_py.svg_to_bytes(**options)
     except ValueError as error:

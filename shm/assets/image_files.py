@@ -64,7 +64,7 @@ def _opened(source: str | bytes | IO[bytes], name: str) -> Iterator["ImageFile"]
         raise AssetError(f"{name}: too large; the limit is {MAX_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
         if b"<svg" in _head(source)[: unsupported.HEAD_BYTES]:
-            raise AssetError(f"{name}: only Texture.load reads an SVG; export a PNG for this use") from None
+            raise AssetError(f"{name}: an SVG cannot be used here; export a PNG") from None
         raise AssetError(f"{name}: not an image, or truncated, or of an unsupported format") from None
     except Exception as error:  # Pillow's decoders raise many types on damaged data
         raise AssetError(f"{name}: cannot read the image: {error}") from error

@@ -18,3 +18,8 @@ datas, binaries = collect_delvewheel_libs_directory("icu4py", datas=datas, binar
 # compile its kernels import their modules by name.
 hiddenimports = ["render_proc.__main__", *collect_submodules("render_proc")]
 hiddenimports += ["OpenGL.GL"]  # for what its raw modules need, which are imported by name
+# fontTools imports by name the tables that it rebuilds from a WOFF2 font.
+hiddenimports += [
+    f"fontTools.ttLib.tables.{name}"
+    for name in ("_g_l_y_f", "_l_o_c_a", "_h_m_t_x", "_m_a_x_p", "_h_h_e_a", "_h_e_a_d")
+]

@@ -12,7 +12,7 @@ from typing import Any
 
 from logic_proc.base import files
 from logic_proc.base.file_versions import FileVersion
-from logic_proc.resources import texture
+from logic_proc.resources import svg_files, texture
 from logic_proc.store.process import process
 from shm.assets import image_files
 from shm.assets.file_stamps import stamp_of
@@ -24,8 +24,15 @@ from tandem2d.watch.lifeline import VIDEO_GRACE, Lifeline
 from tandem2d.watch.sources import SourceReporter
 
 
-def _reload(lifeline: Lifeline, messages: list[list[Any]]) -> None:
-    for path in (path for _, *paths in messages for path in paths):
+def _watch_link(lifeline: Lifeline, drawings: dict[str, set[str]], image: str, svg: str) -> None:
+    drawings[image] = drawings.get(image, set()) | {svg}  # replaced whole, as the reloading thread reads it
+    lifeline.send("image", image, stamp_of(image))
+
+
+def _reload(lifeline: Lifeline, drawings: dict[str, set[str]], messages: list[list[Any]]) -> None:
+    """`drawings` has the SVGs that link to each image."""
+    saved = [path for _, *paths in messages for path in paths]
+    for path in dict.fromkeys([*saved, *(svg for each in saved for svg in drawings.get(each, ()))]):
         # The renderer gets these very pixels: by the time that it read the file, another save could be under way.
         images, director = texture.images_of(path), process.director
         recipes = {image.recipe for image in images}
@@ -65,10 +72,12 @@ def main(handle: str, renderer: str, script: str, *command: str) -> None:
     faulthandler.enable()
     sys.meta_path.insert(0, SourceReporter(lifeline))
     texture.on_file_read.append(lambda path: lifeline.send("image", path, stamp_of(path)))
+    drawings: dict[str, set[str]] = {}
+    svg_files.on_link.append(functools.partial(_watch_link, lifeline, drawings))
     video.on_start.append(lambda: _ask_for_time(lifeline))
     with contextlib.suppress(KeyboardInterrupt):
         try:
-            lifeline.serve(functools.partial(_reload, lifeline))
+            lifeline.serve(functools.partial(_reload, lifeline, drawings))
             os.stat(script)  # a deleted script is no mistake in the command line
             if cli.main(command, is_watched=True) == 1:  # it has printed why
                 sys.exit(1)

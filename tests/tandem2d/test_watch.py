@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import json
 import os
 import shlex
 import shutil
@@ -18,11 +19,14 @@ from PIL import Image, ImageGrab
 from logic_proc.connection.traces.reader import Trace
 from render_proc.compose.decoded_files import DecodedFiles
 from shm.assets import image_files
+from tests.logic_proc.text.test_font_formats import save_font
+from tests.logic_proc.text.test_markup import save_member
 from tests.render_proc.display.test_window_input import xdotool
 from tests.support import processes
 from tests.support.picture_files import animation
 from tests.support.processes import eventually
 from tests.support.programs import CLI, finish, run, start
+from tests.support.tiled_files import element, layer, save_map
 
 pytestmark = pytest.mark.linux
 
@@ -256,6 +260,33 @@ def test_decoded_files_are_kept_until_they_change_or_the_room_is_needed(tmp_path
     assert get(first) is kept and get(second) is not dropped
     assert get(save("a", 2))[0, 0, 0] == 2
     assert get(save("a", 3))[0, 0, 0] == 3
+
+
+def test_linked_and_keyed_images_reload_in_place_and_a_world_and_a_web_font_at_a_restart(watched):
+    def paint(color):
+        for name in "linked.png", "tile.png":
+            Image.new("RGB", (8, 4), color).save(watched.folder / name)
+
+    def save_world(count):
+        watched.save("a.world", json.dumps({"maps": [{"fileName": level.name, "x": 0, "y": 0}] * count}))
+
+    image = element("image", source="tile.png", trans="ff00ff")
+    sheet = element("tileset", image, firstgid=1, tilewidth=8, tileheight=4)
+    level = save_map(watched.folder, (1, 1), sheet, layer([[1]]))
+    watched.save("a.svg", '<svg width="8" height="4"><image width="8" height="4" href="linked.png"/></svg>')
+    paint(GREEN), save_world(1), save_font(watched.folder / "a.woff", flavor="woff")
+    watched.start(
+        "from tandem2d import Label, TileWorld; add = director.scene.add; add(Sprite('a.svg', x=4, y=238)); "
+        "print(len(add(TileWorld.load('a.world', y=232)).maps), Label('A', font='a.woff').size.x, file=sys.stderr); "
+        "director.run()"
+    )
+    watched.find_window()
+    assert watched.says("1 24") and watched.shows(RED, GREEN)
+    paint(BLUE)
+    assert watched.shows(RED, BLUE) and len(watched.runs) == 1
+    save_world(2), save_member(watched.folder / "a.woff", advance=2000)
+    watched.save("look.py", f"COLOR = {GREEN}")
+    assert watched.says("2 32") and watched.shows(GREEN, BLUE)
 
 
 def test_an_svg_and_an_animation_reload_in_place_until_the_timing_changes(watched):

@@ -2,13 +2,18 @@
 
 import base64
 import functools
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic_proc.base import files
 from logic_proc.base.file_versions import FileVersion
 from logic_proc.maps.tiled.elements import Element, Rgba
+from logic_proc.resources import svg_files
+from logic_proc.resources.recipes import Recipe
+from logic_proc.resources.svg import Drawing
 from logic_proc.resources.texture import Filter, Texture, read_image_file, texture_of
 from shm.assets import image_files
 from shm.protocol.errors import AssetNotFoundError
@@ -16,24 +21,46 @@ from shm.protocol.errors import AssetNotFoundError
 MAX_EMBEDDED_PIXELS = image_files.MAX_PIXELS  # in all of a map's files
 
 
+@dataclass(frozen=True)
+class _Keyed(Recipe):
+    """The pixels of one colour are clear."""
+
+    key: Rgba
+    plain: Recipe
+
+    def pixels(self, file: FileVersion) -> NDArray[np.uint8]:
+        stored = pixels = np.array(self.plain.pixels(file))  # the key refers to the stored colours
+        if not isinstance(self.plain, Drawing) and image_files.color_conversion(file.content, file.path):
+            stored = image_files.decode(file.content, file.path, convert_colors=False)
+        pixels.view(np.uint32)[stored.view(np.uint32) == np.frombuffer(bytes(self.key), np.uint32)] = 0
+        return pixels
+
+
 class ImageFile:
     """Read at once, but sent to the renderer only when some of it is used."""
 
-    def __init__(self, file: FileVersion, key: Rgba | None, filter: Filter, *, is_embedded: bool = False) -> None:
-        self._file, self._key, self._filter, self._is_embedded = file, key, filter, is_embedded
-        self.size = image_files.read_size(file.content, file.path)
+    def __init__(self, file: FileVersion, element: Element, filter: Filter, *, is_embedded: bool = False) -> None:
+        self._file, self._filter, self._is_embedded = file, filter, is_embedded
+        self._recipe: Recipe | None = None
+        size: tuple[int, int] | None
+        if svg_files.is_one(file.content):
+            # Programs differ on the pixels to an inch, so for other units the size that Tiled found counts.
+            stated = element.integer("width", 0), element.integer("height", 0)
+            with files.loading(Path(file.path)):
+                own = svg_files.pixel_size(svg_files.root_of(file.content))
+            size = own or (stated if all(stated) else None)
+            self._recipe = Drawing(None if own else size)
+        else:
+            size = image_files.read_size(file.content, file.path)
+        if (key := element.color("trans")) is not None:
+            self._recipe = _Keyed(key, self._recipe or Recipe())
+        self.size: tuple[int, int] = size or self.texture.t2d_image.size
 
     @functools.cached_property
     def texture(self) -> Texture:
-        if self._key is None and not self._is_embedded:
-            return texture_of(self._file, self._filter)
-        pixels = np.array(image_files.decode(self._file.content, self._file.path))
-        if self._key is not None:
-            stored = pixels  # which the key refers to
-            if image_files.color_conversion(self._file.content, self._file.path):
-                stored = image_files.decode(self._file.content, self._file.path, convert_colors=False)
-            pixels.view(np.uint32)[stored.view(np.uint32) == np.frombuffer(bytes(self._key), np.uint32)] = 0
-        return Texture.from_array(pixels, filter=self._filter)
+        if self._is_embedded:
+            return Texture.from_array((self._recipe or Recipe()).pixels(self._file), filter=self._filter)
+        return texture_of(self._file, self._filter, False, self._recipe)
 
 
 class MissingImage:
@@ -67,7 +94,7 @@ class Images:
         path = files.image_beside(image.file, source)
         if (path, key) not in self._opened:
             try:
-                self._opened[path, key] = ImageFile(read_image_file(str(path.resolve())), key, self._filter)
+                self._opened[path, key] = ImageFile(read_image_file(str(path.resolve())), image, self._filter)
             except AssetNotFoundError as error:
                 return MissingImage(str(error), (image.integer("width", 0), image.integer("height", 0)))
         return self._opened[path, key]
@@ -76,10 +103,10 @@ class Images:
         if encoding != "base64":
             raise ValueError(f"an embedded image has the encoding {encoding!r:.40}, not base64")
         try:
-            file = FileVersion(f"an embedded image of {image.file}", base64.b64decode(text))
+            file = FileVersion(f"{image.file}, an embedded image", base64.b64decode(text))
         except ValueError as error:
             raise ValueError(f"an embedded image is damaged: {error}") from None
-        found = ImageFile(file, image.color("trans"), self._filter, is_embedded=True)
+        found = ImageFile(file, image, self._filter, is_embedded=True)
         self._embedded_pixels += found.size[0] * found.size[1]
         if self._embedded_pixels > MAX_EMBEDDED_PIXELS:
             raise ValueError(f"the embedded images are together past the limit of {MAX_EMBEDDED_PIXELS:,} pixels")

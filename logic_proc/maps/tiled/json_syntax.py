@@ -54,6 +54,14 @@ def _layers(record: _Record, file: Path) -> Iterator[Element]:
 
 def _tile_data(record: _Record, file: Path) -> Iterator[Element]:
     coding: _Record = {key: record.pop(key) for key in ("encoding", "compression") if key in record}
+    if "data" in record and "startx" in record:  # an infinite map's layer in one piece
+        area = {
+            "x": record["startx"],
+            "y": record.get("starty", 0),
+            "width": record["width"],
+            "height": record["height"],
+        }
+        record["chunks"] = [area | {"data": record.pop("data")}]
     if "chunks" not in record:
         yield Element("data", file, coding, content=record.pop("data"))
     elif chunks := record.pop("chunks"):
@@ -74,8 +82,10 @@ def _object_shape(record: _Record, file: Path) -> Iterator[Element]:
 def _tileset_children(record: _Record, file: Path) -> list[Element]:
     if isinstance(record.get("tiles"), dict) or "tileproperties" in record:  # before Tiled 1.2, both were kept by id
         tiles, properties = record.get("tiles") or {}, record.pop("tileproperties", {})
+        types = record.pop("tilepropertytypes", {})
         record["tiles"] = [
-            {**tiles.get(key, {}), "id": key, "properties": properties.get(key)} for key in tiles | properties
+            {**tiles.get(key, {}), "id": key, "properties": properties.get(key), "propertytypes": types.get(key, {})}
+            for key in tiles | properties
         ]
     return [
         *_image(record, file),

@@ -15,9 +15,11 @@ from logic_proc.maps.tiled import tile_data
 from logic_proc.maps.tiled.documents import MAX_DEPTH
 from logic_proc.maps.tiled.elements import LAYER_KINDS, Element
 from logic_proc.maps.tiled.images import Images
+from logic_proc.maps.tiled.object_reader import BOXES
 from logic_proc.maps.tiled.properties import is_set, is_solid, properties_of
+from logic_proc.maps.tiled.shape_objects import USUAL_COLOR, marker_of
 from logic_proc.maps.tiled.tileset_files import TilesetReader
-from logic_proc.nodes.drawable import Blend
+from logic_proc.nodes.drawable import Blend, Drawable
 from logic_proc.resources.texture import Filter
 from shm.protocol.rows import BLENDS
 
@@ -27,9 +29,10 @@ _MAX_CELL_NUMBER = 1 << 24
 
 
 class MapFile:
-    def __init__(self, element: Element, filter: Filter, other_cells: int = 0) -> None:
+    def __init__(self, element: Element, filter: Filter, show_shapes: bool, other_cells: int = 0) -> None:
         """`other_cells`, those of a world's other maps, count towards the limit."""
         self.cells, self._other_cells = 0, other_cells
+        self._show_shapes, self.type = show_shapes, element.text("class", "")
         self._is_infinite = element.flag("infinite")
         self._grid = _grid(element, *self._extent(element))
         self._images = Images(filter)
@@ -108,13 +111,17 @@ class MapFile:
     def _object_layer(self, element: Element, offset: Vec2, blend: Blend) -> ObjectLayer:
         layer = ObjectLayer()
         layer.objects = [self._tilesets.objects.read(each, self._grid, offset) for each in element.find_all("object")]
+        for each in layer.objects if self._show_shapes else ():
+            if each.node is None:
+                each.node = marker_of(each, element.color("color") or USUAL_COLOR, offset)
         drawn = [each for each in layer.objects if each.node is not None]
         if element.text("draworder", "topdown") == "topdown":
-            # Tiled sorts by the point that it saves, which for a text is the top left.
-            drawn.sort(key=lambda each: -(each.points[3] if each.shape == "text" else each.position).y)
+            # Tiled sorts by the point that it saves, which for a box or a text is the top left.
+            drawn.sort(key=lambda each: -(each.points[3] if each.shape in BOXES else each.position).y)
         for each in drawn:
             for node in (layer.add(each.node), *each.node.children):
-                node.blend = blend
+                if isinstance(node, Drawable):
+                    node.blend = blend
         return layer
 
     def _image_layer(self, element: Element, blend: Blend) -> ImageLayer:

@@ -22,6 +22,7 @@ ALIGNMENTS = {
     for vertical, y in (("top", 1), ("", 0.5), ("bottom", 0))
     for horizontal, x in (("left", 0), ("", 0.5), ("right", 1))
 }
+BOXES = "rectangle", "ellipse", "capsule", "text"
 
 
 class ObjectReader:
@@ -61,7 +62,7 @@ class ObjectReader:
             node.name, node.visible, node.opacity = name or None, visible, 255 * element.number("opacity", 1)
         turn = placement(*(origin + offset), rotation, 1, 1)
         points = tuple(Vec2(*turn.apply(*point)) for point in outline)
-        position = points[0] if shape in ("rectangle", "ellipse", "capsule", "text") else origin + offset
+        position = points[0] if shape in BOXES else origin + offset
         return MapObject(
             element.integer("id", 0), name, kind, shape, position, size, rotation, visible, points, properties,
             text, tile, node,

@@ -31,7 +31,7 @@ class Member(NamedTuple):
     corner: Vec2  # its bottom left, y up, from the world's zero in Tiled
 
 
-def members(world: Element, filter: Filter) -> list[Member]:
+def members(world: Element, filter: Filter, show_shapes: bool) -> list[Member]:
     if len(patterns := world.find_all("pattern")) > MAX_PATTERNS:
         raise ValueError(f"the world has more patterns than the limit of {MAX_PATTERNS}")
     listed = ((each.path("fileName"), each.number("x", 0), each.number("y", 0)) for each in world.find_all("member"))
@@ -47,7 +47,7 @@ def members(world: Element, filter: Filter) -> list[Member]:
         if max(abs(x), abs(y)) > MAX_PIXELS:
             raise ValueError(f"{file.name} lies past the limit of {MAX_PIXELS:,} pixels from the world's zero")
         with files.loading(file):
-            content = MapFile(read_document(file, "map"), filter, cells)
+            content = MapFile(read_document(file, "map"), filter, show_shapes, cells)
         cells += content.cells
         found.append(Member(file, content, Vec2(x, -y) - content.palette.grid.from_tiled(0, 0)))
     return found

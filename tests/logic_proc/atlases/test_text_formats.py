@@ -64,11 +64,12 @@ def test_starling_pivots_carry_on_and_a_stale_image_name_is_passed_over(load, tm
 def test_libgdx_pages_indices_and_nine_patches(load, tmp_path):
     Image.new("RGBA", (9, 9), (64, 0, 0, 128)).save(tmp_path / "second.png")
     atlas = load(
-        "art/sheet.png\nrun\nindex:10\nbounds:0,0,1,1\nbox\nbounds:0,0,12,12\nsplit:1,2,3,4\npad:4,3,2,1\n"
+        "art/sheet.png\nrun\nindex:10\nbounds:0,0,1,1\nbox\nbounds:0,0,12,12\nsplit:1,2,3,4\npad:4,3,2,1\nbar\nbounds:0,0,12,12\nsplit:1,2,3,4\npad:5,0,-1,-1\n"
         "\nsecond.png\npma:true\nrun\nindex:2\nbounds:0,0,2,2\n"
     )
     assert atlas.animations["run"].textures == (atlas["run_2"], atlas["run_10"])
     assert (atlas.borders["box"], atlas.paddings["box"]) == ((1, 3, 2, 4), (4, 2, 3, 1))
+    assert atlas.paddings["bar"] == (5, 3, 0, 4)
     assert NineSlice(atlas["box"], (30, 30), atlas.borders["box"]).border == (1, 3, 2, 4)
     assert np.allclose(pixels_of(atlas["run_2"]), (128, 0, 0, 128), atol=1)
 

@@ -168,3 +168,45 @@ def test_justified_unkerned_and_overflowing_text_reaches_as_far_as_in_tiled(word
         return rows.min(), rows.max(), columns.min(), columns.max(), columns[rows < rows.min() + 12].max()
 
     assert np.abs(np.subtract(reach(drawn(open_director, path)), reach(rasterised(path, tmp_path)))).max() <= 2
+
+
+@pytest.mark.pictures
+def test_an_svg_is_a_tilesets_image(tmp_path, open_director):
+    halves = '<rect width="8" height="8" fill="red"/><rect x="8" width="8" height="8" fill="blue"/>'
+    (tmp_path / "px.svg").write_text(f'<svg width="16" height="8">{halves}</svg>')
+    (tmp_path / "mm.svg").write_text(f'<svg width="9mm" height="4.5mm" viewBox="0 0 16 8">{halves}</svg>')
+    images = element("image", source="px.svg", trans="ff0000"), element("image", source="mm.svg", width=16, height=8)
+    sets = [element("tileset", each, firstgid=1 + 2 * n, tilewidth=8, tileheight=8) for n, each in enumerate(images)]
+    expected = np.repeat([[(0, 0, 0), (0, 0, 255), (255, 0, 0), (0, 0, 255)]] * 8, 8, axis=1)
+    assert np.array_equal(drawn(open_director, save_map(tmp_path, (4, 1), *sets, layer([[1, 2, 3, 4]]))), expected)
+
+
+@pytest.mark.pictures
+def test_plain_shapes_are_drawn_as_in_tiled_only_on_request(tmp_path, open_director):
+    shapes = [
+        element("object", id=1, x=10, y=8, width=30, height=20, rotation=10),
+        element("object", element("ellipse"), id=2, x=50, y=8, width=40, height=24),
+        element("object", element("point"), id=3, x=110, y=40),
+        element("object", element("polygon", points="0,0 30,4 10,30"), id=4, x=10, y=50),
+        element("object", element("polyline", points="0,0 30,4 10,30"), id=5, x=54, y=50),
+        element("object", id=6, x=110, y=70),
+        element("object", id=7, x=0, y=0, width=90, height=90, visible=0),
+    ]
+    path = save_map(tmp_path, (16, 12), element("objectgroup", *shapes, color="#ff8000"), **{"class": "cave"})
+    assert not drawn(open_director, path).any() and TileMap.load(path).type == "cave"
+    ours, theirs = drawn(open_director, TileMap.load(path, show_shapes=True)), rasterised(path, tmp_path, "-a")
+    assert np.abs(ours.astype(int) - theirs).sum() < 0.1 * theirs.sum()
+
+
+def test_json_with_a_layer_in_one_piece_and_old_property_types(tmp_path):
+    art(tmp_path / "a.png", (8, 8))
+    size = {"tilewidth": 8, "tileheight": 8}
+    typed = {"tileproperties": {"0": {"glow": "#ff102030"}}, "tilepropertytypes": {"0": {"glow": "color"}}}
+    cells = {"type": "tilelayer", "name": "a", "startx": -3, "starty": 2, "width": 2, "height": 1, "data": [0, 1]}
+    content = {"infinite": True, "width": 9, "height": 9, "layers": [cells], **size}
+    (tmp_path / "a.tmj").write_text(
+        json.dumps(content | {"tilesets": [{"firstgid": 1, "image": "a.png", **size, **typed}]})
+    )
+    level = TileMap.load(tmp_path / "a.tmj")
+    assert (level.columns, level.rows, level.layers["a"][-2, 2]) == (range(-3, -1), range(2, 3), 1)
+    assert level.tiles[1].properties == {"glow": (16, 32, 48, 255)}

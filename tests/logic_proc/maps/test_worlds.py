@@ -82,3 +82,8 @@ def test_a_fault_names_the_world_and_the_cause(content, cause, save, monkeypatch
 
 def test_damage_raises_only_asset_errors(save):
     assert 50 < refusals(save(maps=[{"fileName": "cave.tmx", "x": 20}], patterns=[PATTERN]), TileWorld.load, 150) < 150
+
+
+def test_a_subclass_of_tile_map_is_never_given_a_world(save):
+    with pytest.raises(AssetError, match=r"cannot be one Level; TileWorld\.load"):
+        type("Level", (TileMap,), {}).load(save(patterns=[PATTERN]))

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from logic_proc.resources import svg as svg_module
 from tandem2d import AssetError, Atlas, Sprite, Texture, freezing
 from tests.logic_proc.connection.traces.test_traces import replayed
 from tests.support.picture_files import BLUE, CLEAR, GREEN, RED, animation, fuzz, pixels_of
@@ -24,6 +25,11 @@ def svg(body=RECT, size='width="8" height="4"'):
 
 def image(link):
     return svg(f'<image width="8" height="4" xlink:href="{link}"/>')
+
+
+def multiplied(tag, reference):
+    """Nine levels, each of which refers ten times to the one before."""
+    return svg("".join(f'<{tag} id="n{n}">{reference.format(f"#n{n - 1}") * 10}</{tag}>' for n in range(9)))
 
 
 def data(text):
@@ -102,16 +108,36 @@ def test_a_symbolic_link_does_not_lead_outside(load, tmp_path):
         (svg(size='width="-1" height="4"'), "invalid size"),
         (svg("<g>" * 300 + "</g>" * 300), "limit of 256"),
         (image("a.svg"), "limit of 4"),
+        (multiplied("g", '<use href="{}"/>'), "limit of 1,000,000 elements"),
+        (multiplied("pattern", '<rect style="fill: url({})"/>'), "limit of 1,000,000 elements"),
         (image("gone.png"), r"no such file.*gone\.png"),
         (svg('<use href="b.svg#a"/>'), "<use> of another file"),
         (gzip.compress(bytes(33 << 20), 1), "limit"),
         pytest.param(svg(size='width="900in" height="900in"'), "limit of 10 seconds or 1,536", marks=pytest.mark.linux),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_bomb_or_a_damaged_file_is_refused(load, content, cause):
     with pytest.raises(AssetError, match=rf"a\.svg.*{cause}"):
         load(content)
+
+
+@pytest.mark.posix
+def test_a_small_picture_gets_little_time(load, monkeypatch):
+    monkeypatch.setattr(svg_module, "LEAST_SECONDS", 1)
+    noise = '<filter id="f"><feTurbulence baseFrequency="0.1" numOctaves="9999999"/></filter>'
+    with pytest.raises(AssetError, match="limit of 1 seconds"):
+        load(svg(noise + '<rect width="99" height="99" filter="url(#f)"/>', 'viewBox="0 0 99 99"'))
+
+
+def test_as_an_icon_and_a_cursor(director, tmp_path):
+    (tmp_path / "a.svg").write_text(svg())
+    director.icon = tmp_path / "a.svg"
+    director.set_cursor_image(tmp_path / "a.svg", hotspot=(7, 3))
+    director.step()
+    assert director._t2d_window["cursor"] == [8, 4, bytes(RED) * 32]
+    assert director._t2d_window["icon"] == [256, 256, bytes(256 * 256) + bytes(RED) * 256 * 128 + bytes(256 * 256)]
+    director.icon, director.cursor = None, "arrow"
 
 
 @pytest.mark.posix
