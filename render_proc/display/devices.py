@@ -8,7 +8,7 @@ from typing import Any
 
 import glfw
 
-from shm.protocol.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MAX_CLIPBOARD, MODIFIERS, MOUSE_BUTTONS
+from shm.protocol.events import GAMEPAD_AXES, GAMEPAD_BUTTONS, KEYS, MAX_CLIPBOARD, MODIFIERS, MOUSE_BUTTONS, may_paste
 
 _KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS}
 _KEY_EVENTS = {glfw.PRESS: "key_down", glfw.REPEAT: "key_repeat", glfw.RELEASE: "key_up"}
@@ -93,7 +93,7 @@ class Devices:
 
     def take_events(self) -> list[list[Any]]:
         # Logic never asks for the clipboard, and so never waits for it. Reading it can add events, so it is done here.
-        if self.is_typing and any(map(_may_paste, self._events)):
+        if self.is_typing and any(map(may_paste, self._events)):
             text = (glfw.get_clipboard_string(self._window) or b"").decode(errors="replace")
             self._events.insert(0, ["clipboard", text[:MAX_CLIPBOARD], self.copies])
         if self._must_scan:
@@ -142,15 +142,6 @@ class Devices:
         if button < len(MOUSE_BUTTONS):
             kind = "mouse_down" if action == glfw.PRESS else "mouse_up"
             self.add(kind, MOUSE_BUTTONS[button], self._to_logical(*self._cursor), _modifier_names(modifiers))
-
-
-def _may_paste(event: list[Any]) -> bool:
-    if event[0] != "key_down":
-        return False
-    _, key, printed, modifiers = event
-    return (key == "insert" and "shift" in modifiers) or (
-        "v" in (key, printed) and bool({"control", "super"} & {*modifiers})
-    )
 
 
 def _modifier_names(bits: int) -> list[str]:

@@ -27,6 +27,12 @@ def move(dt):
     dots.positions = (dots.positions + speeds * dt) % (640, 360)
 dots.schedule(move)
 """
+FORM = """from tandem2d import ui
+done, add = [], director.scene.overlay.add
+add(ui.Button("Press", position=(100, 60), on_click=lambda: done.append("pressed")))
+slider = add(ui.Slider(0.5, position=(300, 60), width=160))
+add(ui.TextField(position=(520, 60), width=160, on_submit=done.append))
+"""
 
 
 def show(notebook, source=SCENE):
@@ -78,6 +84,27 @@ def test_the_pointer_wheel_and_keys_reach_the_scene_and_a_still_one_sends_nothin
     assert notebook.canvas.get_attribute("aria-label") == MARKUP
     assert not page.locator(".jp-OutputArea img").count() and not page.evaluate("window.ran")
     assert notebook.errors == []
+
+
+def test_buttons_sliders_and_text_fields_work(notebook):
+    page, mouse = notebook.page, notebook.page.mouse
+    show(notebook, SCENE + FORM)
+    mouse.click(*notebook.on_page(100, 60))
+    mouse.move(*notebook.on_page(300, 60))
+    mouse.down()
+    mouse.move(*notebook.on_page(700, 20), steps=3)  # past the picture's edge
+    mouse.up()
+    mouse.click(*notebook.on_page(520, 60))
+    page.keyboard.type("Hi ywou")
+    for key in "ArrowLeft", "ArrowLeft", "Backspace", "Control+A", "Control+C", "End":
+        page.keyboard.press(key)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    notebook.until(lambda: page.evaluate("navigator.clipboard.readText()") == "Hi you")
+    page.keyboard.press("Control+V")
+    page.keyboard.press("Enter")
+    notebook.until(lambda: notebook.value("len(done)") == 2)
+    assert notebook.value("[*done, slider.value]") == ["pressed", "Hi youHi you", 1]
+    assert notebook.value("list(director.scene.camera.position)") == [320, 180]
 
 
 def test_a_slow_browser_drops_frames(notebook):

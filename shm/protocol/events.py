@@ -2,6 +2,7 @@
 
 import math
 import string
+from typing import Any
 
 from shm.protocol import packing
 
@@ -53,6 +54,15 @@ EVENT_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "clipboard": {"text": str, "copies": int},
 }
 MAX_CLIPBOARD = 1_000_000  # characters
+
+
+def may_paste(event: list[Any]) -> bool:
+    if event[0] != "key_down":
+        return False
+    _, key, printed, modifiers = event
+    return (key == "insert" and "shift" in modifiers) or (
+        "v" in (key, printed) and bool({"control", "super"} & {*modifiers})
+    )
 
 
 def zoom_by(zoom: float, notches: float, least: float, greatest: float) -> float:

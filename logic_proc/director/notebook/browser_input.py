@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from logic_proc.input.state import Input
-from shm.protocol.events import KEYS, MODIFIERS, MOUSE_BUTTONS
+from shm.protocol.events import KEYS, MODIFIERS, MOUSE_BUTTONS, may_paste
 
 # Where a `KeyboardEvent.code`, in lower case with underscores, is not yet the key's name.
 _RENAMES = (
@@ -54,11 +54,13 @@ class BrowserInput:
                 input.inject("wheel", delta=notches)
             case ["key", kind, code, typed, modifiers] if key := key_name(code):
                 fields = {"key": key, "printed": _printed(typed, modifiers), "modifiers": modifiers}
+                if input.typing and kind != "key_up" and may_paste(["key_down", *fields.values()]):
+                    return  # the browser pastes, and that comes as text
                 input.inject(kind, **fields)
                 if "super" in modifiers and not key.endswith(MODIFIERS):  # macOS reports no release under Command
                     input.inject("key_up", **fields)
             case ["text", text]:
-                input.inject("text", text=_CONTROL_CHARACTERS.sub(" ", text))  # a window's text has none
+                input.inject("text", text=_CONTROL_CHARACTERS.sub(" ", text.rstrip("\r\n")))  # a window's text has none
             case ["focus"]:
                 input.inject("focus")
             case ["mouse_away"]:

@@ -30,6 +30,10 @@ _CSS_CURSORS = {
 }
 
 
+def _copies(director: "Director") -> object:
+    return (director.input.t2d_typing or {}).get("copies", 0)
+
+
 class LiveView:
     def __init__(self, director: "Director", has_frame: bool) -> None:
         self.widget = Widget()
@@ -38,7 +42,7 @@ class LiveView:
         self._kept_open: Director | None = None
         self._turns_left = _TURNS_TO_APPEAR
         self._has_frame, self._is_shown, self._is_stepping = has_frame, False, False
-        self._others_step_until = 0.0
+        self._others_step_until, self._copies = 0.0, _copies(director)
         self._loop: asyncio.AbstractEventLoop | None = None
         with contextlib.suppress(RuntimeError):  # with no event loop, it shows the steps that the program takes
             self._loop, self._kept_open = asyncio.get_running_loop(), director
@@ -50,6 +54,9 @@ class LiveView:
         self._has_frame = self._feed.has_news = True
         if not self._is_stepping:
             self._others_step_until = time.perf_counter() + _GIVE_WAY + 1 / (director.fps or USUAL_FPS)
+        if self._copies != _copies(director):
+            self._copies = _copies(director)
+            self.widget.send({"copied": director.input.clipboard})
         self.widget.error = ""
         self._show(director)
 

@@ -84,7 +84,7 @@ export default () => {
       keyboard.ariaLabel = canvas.ariaLabel = model.get("title");
       error.textContent = model.get("error");
     };
-    const paint = async ({ number }, [bytes]) => {
+    const paint = async (number, bytes) => {
       const picture = await createImageBitmap(new Blob([bytes]));
       [canvas.width, canvas.height] = [picture.width, picture.height];
       canvas.getContext("2d").drawImage(picture, 0, 0);
@@ -93,14 +93,18 @@ export default () => {
       if (document.hidden) await new Promise(requestAnimationFrame);
       if (views) send("painted", number);
     };
+    const receive = ({ number, copied }, buffers) => {
+      if (number) paint(number, buffers[0]);
+      else if (document.activeElement === keyboard) navigator.clipboard?.writeText(copied);
+    };
     update();
     model.on("change", update);
-    model.on("msg:custom", paint);
+    model.on("msg:custom", receive);
     views += 1;
     send("shown");
     return () => {
       model.off("change", update);
-      model.off("msg:custom", paint);
+      model.off("msg:custom", receive);
       views -= 1;
       if (!views) send("removed");
     };

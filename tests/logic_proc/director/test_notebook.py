@@ -13,7 +13,7 @@ from logic_proc.director.notebook import live_view, pictures
 from logic_proc.director.notebook.browser_input import key_name
 from logic_proc.store.process import process
 from shm.protocol.events import KEYS
-from tandem2d import Rectangle, RendererError, actions
+from tandem2d import Rectangle, RendererError, actions, ui
 
 MARKUP = "<b>&amp;"
 
@@ -21,11 +21,14 @@ MARKUP = "<b>&amp;"
 class Page:
     def __init__(self, widget, answers=True):
         self.widget, self.answers, self.pictures, self.number = widget, answers, [], 0
+        self.copied = []
         widget.comm.send = self._receive
         self.say("shown")
 
     def _receive(self, data, buffers):
-        if data["method"] == "custom":
+        if data["method"] == "custom" and "copied" in data["content"]:
+            self.copied.append(data["content"]["copied"])
+        elif data["method"] == "custom":
             self.number = data["content"]["number"]
             self.pictures.append(Image.open(io.BytesIO(buffers[0])))
             if self.answers:
@@ -104,6 +107,20 @@ def test_the_browsers_input_arrives_as_a_windows_does(open_director):
     page.say("removed")
     director.step()
     assert not director.input.held("mouse_middle") and not director.input.held("q")
+    page.widget.close()
+
+
+def test_a_text_field_copies_to_the_page_and_pastes_once(open_director):
+    director = open_director()
+    field, page = director.scene.overlay.add(ui.TextField("ab")), Page(director.widget())
+    field.focus()
+    director.step()
+    for letter in "acv":
+        page.say("key", "key_down", f"Key{letter.upper()}", letter, ["control"])
+    page.say("text", "pasted\n")
+    director.step()
+    director.step()
+    assert (page.copied, field.text) == (["ab"], "pasted")
     page.widget.close()
 
 
