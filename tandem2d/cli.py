@@ -62,7 +62,8 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument(
         "--max-memory", type=_positive, default=DEFAULT_MEGABYTES, metavar="MB", help="refuse a trace that needs more"
     )
-    commands.add_parser("info", help="print the GL driver, and what is missing")
+    info = commands.add_parser("info", help="print the GL driver, and what is missing")
+    info.add_argument("--check", action="store_true", help="draw a scene on GL and on the CPU, compare and time them")
     for command in (demo, run, render, replay):
         command.add_argument("--headless", action="store_true", help="open no window")
     for command in (demo, run):
@@ -111,7 +112,7 @@ def main(argv: Sequence[str] | None = None, is_watched: bool = False) -> int:
         else:
             from tandem2d import info
 
-            return info.main()
+            return info.main(options.check)
     except reported as error:
         say(str(error))
         return 1

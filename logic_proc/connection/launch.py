@@ -45,7 +45,7 @@ def start_linked(
     options |= OWN_GROUP if is_renderer else {}
     command = [*program, str(theirs.fileno()), *words]
     with theirs:
-        return ours, subprocess.Popen(command, stdin=stdin, bufsize=0, env=_environment(is_renderer), **options)
+        return ours, subprocess.Popen(command, stdin=stdin, bufsize=0, env=child_environment(is_renderer), **options)
 
 
 def _program() -> list[str]:
@@ -64,7 +64,7 @@ def fate(exit_code: int) -> str:
     return f"was killed by {signal.Signals(-exit_code).name}" if exit_code < 0 else f"exited with code {exit_code}"
 
 
-def _environment(is_renderer: bool) -> dict[str, str]:
+def child_environment(is_renderer: bool) -> dict[str, str]:
     # The renderer does no linear algebra, and starts sooner without a pool of threads for it.
     environment = os.environ | ({"OPENBLAS_NUM_THREADS": "1"} if is_renderer else {})
     home = Path(__file__).parents[2]

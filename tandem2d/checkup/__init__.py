@@ -1,0 +1,1 @@
+"""`tandem2d info --check`: one scene on both back ends, compared and timed."""
