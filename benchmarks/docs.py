@@ -15,14 +15,19 @@ BEGIN, END = "<!-- begin: written by python -m benchmarks --docs -->", "<!-- end
 
 
 def write_docs(report: dict[str, Any], page: Path = PAGE) -> None:
-    before, begin, rest = page.read_text("utf-8").partition(BEGIN)
-    _, end, after = rest.partition(END)
-    if not end:
-        raise SystemExit(f"{page} needs a line {BEGIN} and, after it, a line {END}")
+    write_between(page, BEGIN, _sections(report))
     chart = page.parent / CHART
     chart.parent.mkdir(exist_ok=True)
     chart.write_text(draw_chart([row for row in report["rows"] if row["table"] == "real"]), "utf-8")
-    page.write_text("\n\n".join([before + begin, *_sections(report), end + after]), "utf-8")
+
+
+def write_between(page: Path, first_line: str, sections: list[str]) -> None:
+    """Replace what lies between that line and the next END."""
+    before, begin, rest = page.read_text("utf-8").partition(first_line)
+    _, end, after = rest.partition(END)
+    if not end:
+        raise SystemExit(f"{page} needs a line {first_line} and, after it, a line {END}")
+    page.write_text("\n\n".join([before + begin, *sections, end + after]), "utf-8")
 
 
 def _sections(report: dict[str, Any]) -> list[str]:

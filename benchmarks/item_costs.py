@@ -166,13 +166,14 @@ def changes(director: Director) -> Iterator[Comparison]:
         yield Comparison(title, ours, "a moved `Sprite`", moved, at_most)
 
 
-def main() -> None:
+def table_lines() -> Iterator[str]:
     os.environ.update(GALLIUM_NOOP="true", TANDEM2D_BACKEND="gl")
-    print("| Work | Microseconds | Against | Ratio | Target | Met |\n| --- | ---: | --- | --- | --- | --- |")
+    yield "| Work | Microseconds | Against | Ratio | Target | Met |\n| --- | ---: | --- | --- | --- | --- |"
     with Director(SIZE, headless=True, fps=None, vsync=False) as director:
         for comparisons in slides(), hovering(director), regions(), changes(director):
-            print(*comparisons, sep="\n", flush=True)
+            yield from map(str, comparisons)
 
 
 if __name__ == "__main__":
-    main()
+    for line in table_lines():
+        print(line, flush=True)

@@ -5,9 +5,12 @@ import json
 import os
 import sys
 
-from benchmarks.operations import batches, resources, shapes, sprites
+from benchmarks import item_costs
+from benchmarks.docs import write_between
+from benchmarks.operations import batches, features, queries, resources, shapes, sprites
 from benchmarks.operations.table import as_markdown, describe
 from benchmarks.operations.timing import Cost, costs
+from benchmarks.revisions import ROOT
 
 FIXTURES = (
     sprites.Sprites,
@@ -18,9 +21,16 @@ FIXTURES = (
     resources.Files,
     resources.Clips,
     resources.Targets,
+    features.Layers,
+    features.Gradients,
     shapes.Shapes,
     shapes.Cells,
+    features.Styles,
+    features.Making,
+    features.Calls,
+    queries.Queries,
 )
+PAGE = ROOT / "docs" / "operation-costs.md"
 TITLES = {name: title for fixture in FIXTURES for name, title in fixture.operations().items()}
 
 
@@ -29,7 +39,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"all by default: {', '.join(TITLES)}")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument("--quick", action="store_true", help="leave out the largest size")
+    parser.add_argument("--docs", action="store_true", help=f"put these figures and item_costs' into {PAGE.name}")
     arguments = parser.parse_args()
+    if arguments.docs and (arguments.names or arguments.quick):
+        parser.error("--docs times every operation at every size")
     if unknown := [name for name in arguments.names if name not in TITLES]:
         parser.error(f"no operation named {', '.join(unknown)}; choose from {', '.join(TITLES)}")
     return arguments
@@ -39,6 +52,7 @@ def main() -> None:
     arguments = parse_arguments()
     os.environ.update(GALLIUM_NOOP="true", TANDEM2D_BACKEND="gl")
     os.environ.pop("TANDEM2D_CONNECT", None)
+    everyday = list(item_costs.table_lines()) if arguments.docs else []
     found: dict[str, list[Cost]] = {name: [] for name in TITLES if name in (arguments.names or TITLES)}
     # Small sizes go first, so that none of them runs on tables that a million nodes have stretched.
     for rank in range(2 if arguments.quick else 3):
@@ -48,6 +62,9 @@ def main() -> None:
                     print(f"{name}, {cost.items:,}: {cost.logic_ms:.3g} / {cost.render_ms:.3g} ms", file=sys.stderr)
                     found[name].append(cost)
     rows = [describe(name, TITLES[name], each) for name, each in found.items()]
+    if arguments.docs:
+        write_between(PAGE, "<!-- begin: operations -->", [as_markdown(rows)])
+        write_between(PAGE, "<!-- begin: everyday work -->", ["\n".join(everyday)])
     print(json.dumps(rows, indent=2) if arguments.json else as_markdown(rows))
 
 

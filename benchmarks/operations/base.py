@@ -14,6 +14,7 @@ class Fixture:
     """An operation takes the frame's number, which counts from 1, and has its title as its docstring."""
 
     sizes: ClassVar[tuple[int, int, int]] = (100, 10_000, 1_000_000)
+    sends: ClassVar[bool] = True  # whether its operations change the picture
 
     def __init__(self, director: Director, count: int) -> None:
         self.director, self.count = director, count

@@ -51,6 +51,10 @@ class Clips(Fixture):
         for sprite in self.sprites:
             sprite.x = frame % 8
 
+    def scroll(self, frame: int) -> None:
+        """clips: move their parent"""
+        self.root.x = frame % 8
+
     def one_clip(self, frame: int) -> None:
         """clips: move a sprite in one"""
         self.sprites[0].y = frame % 8

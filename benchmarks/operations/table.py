@@ -11,7 +11,7 @@ SIDES = ("logic", "render")
 LEGEND = f"""\
 Engine cost, as CPU time of a whole frame. Each cell is logic / render, in nanoseconds an item.
 The last column names a side whose time grew more than {GROWTH_A_DECADE} times for each tenfold of items, and by how
-much its time an item rose. Images, clips and targets stop at 1,000, as each is a file or a draw call."""
+much its time an item rose. Files and groups stop at 1,000, as each is a decoding or a draw call."""
 
 
 def describe(name: str, title: str, costs: list[Cost]) -> dict[str, Any]:

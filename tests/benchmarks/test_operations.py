@@ -27,7 +27,7 @@ def test_every_operation_changes_the_scene_in_each_frame(director, kind):
             bytes_of_a_step()
             idle = bytes_of_a_step()
             undo = getattr(fixture, name)(frame)
-            assert (bytes_of_a_step() > idle) == (name not in SEND_NOTHING), name
+            assert (bytes_of_a_step() > idle) == (kind.sends and name not in SEND_NOTHING), name
             if undo is not None:
                 undo()
             del undo
