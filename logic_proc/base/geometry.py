@@ -14,6 +14,7 @@ Point: TypeAlias = Sequence[float] | NDArray[Any]
 
 _NO_ARITHMETIC = "a Rect has no arithmetic; use its moved(), inflated() or union()"
 _PLAIN_NUMBERS = frozenset([float, int])
+_FEW_POINTS = 32  # for which plain Python is quicker than numpy
 _new = tuple.__new__  # skips the named tuple's own constructor, which takes longer than the arithmetic
 
 
@@ -206,7 +207,8 @@ class Rect(NamedTuple):
 
     @property
     def corners(self) -> list[Vec2]:
-        return [Vec2(x, y) for y in (self.y, self.top) for x in (self.x, self.right)]
+        left, bottom, width, height = self
+        return [_new(Vec2, (x, y)) for y in (bottom, bottom + height) for x in (left, left + width)]
 
     def contains(self, point: Point) -> bool:
         return bool(self.x <= point[0] <= self.right and self.y <= point[1] <= self.top)
@@ -251,6 +253,12 @@ class Rect(NamedTuple):
 
 def rect_around(points: ArrayLike, margin: Any = 0.0) -> Rect | None:
     """The smallest rectangle that holds the finite points, or None if there are none."""
+    is_few = type(points) is list and 0 < len(points) <= _FEW_POINTS and isinstance(points[0], tuple)
+    if is_few and isinstance(margin, float | int):
+        xs, ys = zip(*points, strict=True)  # type: ignore[misc]
+        if math.isfinite(sum(xs) + sum(ys)):
+            left, bottom = float(min(xs) - margin), float(min(ys) - margin)
+            return Rect(left, bottom, float(max(xs) + margin) - left, float(max(ys) + margin) - bottom)
     finite = np.asarray(points, np.float64).reshape(-1, 2)
     finite = finite[np.isfinite(finite).all(axis=1)]
     if not len(finite):
@@ -270,13 +278,10 @@ class Affine(NamedTuple):
     ty: Any = 0.0
 
     def __matmul__(self, inner: "Affine") -> "Affine":
-        a, b, c, d, _, _ = self
-        return Affine(
-            a * inner.a + c * inner.b,
-            b * inner.a + d * inner.b,
-            a * inner.c + c * inner.d,
-            b * inner.c + d * inner.d,
-            *self.apply(inner.tx, inner.ty),
+        a, b, c, d, tx, ty = self
+        e, f, g, h, x, y = inner
+        return _new(
+            Affine, (a * e + c * f, b * e + d * f, a * g + c * h, b * g + d * h, a * x + c * y + tx, b * x + d * y + ty)
         )
 
     def apply(self, x: Any, y: Any) -> tuple[Any, Any]:
@@ -302,5 +307,7 @@ def placement(
     """translate . rotate clockwise . scale . skew, with angles in degrees."""
     maths: Any = math if isinstance(rotation, float) and math.isfinite(rotation + skew_x + skew_y) else np
     cos, sin = maths.cos(maths.radians(rotation)), maths.sin(maths.radians(rotation))
-    skew = Affine(1.0, maths.tan(maths.radians(skew_y)), maths.tan(maths.radians(skew_x)), 1.0)
-    return Affine(cos * scale_x, -sin * scale_x, sin * scale_y, cos * scale_y, x, y) @ skew
+    placed = _new(Affine, (cos * scale_x, -sin * scale_x, sin * scale_y, cos * scale_y, x, y))
+    if maths is math and not (skew_x or skew_y):
+        return placed
+    return placed @ Affine(1.0, maths.tan(maths.radians(skew_y)), maths.tan(maths.radians(skew_x)), 1.0)

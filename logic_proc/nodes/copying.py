@@ -1,6 +1,7 @@
 """How nodes are copied."""
 
 import copy
+import functools
 from collections.abc import Callable
 from types import MemberDescriptorType
 from typing import Any, Self
@@ -11,6 +12,12 @@ from logic_proc.store.process import table
 
 _FIELDS_LEFT_OUT = ("parent", "arrival", "generation", "first", "count")
 _ATTRIBUTES_LEFT_OUT = ("t2d_first_child", "t2d_tasks", "t2d_listeners", "t2d_views", "t2d_stand")
+
+
+@functools.lru_cache(256)
+def _slots_of(cls: type) -> set[str]:
+    members = (item for each in cls.__mro__ for item in vars(each).items())
+    return {name for name, kind in members if isinstance(kind, MemberDescriptorType)} - set(RowObject.__slots__)
 
 
 class Copyable(RowObject):
@@ -41,11 +48,9 @@ class Copyable(RowObject):
     def _t2d_fill_clone(self, clone: Self, duplicate: Callable[[Any], Any]) -> None:
         table.poses[clone.t2d_slot] = table.poses[self.t2d_slot]
         for name, column in fields.items():
-            if name not in _FIELDS_LEFT_OUT:
+            if name not in _FIELDS_LEFT_OUT and column[clone.t2d_slot] != column[self.t2d_slot]:
                 store(clone, name, column[self.t2d_slot])
-        members = (item for each in type(self).__mro__ for item in vars(each).items())
-        slots = {name for name, kind in members if isinstance(kind, MemberDescriptorType)} - set(RowObject.__slots__)
-        for name in filter(lambda name: hasattr(self, name), slots):
+        for name in filter(lambda name: hasattr(self, name), _slots_of(type(self))):
             setattr(clone, name, duplicate(getattr(self, name)))
         kept = {name: value for name, value in vars(self).items() if name not in _ATTRIBUTES_LEFT_OUT}
         clone.__dict__.update({name: duplicate(value) for name, value in kept.items()})

@@ -22,6 +22,7 @@ from logic_proc.store.process import process, table
 from shm.protocol import rows
 
 Child = TypeVar("Child", bound="Node")
+_SAME = Affine()
 
 
 class NodeKeywords(TypedDict, total=False):
@@ -209,11 +210,16 @@ class Node(Placed):
         return keeping_size(self, local) if self._t2d_keep_size else local
 
     def t2d_world_transform(self) -> Affine:
-        transform = Affine()
-        for node in self.t2d_lineage():
-            if node.t2d_is_own_world:
-                break
-            transform = node.t2d_local_transform() @ transform
+        transform, node = _SAME, self
+        while node is not None and not node.t2d_is_own_world:
+            slot = node.t2d_slot
+            if node.rotation or node._t2d_keep_size or node._t2d_skew != (0.0, 0.0):
+                transform = node.t2d_local_transform() @ transform
+            else:  # most only move and scale
+                (a, b, c, d, x, y), wide, high = transform, columns.scale_x[slot], columns.scale_y[slot]
+                moved = a * wide, b * high, c * wide, d * high, x * wide + node.x, y * high + node.y
+                transform = tuple.__new__(Affine, moved)
+            node = node.t2d_parent  # type: ignore[assignment]
         return transform
 
     def to_world(self, point: Point) -> Vec2:

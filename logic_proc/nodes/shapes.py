@@ -15,7 +15,7 @@ from logic_proc.nodes.fields import Field, columns, setting, store
 from logic_proc.nodes.outline_elements import fill_elements
 from logic_proc.nodes.screen_size import Pen, in_pixels_field
 from logic_proc.store import changes
-from logic_proc.store.process import pool
+from logic_proc.store.process import pool, table
 from shm.protocol import rows
 
 Cap: TypeAlias = Literal["butt", "round"]
@@ -35,10 +35,10 @@ def checked_cap(value: Cap, name: str) -> Cap:
 
 
 def _store_outline(node: Drawable, extent: Point, corner: float, stroke: float) -> None:
-    store(node, "extent_x", extent[0])
-    store(node, "extent_y", extent[1])
-    store(node, "corner", corner)
-    store(node, "stroke", stroke)
+    slot = node.t2d_slot
+    table.dirty[slot] = True
+    columns.extent_x[slot], columns.extent_y[slot] = extent
+    columns.corner[slot], columns.stroke[slot] = corner, stroke
 
 
 stroke_field = setting("stroke", arguments.length, "Width of an outline centred on the edge; 0 fills the shape.")
@@ -183,10 +183,9 @@ class Line(_Quad):
         super().__init__(**attributes)  # type: ignore[misc]
 
     def _t2d_store_quad(self) -> None:
-        store(self, "anchor_x", self._t2d_start.x)
-        store(self, "anchor_y", self._t2d_start.y)
         _store_outline(self, self._t2d_end, FULLY_ROUND if self._t2d_cap == "round" else 0, self._t2d_width)
         (x0, y0), (x1, y1), width = self._t2d_start, self._t2d_end, self._t2d_width
+        columns.anchor_x[self.t2d_slot], columns.anchor_y[self.t2d_slot] = x0, y0
         if abs(x0) + abs(y0) + abs(x1) + abs(y1) > QUAD_RANGE * (width if 0 < width < 1 else 1):
             self._t2d_is_far = self._t2d_is_built = True
 

@@ -44,6 +44,9 @@ class ParticleTable:
         count = self.count + births - len(dead)
         if not count:
             self._columns = {}
+        elif not self.count:
+            self._columns, self._jumps = dict(born), grown(self._jumps, count)
+            self._jumps[:count] += 1
         elif births:
             places = np.concatenate([dead[:births], np.arange(self.count, count)])
             self._jumps = grown(self._jumps, count)

@@ -19,7 +19,7 @@ from logic_proc.particles.births import Births
 from logic_proc.particles.emitter import Emitter, EmitterKeywords, Space, particle_count
 from logic_proc.particles.particle_table import Columns, ParticleTable
 from logic_proc.particles.plane import Placing
-from logic_proc.particles.swarm import Seat, Step, Swarm, swarm_for
+from logic_proc.particles.swarm import Seat, Step, Swarm, shared_random, swarm_for
 from logic_proc.resources.texture import Filter, Texture, TextureSource, as_texture, resolved_filter
 from logic_proc.store import changes
 from logic_proc.store.process import pool, process, table
@@ -143,7 +143,7 @@ class Particles(Emitter):
     def restart(self) -> None:
         """Remove all particles and begin again; with a seed, exactly as before."""
         self._t2d_particles.clear()
-        self._t2d_random = np.random.default_rng(self._t2d_seed)
+        self._t2d_random = shared_random if self._t2d_seed is None else np.random.default_rng(self._t2d_seed)
         self._t2d_waiting, self._t2d_elapsed, self._t2d_owed = self._t2d_first_burst, 0.0, 0.0
         self._t2d_base = 0j  # particles' origins are measured from here
         self._t2d_last_shift, self._t2d_has_started = 0j, False

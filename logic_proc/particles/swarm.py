@@ -114,7 +114,7 @@ class Swarm:
         if len(owners):
             seconds = (newest.real[owners] + (counts[owners] - 1 - within) * periods.real[owners]).astype(np.float32)
             origins = shifts[owners] - travels[owners] / dt * seconds
-            born = Births(self.settings, _random, Placings.of(turns).picked(owners), seconds, origins)
+            born = Births(self.settings, shared_random, Placings.of(turns).picked(owners), seconds, origins)
             living = _joined([living, born.columns | {"owner": owners[born.lives]}])
         owners = living.pop("owner")
         owners[dead] = len(seats)
@@ -182,4 +182,4 @@ def swarm_for(emitter: Emitter, texture: Texture) -> Swarm:
 
 
 _swarms: weakref.WeakValueDictionary[tuple[Any, ...], Swarm] = weakref.WeakValueDictionary()
-_random = np.random.default_rng()
+shared_random = np.random.default_rng()  # for all that have no seed, as making one takes as long as a small burst
