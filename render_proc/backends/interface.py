@@ -22,6 +22,8 @@ CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 # By resource index, or 0. A fault is reported once a node uses its resource, and not before.
 Failures: TypeAlias = dict[int, Tandem2dError]
+# Some of a group's draws, all of which are of quads.
+Stretch: TypeAlias = tuple[Plan, list[Draw]]
 
 
 class Window(Protocol):
@@ -91,7 +93,7 @@ class Backend(Protocol):
         """Whole rows, as `pixels.inward` gives them."""
 
     def finish_image(self, index: int) -> None:
-        """It has been written or drawn, and will now be sampled."""
+        """It has been written or drawn, and will now be sampled. Other targets may have been drawn since."""
 
     def target_surface(self, index: int) -> Any: ...
 
@@ -121,7 +123,7 @@ class Backend(Protocol):
 
     def copy(self, surface: Any, box: Pixels, source: Any) -> None: ...
 
-    def draw_quads(self, surface: Any, plan: Plan, draws: list[Draw]) -> int: ...
+    def draw_quads(self, surface: Any, stretches: Sequence[Stretch]) -> int: ...
 
     def draw_custom(self, surface: Any, box: Pixels, index: int, matrix: Matrix, color: Sequence[float]) -> None: ...
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from render_proc.backends.interface import REPLACE, Backend, Cut, Shading, Surface
+from render_proc.backends.interface import REPLACE, Backend, Cut, Shading, Stretch, Surface
 from render_proc.compose.areas import Areas
 from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.mirror import Mirror
@@ -20,8 +20,13 @@ class Painter:
 
     def paint(self, plan: Plan, surface: Surface) -> None:
         """The screen's or a target's group."""
-        self._paint(plan, surface, plan.viewport.scissor)
-        self._areas.forget()
+        if plan.commands or plan.needs_surface:
+            self._paint(plan, surface, plan.viewport.scissor)
+            self._areas.forget()
+        else:
+            waiting: list[Stretch] = []
+            self._add_group(plan, waiting, surface)
+            self._draw_quads(waiting, surface)
 
     def reset_counts(self) -> None:
         self.draw_calls = self.quads_drawn = self.quads_culled = 0
@@ -30,33 +35,55 @@ class Painter:
         """Only the pixels `within` matter: the rest are outside an outer clip, or a borrowed surface's box."""
         self.quads_drawn += plan.quads_drawn
         self.quads_culled += plan.quads_culled
-        if plan.is_isolated or _fades_as_a_layer(plan):
-            self._paint_isolated(plan, surface, within)
-        elif plan.is_cut:
-            self._paint_cut(plan, surface, within)
-        else:
+        if not plan.needs_surface:
             self._paint_content(plan, surface, within)
+        elif plan.is_isolated or _fades_as_a_layer(plan):
+            self._paint_isolated(plan, surface, within)
+        else:
+            self._paint_cut(plan, surface, within)
 
     def _paint_content(self, plan: Plan, surface: Surface, within: Pixels) -> None:
-        draws, start = plan.draws, 0
+        """Its own quads, and those of the groups in it that are only a scissor, go to the back end together."""
+        draws, start, mask = plan.draws, 0, plan.settings["mask"]
+        waiting: list[Stretch] = []
         if plan.nested:
             within = overlap(within, plan.viewport.scissor)
-        for at in [at for at, draw in enumerate(draws) if not draw.count]:
+        for at, slot in plan.commands:
             if start < at:
-                self._paint_quads(plan, surface, draws[start:at])
-            slot, start = draws[at].slot, at + 1
-            if (nested := plan.nested.get(slot)) is not None:
-                if slot != plan.settings["mask"]:
-                    self._paint(nested, surface, within)
-            elif not self._mirror.is_group(slot):
-                self._paint_custom(slot, plan, surface)
+                self._add_quads(plan, draws[start:at], waiting, surface)
+            nested, start = plan.nested.get(slot), at + 1
+            if nested is None:
+                if not self._mirror.is_group(slot):
+                    self._draw_quads(waiting, surface)
+                    self._paint_custom(slot, plan, surface)
+            elif slot == mask:
+                continue
+            elif nested.commands or nested.needs_surface:
+                self._draw_quads(waiting, surface)
+                self._paint(nested, surface, within)
+            else:
+                self._add_group(nested, waiting, surface)
         if start < len(draws):
-            self._paint_quads(plan, surface, draws[start:])
+            self._add_quads(plan, draws[start:], waiting, surface)
+        self._draw_quads(waiting, surface)
 
-    def _paint_quads(self, plan: Plan, surface: Surface, draws: list[Draw]) -> None:
-        if plan.is_sized_for_another:
+    def _add_group(self, plan: Plan, waiting: list[Stretch], surface: Surface) -> None:
+        """One that is nothing but quads and a scissor."""
+        self.quads_drawn += plan.quads_drawn
+        self.quads_culled += plan.quads_culled
+        if plan.draws:
+            self._add_quads(plan, plan.draws, waiting, surface)
+
+    def _add_quads(self, plan: Plan, draws: list[Draw], waiting: list[Stretch], surface: Surface) -> None:
+        if plan.space.has_screen_sizes and plan.is_sized_for_another:
+            self._draw_quads(waiting, surface)
             self._size_for(plan)
-        self.draw_calls += self.backend.draw_quads(surface, plan, draws)
+        waiting.append((plan, draws))
+
+    def _draw_quads(self, waiting: list[Stretch], surface: Surface) -> None:
+        if waiting:
+            self.draw_calls += self.backend.draw_quads(surface, waiting)
+            waiting.clear()
 
     def _paint_custom(self, slot: int, plan: Plan, surface: Surface) -> None:
         if plan.is_sized_for_another:

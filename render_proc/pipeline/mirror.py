@@ -31,8 +31,8 @@ from shm.protocol.wire import GROUP_DEFAULTS, Frame, Rows
 MOVED = 16
 # `traits`: all that ordering needs of a node, in one byte.
 DRAWS, IS_GROUP, BEHIND, HAS_GLOBAL_Z, SORTS, HAS_CHILDREN, IS_HIDDEN = 1, 2, 4, 8, 16, 32, 64
-# `stale`, at a group's slot: a member changed; the members or their order changed.
-TOUCHED, RESHAPED = 1, 2
+# `stale`, at a group's slot: a member changed; the members or their order changed; one may use other resources.
+TOUCHED, RESHAPED, REDRESSED = 1, 2, 4
 
 POSE = np.dtype([("x", "f8"), ("y", "f8"), ("rotation", "f8")], align=True)  # the wire's, less its guard
 WORLD = np.dtype(
@@ -249,7 +249,8 @@ def store_nodes(mirror: Mirror, slots: Words, incoming: Nodes, incoming_words: L
         is_batch = new.kind == BATCH
         dirty[slot] |= MOVED | (new.touched | (PLACES | SIZES) * (reborn | resized)) * is_batch
         any_batch |= is_batch
-        stale[owners[slot]] |= TOUCHED
+        redressed = is_batch | (new.content != old.content) | (new.material != old.material)
+        stale[owners[slot]] |= TOUCHED | REDRESSED * redressed
         relinks = (new.parent != old.parent) | (new.z != old.z) | (new.arrival != old.arrival)
         # What is below a hidden node leaves its group until it is shown, and costs nothing meanwhile.
         reshaping = Y_SORT | rows.HIDDEN * (traits[slot] & HAS_CHILDREN != 0)

@@ -12,8 +12,9 @@ from render_proc.pipeline.batch import Batcher, Draw
 from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
 from render_proc.pipeline.memory_limit import MemoryLimit
-from render_proc.pipeline.mirror import Mirror
+from render_proc.pipeline.mirror import RESHAPED, Mirror
 from render_proc.pipeline.order import Tree
+from render_proc.pipeline.recheck import MOST_MEMBERS, UNKNOWN, SmallGroup, Workspace, recheck
 from render_proc.pipeline.scratch import Scratch
 from render_proc.pipeline.sights import Pan, Sight, look_through
 from render_proc.pipeline.spaces import NOTHING, Space, Spaces
@@ -57,9 +58,13 @@ class Plan:
     has_sights: bool = False  # whether a view's group is nested directly in it
     updates: int = -1  # the space's counts, when it was planned
     moves: int = -1
+    redressings: int = -1
     queue: NDArray[np.int32] = field(default_factory=lambda: NOTHING)
     entries: NDArray[np.int32] = field(default_factory=lambda: NOTHING)
     draws: list[Draw] = field(default_factory=list)
+    commands: list[tuple[int, int]] = field(default_factory=list)  # the index and slot of each draw with no quads
+    small_group: SmallGroup | None = None
+    needs_surface: bool = False  # whether it `is_isolated` or `is_cut`
     nested_slots: list[int] = field(default_factory=list)
     nested: dict[int, "Plan"] = field(default_factory=dict)  # the groups in it that show, and its mask
     quads_drawn: int = 0
@@ -91,7 +96,10 @@ class Plan:
     def with_nested(self) -> Iterator["Plan"]:
         yield self
         for plan in self.nested.values():
-            yield from plan.with_nested()
+            if plan.nested:
+                yield from plan.with_nested()
+            else:
+                yield plan
 
 
 class Planner:
@@ -103,6 +111,7 @@ class Planner:
         self._batch = Batcher(mirror, options["batching"], options["reorder"])
         self.counts: Counter[str] = Counter()
         self._spaces = Spaces(mirror, self._tree, stopwatch, self.counts)
+        self._workspace = Workspace(mirror, options["batching"])
         self.too_deep = False
         self.correction: tuple[int, Matrix] | None = None  # see render_proc.serving.steering
         self._whole_surface = (0, 0, 0, 0)
@@ -127,7 +136,13 @@ class Planner:
         self._whole_surface = viewport.scissor
         self._open_views.clear()
         self._epoch = self._mirror.catalog.groups_defined, self.correction
-        return self._plan(slot, viewport, before if before and before.slot == slot else None, 0)
+        if before is not None and before.slot != slot:
+            before = None
+        if before and before.viewport is viewport and before.epoch == self._epoch and self._renew(before, 0):
+            return before
+        if (plan := self._plan(slot, viewport, before, 0)) is not None:
+            plan.needs_surface = plan.is_isolated or plan.is_cut
+        return plan
 
     def size_for(self, plan: Plan) -> None:
         assert plan.view is not None
@@ -183,8 +198,34 @@ class Planner:
             self._update_nested(plan, depth)
             return
         for nested in plan.nested.values():
-            self._plan(nested.slot, nested.viewport, nested, depth + 1, nested.rounding, nested.pan)
+            if not self._renew(nested, depth + 1):
+                self._plan(nested.slot, nested.viewport, nested, depth + 1, nested.rounding, nested.pan)
             plan.changed |= nested.changed
+
+    def _renew(self, plan: Plan, depth: int) -> bool:
+        """For a group that is where it was. Returns False, having done nothing, unless it is simple enough."""
+        space, view = plan.space, plan.view
+        if plan.commands or plan.updates != space.updates or view is None:
+            return False
+        if not (stale := self._mirror.stale.item(space.slot)):
+            plan.changed, space.planned_in = False, self._frame
+            return True
+        if stale & RESHAPED or space.visibility is not plan.visibility:
+            return False
+        if (group := plan.small_group) is None:
+            if len(space.content.members) > MOST_MEMBERS or len(space.content.y_sorted):
+                return False
+            group = SmallGroup(space, view, plan.visibility)
+        moved, any_was_far, any_is_sized, digest = recheck(self._workspace, self._mirror.catalog, group)
+        self._spaces.note_transform(space, stale, view.unit, moved, any_was_far, any_is_sized)
+        plan.changed, space.planned_in = moved > 0, self._frame
+        self._take_counts(plan)
+        if digest != group.digest or digest == UNKNOWN:
+            self._update_draws(plan, view)
+            plan.small_group, group.digest = group, digest
+            if plan.nested_slots:  # one has been shown
+                self._update_nested(plan, depth)
+        return True
 
     def _plan_view(
         self, slot: int, viewport: Viewport, before: Plan | None, depth: int, rounding: tuple[float, float]
@@ -208,11 +249,20 @@ class Planner:
         space = plan.space
         self._spaces.update(space, view.origin, view.unit)
         queue = self._spaces.queue_of(space, view.up, plan.sight.top if plan.sight else plan.slot)
-        changed = plan.moves != space.moves or not (queue is plan.queue or np.array_equal(queue, plan.queue))
-        plan.queue, plan.updates, plan.moves = queue, space.updates, space.moves
-        if changed:
+        is_reordered = not (queue is plan.queue or np.array_equal(queue, plan.queue))
+        changed = is_reordered or plan.moves != space.moves
+        plan.queue, plan.small_group = queue, None
+        if is_reordered:
             plan.resources = None
+        self._take_counts(plan)
         return changed
+
+    @staticmethod
+    def _take_counts(plan: Plan) -> None:
+        space = plan.space
+        if plan.redressings != space.redressings:
+            plan.resources = None
+        plan.updates, plan.moves, plan.redressings = space.updates, space.moves, space.redressings
 
     def _update_draws(self, plan: Plan, view: View) -> None:
         if plan.space.visibility is not plan.visibility:
@@ -223,7 +273,8 @@ class Planner:
         plan.entries, plan.draws = self._batch(listing, view)
         self._memory.hold(plan, 4096 + 12 * len(plan.space.content.members) + 16 * len(entries) + 256 * len(plan.draws))
         plan.view = view
-        plan.nested_slots = [draw.slot for draw in plan.draws if draw.slot and self._mirror.is_group(draw.slot)]
+        plan.commands = [(at, draw.slot) for at, draw in enumerate(plan.draws) if not draw.count]
+        plan.nested_slots = [slot for _, slot in plan.commands if self._mirror.is_group(slot)]
         self._stopwatch.lap("batch")
 
     def _snapped(self, slot: int, matrix: Matrix, outer: Plan) -> tuple[Matrix, tuple[float, float]]:
@@ -277,5 +328,6 @@ class Planner:
                 plan.changed |= nested is not before.get(slot)
             if nested is not None:
                 nested.blend, nested.color = blend, overall
+                nested.needs_surface = nested.is_isolated or nested.is_cut
                 plan.nested[slot] = nested
                 plan.changed |= nested.changed

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.mirror import RESHAPED, SORTS, Mirror
+from render_proc.pipeline.mirror import REDRESSED, RESHAPED, SORTS, Mirror
 from render_proc.pipeline.order import Content, Tree
 from render_proc.pipeline.stopwatch import Stopwatch
 from render_proc.pipeline.transform import Transformer, mark_screen_sized
@@ -34,6 +34,7 @@ class Space:
     is_placed: bool = False
     updates: int = 0
     moves: int = 0  # the updates that transformed something
+    redressings: int = 0  # the updates after which its nodes may use other resources
     planned_in: int = -1  # the frame's first plan may move the origin, and the others take it as it is
     visibility: VisibilityCache | None = None  # of the plan that culled last, whose results the nodes hold
     sorted_queues: dict[tuple[float, float], Queue] = field(default_factory=dict)  # by which way is up
@@ -44,7 +45,7 @@ class Space:
 
     def note_moves(self) -> None:
         """Its nodes have been transformed and culled elsewhere."""
-        self.updates, self.moves = self.updates + 1, self.moves + 1
+        self.updates, self.moves, self.redressings = self.updates + 1, self.moves + 1, self.redressings + 1
         self.has_screen_sizes, self.visibility = True, None
 
 
@@ -67,7 +68,6 @@ class Spaces:
         stale, everything = int(mirror.stale[slot]), not space.is_placed or space.origin != origin
         if not (stale or everything) and space.is_sized_for(unit):
             return
-        mirror.stale[slot] = 0
         if not space.is_placed or stale & RESHAPED:
             space.content = self._tree.content_of(slot)
             space.subtree_queues.clear()
@@ -78,15 +78,24 @@ class Spaces:
         if not space.is_sized_for(unit):
             space.has_screen_sizes = bool(mark_screen_sized(mirror, space.content.members))
         transformed, any_was_far, any_is_sized = self._transform(slot, space.content.members, origin, unit, everything)
-        space.has_screen_sizes |= bool(any_is_sized)
+        self.note_transform(space, stale, unit, transformed, any_was_far, any_is_sized)
+        space.moves += everything
+        space.origin, space.is_placed = origin, True
+        space.sorted_queues.clear()
+        self._stopwatch.lap("transform")
+
+    def note_transform(
+        self, space: Space, stale: int, unit: Axes, transformed: int, any_was_far: bool, any_is_sized: bool
+    ) -> None:
+        self._mirror.stale[space.slot], space.unit = 0, unit
+        if any_is_sized:
+            space.has_screen_sizes = True
         if any_was_far and space.visibility is not None:
             space.visibility.forget_nearby()
-        space.origin, space.unit, space.is_placed = origin, unit, True
         space.updates += 1
-        space.moves += bool(everything or transformed)
-        space.sorted_queues.clear()
+        space.moves += transformed > 0
+        space.redressings += stale & (RESHAPED | REDRESSED) != 0
         self._counts["nodes_transformed"] += transformed
-        self._stopwatch.lap("transform")
 
     def queue_of(self, space: Space, up: tuple[float, float], top: int) -> Queue:
         """What draws of the subtree at `top`, in order. `up` is how the screen's y grows with the group's x and y."""

@@ -10,10 +10,9 @@ from render_proc.backends.cpu import layout
 from render_proc.backends.cpu.recorder import Recorder
 from render_proc.backends.cpu.redrawing import CpuRedrawing
 from render_proc.backends.cpu.surfaces import CpuImage, CpuSurface
-from render_proc.backends.interface import CLEAR, REPLACE, Cut, Failures, Shading
+from render_proc.backends.interface import CLEAR, REPLACE, Cut, Failures, Shading, Stretch
 from render_proc.backends.twins import held_once, writable
 from render_proc.kernels.load import compile_ahead, load_kernels
-from render_proc.pipeline.batch import Draw
 from render_proc.pipeline.catalog import MATERIAL
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
@@ -38,7 +37,7 @@ class CpuBackend:
         self._blurs: dict[int, effects.Blur] = {}
         self._spare: dict[tuple[int, int], list[CpuSurface]] = {}
         self._last_borrowed: dict[tuple[int, int], int] = {}
-        self._borrowed = self._frame = 0
+        self._borrowed = self._frame = self._unfinished_targets = 0
         self._in_use: list[CpuSurface] = []  # jobs hold only their addresses
         self.programs_for_gl: set[int] = set()
 
@@ -60,6 +59,7 @@ class CpuBackend:
 
     def finish_image(self, index: int) -> None:
         self._recorder.flush()
+        self._unfinished_targets = 0
         if self._images[index].levels > 1:
             from render_proc.backends.cpu.mipmaps import build_mipmaps
 
@@ -69,6 +69,7 @@ class CpuBackend:
             self._place_image(index, held_once(("levels", index), image.words))
 
     def target_surface(self, index: int) -> CpuImage:
+        self._unfinished_targets += 1
         return self._images[index]
 
     def release_image(self, index: int) -> None:
@@ -116,7 +117,7 @@ class CpuBackend:
         self._borrowed -= 1
 
     def begin_drawing(self, cores: int) -> None:
-        self._recorder.most_threads = cores
+        self._recorder.most_threads, self._unfinished_targets = cores, 0
         self._recorder.cover_catalog()
 
     def clear(self, surface: CpuSurface, box: Pixels, color: Sequence[float] = CLEAR) -> None:
@@ -125,9 +126,12 @@ class CpuBackend:
     def copy(self, surface: CpuSurface, box: Pixels, source: CpuSurface) -> None:
         self._recorder.add_box(layout.COPY, surface, box, source=source)
 
-    def draw_quads(self, surface: CpuSurface, plan: Plan, draws: list[Draw]) -> int:
-        self._recorder.add_quads(surface, plan, draws, may_hide=not self._borrowed)
-        return len(draws)
+    def draw_quads(self, surface: CpuSurface, stretches: Sequence[Stretch]) -> int:
+        may_hide, calls = not self._borrowed and self._unfinished_targets <= 1, 0
+        for plan, draws in stretches:
+            self._recorder.add_quads(surface, plan, draws, may_hide)
+            calls += len(draws)
+        return calls
 
     def draw_custom(self, surface: CpuSurface, box: Pixels, index: int, matrix: Matrix, color: Sequence[float]) -> None:
         """It needs GL, which has been reported."""

@@ -17,9 +17,29 @@ OpenGL.ERROR_CHECKING = bool(os.environ.get("TANDEM2D_GL_CHECKS"))
 OpenGL.ARRAY_SIZE_CHECKING = False
 
 # The C-style functions import in a third of the time of `OpenGL.GL`. And what is later than 3.3 cannot be called.
-GL: Any = types.SimpleNamespace()
+GL: Any = types.ModuleType("gl")  # Python finds a module's attributes quickest
 for _version in ("1_0", "1_1", "1_2", "1_3", "1_4", "1_5", "2_0", "2_1", "3_0", "3_1", "3_2", "3_3"):
     vars(GL).update(vars(importlib.import_module(f"OpenGL.raw.GL.VERSION.GL_{_version}")))
+
+
+def _load_quick(name: str, *arguments: Any) -> None:
+    """A function's address is known only once there is a context."""
+    converting = getattr(GL, name)
+    if loaded := converting.load():
+        function: Any = ctypes.CFUNCTYPE(None)(ctypes.cast(loaded, ctypes.c_void_p).value or 0)
+        if getattr(loaded, "errcheck", None):
+            function.errcheck = loaded.errcheck
+        setattr(QUICK, name, function)
+    (function if loaded else converting)(*arguments)
+
+
+# The busiest functions again, for plain ints, bytes and None alone. Converting arguments is most of a call's cost.
+QUICK: Any = types.ModuleType("quick")
+for _name in (
+    "glActiveTexture", "glBindFramebuffer", "glBindTexture", "glBlendFunc", "glClearBufferfv",
+    "glDrawElementsInstanced", "glScissor", "glUniform4fv", "glUniform4i", "glUseProgram", "glViewport",
+):  # fmt: skip
+    setattr(QUICK, _name, functools.partial(_load_quick, _name))
 
 live_objects: Counter[str] = Counter()
 

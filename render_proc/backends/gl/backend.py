@@ -16,8 +16,7 @@ from render_proc.backends.gl.quads import BLEND_FACTORS, Quads
 from render_proc.backends.gl.surface import Surface, screen_storage
 from render_proc.backends.gl.surface_pool import SurfacePool
 from render_proc.backends.gl.tables import Tables
-from render_proc.backends.interface import CLEAR, Cut, Failures, Shading
-from render_proc.pipeline.batch import Draw
+from render_proc.backends.interface import CLEAR, Cut, Failures, Shading, Stretch
 from render_proc.pipeline.catalog import MATERIAL
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
@@ -92,10 +91,9 @@ class GlBackend:
         self._postponed.settle(source)
         surface.copy_from(source, box)
 
-    def draw_quads(self, surface: Surface, plan: Plan, draws: list[Draw]) -> int:
+    def draw_quads(self, surface: Surface, stretches: Sequence[Stretch]) -> int:
         self._postponed.settle(surface)
-        surface.aim_at(plan.viewport.scissor)
-        return self._quads.draw(plan, draws, surface)
+        return self._quads.draw(stretches, surface)
 
     def draw_custom(self, surface: Surface, box: Pixels, index: int, matrix: Matrix, color: Sequence[float]) -> None:
         self._postponed.settle(surface)

@@ -72,10 +72,8 @@ class Splitter:
         self._mirror, self._parts = mirror, Scratch(np.int32, 2)
 
     def __call__(self, draw: Draw, entries: NDArray[np.int32], view: View) -> list[list[int]]:
-        """The length and features of each part of the draw, in order."""
+        """The length and features of each part of a draw that has shapes, in order."""
         mirror, regions = self._mirror, self._mirror.catalog.regions
-        if not draw.shaped:
-            return [[draw.count, 0]]
         if draw.slot:
             return [[draw.count, _features_of(mirror, regions, draw.slot)]]
         parts, own = self._parts(draw.count), entries[draw.first : draw.first + draw.count]

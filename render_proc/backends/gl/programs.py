@@ -73,6 +73,8 @@ class Program:
         self.at = _Locations(self.name)
         # Whose values its uniforms hold, so that they are not set twice.
         self.group: object = None
+        self.range: object = None
+        self.origin = 0, 0
         self.material: object = None
         GL.glUseProgram(self.name)
         for sampler, unit in _SAMPLER_UNITS.items():

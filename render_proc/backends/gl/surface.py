@@ -4,6 +4,7 @@ Each is an array texture, even with one layer, so that one shader samples them a
 """
 
 import ctypes
+import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render_proc.backends.gl import resets
-from render_proc.backends.gl.api import GL, address, create, delete, integer, limit
+from render_proc.backends.gl.api import GL, QUICK, address, create, delete, integer, limit
 from render_proc.backends.interface import Window
 from render_proc.backends.pixels import Picture, outward
 from render_proc.pipeline.memory_limit import MemoryLimit
@@ -20,6 +21,7 @@ from shm.protocol.errors import RendererError
 
 ARRAY = GL.GL_TEXTURE_2D_ARRAY
 _FLIP_Y_MESA = 0x8BBB
+_pack_color = struct.Struct("4f").pack
 
 
 class Storage(NamedTuple):
@@ -103,18 +105,26 @@ class Surface:
         is_new = not self._framebuffer
         if is_new:
             self._framebuffer = create("Framebuffers")
-        GL.glBindFramebuffer(target, self._framebuffer)
+        QUICK.glBindFramebuffer(target, self._framebuffer)
         if is_new and self.storage.top_first:
             _flip_rows(target)
         if is_new or self.layers > 1:
             GL.glFramebufferTextureLayer(target, GL.GL_COLOR_ATTACHMENT0, self.texture, 0, layer)
 
-    def aim_at(self, box: Pixels) -> None:
-        """Send what is drawn next here, and keep it inside `box`."""
-        (left, bottom, right, top), (x, y) = overlap(box, self.part) if self.part else box, self.origin
+    def aim(self) -> None:
+        """Send what is drawn next here."""
+        (x, y), (width, height) = self.origin, self.size
         self.bind()
-        GL.glViewport(-x, -y, *self.size)
-        GL.glScissor(left - x, bottom - y, right - left, top - bottom)
+        QUICK.glViewport(-x, -y, width, height)
+
+    def scissor_for(self, box: Pixels) -> Pixels:
+        """The arguments of glScissor that keep drawing inside `box`."""
+        (left, bottom, right, top), (x, y) = overlap(box, self.part) if self.part else box, self.origin
+        return left - x, bottom - y, right - left, top - bottom
+
+    def aim_at(self, box: Pixels) -> None:
+        self.aim()
+        QUICK.glScissor(*self.scissor_for(box))
 
     def fill_next(self, box: Sequence[int]) -> None:
         """Make `box` all of clip space for what is drawn next."""
@@ -138,9 +148,9 @@ class Surface:
         GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
 
     def clear(self, color: Sequence[float] = (0, 0, 0, 0), box: Pixels | None = None) -> None:
-        self.aim_at(box or (0, 0, *self.size))
-        GL.glClearColor(*color)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        self.bind()
+        QUICK.glScissor(*self.scissor_for(box or (0, 0, *self.size)))
+        QUICK.glClearBufferfv(GL.GL_COLOR, 0, _pack_color(*color))
 
     def copy_from(self, source: "Surface", box: Sequence[int]) -> None:
         (left, bottom, right, top), (x, y), (from_x, from_y) = box, self.origin, source.origin

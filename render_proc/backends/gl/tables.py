@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.backends.gl.api import GL, address, create, delete, limit
+from render_proc.backends.gl.api import GL, QUICK, address, create, delete, limit
 from render_proc.backends.gl.pages import Pages
 from render_proc.pipeline.mirror import BLOCK_BITS, Mirror
 from shm.protocol import rows
@@ -29,6 +29,7 @@ _ELEMENT_FORMATS = {
     rows.COLORS: ("t2d_colors", GL.GL_RGBA8),
     rows.FRAMES: ("t2d_frames", GL.GL_R32UI),
 }
+_FIRST_UNIT = int(GL.GL_TEXTURE0)
 _LARGEST_TEXEL_BYTES = 16
 _MOST_UPLOADS = 32
 _SMALL_BYTES = 1 << 16
@@ -42,9 +43,9 @@ class BufferTexture:
         self.rows = 0
 
     def bind(self) -> None:
-        GL.glActiveTexture(GL.GL_TEXTURE0 + self._unit)
-        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
+        QUICK.glActiveTexture(_FIRST_UNIT + self._unit)
+        QUICK.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
+        QUICK.glActiveTexture(_FIRST_UNIT)
 
     def replace(self, table: NDArray[Any]) -> None:
         """With new storage. At `glBufferSubData`, Apple's driver would wait until the last frame is drawn."""

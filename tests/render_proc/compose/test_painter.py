@@ -39,9 +39,9 @@ class Notes:
     def open(self, *_):
         return self
 
-    def draw_quads(self, surface, plan, draws):
-        self.calls.append(("quads", surface, plan.viewport.scissor))
-        return len(draws)
+    def draw_quads(self, surface, stretches):
+        self.calls += [("quads", surface, plan.viewport.scissor) for plan, _ in stretches]
+        return sum(len(draws) for _, draws in stretches)
 
     def prepare_redrawing(self, screen, scene):
         return None

@@ -6,10 +6,12 @@ uniform usamplerBuffer t2d_records, t2d_frames;
 uniform samplerBuffer t2d_regions, t2d_positions, t2d_rotations, t2d_scales, t2d_colors;
 
 uniform ivec4 t2d_range;  // first, count, quads in an instance, and the slot of a batch that is drawn whole
-uniform vec4 t2d_axes;    // from the group's space to pixels: a, b, c, d
-uniform vec4 t2d_shift;   // tx, ty; then from pixels to clip space
-uniform vec4 t2d_tint;
-uniform vec4 t2d_snap;    // what tx and ty have beyond whole logical pixels; the grid, or 0 not to snap; the pixel ratio
+uniform vec4 t2d_group[4];
+#define t2d_axes t2d_group[0]   // from the group's space to pixels: a, b, c, d
+#define t2d_shift t2d_group[1]  // tx, ty; then from pixels to clip space
+#define t2d_tint t2d_group[2]
+// What tx and ty have beyond whole logical pixels; the grid, or 0 not to snap; the pixel ratio.
+#define t2d_snap t2d_group[3]
 
 invariant gl_Position;
 
