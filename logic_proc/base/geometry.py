@@ -253,7 +253,7 @@ class Rect(NamedTuple):
 
 def rect_around(points: ArrayLike, margin: Any = 0.0) -> Rect | None:
     """The smallest rectangle that holds the finite points, or None if there are none."""
-    is_few = type(points) is list and 0 < len(points) <= _FEW_POINTS and isinstance(points[0], tuple)
+    is_few = isinstance(points, list) and 0 < len(points) <= _FEW_POINTS and isinstance(points[0], tuple)
     if is_few and isinstance(margin, float | int):
         xs, ys = zip(*points, strict=True)  # type: ignore[misc]
         if math.isfinite(sum(xs) + sum(ys)):
