@@ -50,8 +50,9 @@ class Typesetter:
 
     def set_unchanged(self) -> list[int]:
         """Between steps, for `process.collecting`. Returns the labels that are as the last step left them."""
-        changed, self.stale = self.stale, set()
+        changed = self.stale.copy()
         try:
+            self.stale.clear()  # labels hold this very set
             self.t2d_flush()
         finally:
             self.stale |= changed

@@ -184,6 +184,13 @@ def test_the_pointer_meets_a_marker_at_its_size_in_each_view(open_director, othe
     assert [event.position.x for event in clicks] == [29, 67]
 
 
+def test_a_label_still_changes_after_a_scaled_screenshot(director):
+    label = t2d.Label("I", position=(32, 32))
+    before = picture(director, label, scale=2)
+    label.text = "WW"
+    assert picture(director, label, scale=2).sum() > 2 * before.sum()
+
+
 def test_the_camera_zooms_each_axis(open_director):
     director = open_director(SIZE)
     camera = director.scene.camera
