@@ -53,17 +53,15 @@ class Lights(Scenario):
         return CENTRE[0] + 32 + _SWAY * np.sin(frame / 20), CENTRE[1] + 32 + _SWAY * np.cos(frame / 20)
 
     def _glow(self, radius: int, color: tuple[int, ...], shadowed_from: list[float] | None) -> np.ndarray:
-        down, across = np.indices((2 * radius, 2 * radius)) + 0.5 - radius
-        level = (1 - np.hypot(across, down) / radius).clip(0)
+        across = np.arange(-radius, radius, dtype=np.float32) + 0.5
+        up = -across[:, None]
+        level = (1 - np.hypot(across, up) / radius).clip(0)
         if shadowed_from is not None:
             pillars = self.centres()[self.ids().ravel() == PILLAR] - shadowed_from
-            for x, y in pillars[(abs(pillars) < radius + TILE).all(axis=1)]:
-                # The shares of the way to each pixel at which its ray is within the pillar, along each axis.
-                sides = [
-                    np.sort([(at - TILE / 2) / way, (at + TILE / 2) / way], axis=0)
-                    for at, way in ((x, across), (y, -down))
-                ]
-                enters, leaves = np.maximum(sides[0][0], sides[1][0]), np.minimum(sides[0][1], sides[1][1])
+            for x, y in pillars[(abs(pillars) < radius + TILE).all(axis=1)].tolist():
+                # The shares of the way to each pixel between which its ray is in the pillar.
+                wide, high = abs(TILE / 2 / across), abs(TILE / 2 / up)
+                enters, leaves = np.maximum(x / across - wide, y / up - high), np.minimum(x / across + wide, y / up + high)
                 level[(enters > 0) & (enters < leaves) & (leaves < 1)] = 0
         return np.dstack([level[..., None] * color, np.full_like(level, 255)]).astype(np.uint8)
 
@@ -75,7 +73,8 @@ class Lights(Scenario):
             self._glow(*light, places[at] if self.shadows and at < self.moving else None)
             for at, light in enumerate(self.lights())
         ]
-        images = [np.full((HEIGHT, WIDTH, 4), (*AMBIENT, 255), np.uint8), *glows, *self.images()]
-        which = np.append(np.arange(1 + self.count), self.count + self.ids().ravel())
-        blends = ["add"] * (1 + self.count) + ["multiply"] * (ROWS * COLUMNS)
-        return Stamps(np.vstack([CENTRE, places + shift, self.centres() + shift]), images, which, blends)
+        cells, tiles = self.centres() + shift, self.ids().ravel()
+        images = [np.full((TILE, TILE, 4), (*AMBIENT, 255), np.uint8), *glows, *self.images()]
+        which = np.concatenate([0 * tiles, 1 + np.arange(self.count), self.count + tiles])
+        blends = ["add"] * (len(cells) + self.count) + ["multiply"] * len(cells)
+        return Stamps(np.vstack([cells, places + shift, cells]), images, which, blends)
