@@ -188,7 +188,10 @@ class Game(Crypt):
 
     def add_menus(self):
         menu = {"modal": True, "on_cancel": self.resume, "theme": THEME, "dock": "center"}
-        self.items, self.note = ui.ScrollView(height=230, gap=6), ui.Text("", font_size=17, text_color=GOLD)
+        self.items, self.note = (
+            ui.ScrollView(height=250, gap=6),
+            ui.Text("Choose a thing to look at it.", font_size=17, text_color=GOLD),
+        )
         self.bag = ui.Panel(ui.Text("Bag", font_size=32), self.items, self.note, width=380, padding=24, **menu)
         self.bag.on("key_down", lambda event: self.resume(), key="i")
         for number in (8, 9):
@@ -203,7 +206,7 @@ class Game(Crypt):
             padding=24,
             **menu,
         )
-        self.overlay.add(ui.Text("Arrows walk · Space talks · I opens the bag · Esc pauses", dock="top_left", margin=16))
+        self.overlay.add(ui.Text("Arrows: walk · Space: talk · I: bag · Esc: pause", dock="top_left", margin=16))
 
     def show(self, menu):
         self.paused, self.menu = True, self.overlay.add(menu)
@@ -217,7 +220,8 @@ class Game(Crypt):
 
     def stow(self, number):
         name, note = ITEMS[number]
-        self.items.add(ui.Button(name, icon=ICONS[number], align="left", on_click=lambda: setattr(self.note, "text", note)))
+        row = self.items.add(ui.Button(name, icon=ICONS[number].region(2, 2, 12, 12), icon_scale=3, align="left"))
+        row.on_click = lambda: setattr(self.note, "text", note)
 
     def update(self, dt):
         keys, hero = self.director.input, self.hero
@@ -239,7 +243,7 @@ class Game(Crypt):
         if self.cold:
             self.say(
                 f"A living soul! I have waited [i]three hundred years[/i] in the dark for you, {self.player}.",
-                f"Carry your torch to the [img=flame] [color=orange]braziers[/color]. Still cold: [b]{len(self.cold)}[/b].",
+                f"Carry your torch to the [img=flame] [color=orange]braziers[/color]. Left: [b]{len(self.cold)}[/b].",
             )
         else:
             self.say(f"Stay as long as you like, {self.player}. [size=75%]Most do.[/size]")

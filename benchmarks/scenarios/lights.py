@@ -61,7 +61,10 @@ class Lights(Scenario):
             for x, y in pillars[(abs(pillars) < radius + TILE).all(axis=1)].tolist():
                 # The shares of the way to each pixel between which its ray is in the pillar.
                 wide, high = abs(TILE / 2 / across), abs(TILE / 2 / up)
-                enters, leaves = np.maximum(x / across - wide, y / up - high), np.minimum(x / across + wide, y / up + high)
+                enters, leaves = (
+                    np.maximum(x / across - wide, y / up - high),
+                    np.minimum(x / across + wide, y / up + high),
+                )
                 level[(enters > 0) & (enters < leaves) & (leaves < 1)] = 0
         return np.dstack([level[..., None] * color, np.full_like(level, 255)]).astype(np.uint8)
 

@@ -25,6 +25,13 @@ class Launch(Scenario):
 
 
 @dataclass(frozen=True)
+class Crypt(Scenario):
+    """The hero of examples/crypt.py paces its hall, with `count` braziers burning."""
+
+    has_expected_picture: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
 class Example(Scenario):
     """A "frame" runs one of the examples, as it was at `revision`. It is timed after `count` steps."""
 

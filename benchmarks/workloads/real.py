@@ -20,7 +20,7 @@ from benchmarks.scenarios.lights import Lights
 from benchmarks.scenarios.objects import Drift
 from benchmarks.scenarios.observing import Environments, Forage, Poles
 from benchmarks.scenarios.plots import Dots, Edges
-from benchmarks.scenarios.programs import Example, Launch
+from benchmarks.scenarios.programs import Crypt, Example, Launch
 from benchmarks.scenarios.widgets import Scrolling, Widgets
 from benchmarks.workloads.terms import ours, peer, race
 
@@ -133,7 +133,10 @@ def _lights() -> Row:
     )
 
 
-LIGHTS = {"lights": [_lights()]}
+LIGHTS = {
+    "lights": [_lights()],
+    "crypt": [Row("examples/crypt.py, walking among five fires", Mode.REAL, ours(Crypt(5)), [], {"ms": 16})],
+}
 WIDGETS = {
     "widgets": [
         race("200 buttons and labels, ten changing", mode, Widgets(200), {ARCADE_GUI: 2, PYGAME_GUI: 2})

@@ -36,13 +36,14 @@ PLAN = """\
 COLORS = {
     "k": "#1c1626", "w": "#fff6e6", "s": "#f2c29b", "r": "#d6453d", "R": "#8f2a3a", "b": "#8a5a3c", "B": "#54372c",
     "y": "#ffd75e", "o": "#ff8c2e", "g": "#cfc9c4", "G": "#948ea0", "d": "#5d5870", "c": "#c8f4ff", "C": "#74bfe8",
-    "e": "#6fdc8c", "p": "#b87cf0", "t": "#c9794a", "T": "#96502f",
+    "e": "#6fdc8c", "p": "#b87cf0", "l": "#4fc0a8", "L": "#2b7f7c", "t": "#c9794a", "T": "#96502f",
 }  # fmt: skip
-HERO = "...rrrr... ..rrrrrr.. .rrrrrrrr. .rrRssssr. .rRsskskr. .rRsssssr. ..rRssss.. .RrrrryrsB RRrrrrrr.B RRrbbybb.. .Rrrrrrr.."
+HOOD = "...llll... ..llllll.. .llllllll. .llLssssl. .lLsskskl. .lLsssssl. ..lLssss.."
+CLOAK = ".LllllylsB LLllllll.B LLlbbybb.. .Lllllll.."
 LEGS = "...B..B... ...BB.BB..", "..BB...B.. .......BB.", "....BB.... ....BBB...", "...B..BB.. ..BB......"
 KEEPER = "...cccc... ..cccccc.. .cccccccc. .cckcckcc. .cckcckcc. .cccccccc. ccccwwcccc cCcwwwwcCc .CccwwccC. .CCccccCC."
 HEMS = ".CCCCCCCC. .C.CC.CC..", ".CCCCCCCC. ..CC.CC.C."
-FLAMES = "..o.. ..oo. .oyo. oyyyo oywyo .oyo.", ".o... .oo.. .oyoo oyyyo oywyo .oyo.", "...o. .o.o. .ooyo oyyyo oywyo .oyo."
+FLAMES = [f"{tip} oyyyo oywyo .oyo." for tip in ("..o.. ..oo. .oyo.", ".o... .oo.. .oyoo", "...o. .o.o. .ooyo")]
 RELICS = [
     ".yyy..... y...yyyyy y...y.y.y .yyy....o",
     "y..y..y yy.y.yy yyyyyyy yryeyry ooooooo",
@@ -61,13 +62,15 @@ BRAZIER = "GggggggggggG dGBkBkkBkBGd .dGGGGGGGGd. ..dddddddd.. ....dGGd.... ....
 FOOTPRINTS = {"I": (2, 16, 12, 16), "T": (1, 16, 14, 16), "u": (3, 21, 10, 10), "B": (3, 21, 10, 10)}
 
 
-def pixel_art(rows, height=16):
+def pixel_art(rows, height=16, outline="k"):
     """Outlined, and standing at the bottom of a picture 16 pixels wide."""
     letters = np.array([list(row) for row in rows.split()])
     left = (16 - letters.shape[1]) // 2
-    letters = np.pad(letters, ((height - 1 - len(letters), 1), (left, 16 - left - letters.shape[1])), constant_values=".")
+    letters = np.pad(
+        letters, ((height - 1 - len(letters), 1), (left, 16 - left - letters.shape[1])), constant_values="."
+    )
     filled = np.pad(letters != ".", 1)
-    letters[(filled[:-2, 1:-1] | filled[2:, 1:-1] | filled[1:-1, :-2] | filled[1:-1, 2:]) & (letters == ".")] = "k"
+    letters[(filled[:-2, 1:-1] | filled[2:, 1:-1] | filled[1:-1, :-2] | filled[1:-1, 2:]) & (letters == ".")] = outline
     pixels = [[ImageColor.getcolor(COLORS.get(letter, "#0000"), "RGBA") for letter in row] for row in letters]
     return Image.fromarray(np.array(pixels, np.uint8))
 
@@ -118,8 +121,8 @@ def wall(open_sides):
 
 
 def pillar():
-    return pixel_art(" ".join(["gggggggggggg", "gwwwwwwwwwwg", "gggggggggggg", "GGGGGGGGGGGG", ".dddddddddd."]
-                              + [".gwgGgGgGGd."] * 15 + ["gggggggggggG", "GGGGGGGGGGGd", "dddddddddddd"]), 32)  # fmt: skip
+    capital = "gggggggggggg gwwwwwwwwwwg gggggggggggg GGGGGGGGGGGG .dddddddddd. "
+    return pixel_art(capital + ".gwgGgGgGGd. " * 15 + "gggggggggggG GGGGGGGGGGGd dddddddddddd", 32)
 
 
 def tomb():
@@ -146,8 +149,9 @@ def write_map():
     kinds |= {sign: ("relic", number) for number, sign in enumerate("abcdefgh")}
     switch = '<properties><property name="{}" type="bool" value="true"/></properties>'.format
     shape = '<objectgroup><object x="{}" y="{}" width="{}" height="{}"/></objectgroup>'.format
+    size = f'width="{columns}" height="{rows}"'
     lines = [
-        f'<map version="1.8" orientation="orthogonal" width="{columns}" height="{rows}" tilewidth="16" tileheight="16">',
+        f'<map version="1.8" orientation="orthogonal" {size} tilewidth="16" tileheight="16">',
         '<tileset firstgid="1" name="floor" tilewidth="16" tileheight="16" tilecount="10" columns="10">',
         ' <image source="floor.png" width="160" height="16"/>',
         "</tileset>",
@@ -158,7 +162,7 @@ def write_map():
         "</tileset>",
     ]
     for name, ids in layers.items():
-        lines.append(f'<layer name="{name}" width="{columns}" height="{rows}">{switch("depth_sort") * (name == "walls")}')
+        lines.append(f'<layer name="{name}" {size}>{switch("depth_sort") * (name == "walls")}')
         lines += ['<data encoding="csv">', ",\n ".join(",".join(map(str, row)) for row in ids), "</data></layer>"]
     lines.append('<objectgroup name="things">')
     for number, (row, column) in enumerate(np.argwhere(np.isin(plan, list(kinds))), 1):
@@ -171,8 +175,8 @@ def write_map():
 if __name__ == "__main__":
     save_strip("floor", [*map(floor, range(8)), carpet(False), carpet(True)])
     save_strip("walls", [*map(wall, range(16)), pillar(), tomb(), pixel_art(URN, 32), pixel_art(BRAZIER, 32)])
-    save_strip("hero", [pixel_art(f"{HERO} {legs}") for legs in LEGS])
+    save_strip("hero", [pixel_art(f"{HOOD} {CLOAK} {legs}") for legs in LEGS])
     save_strip("keeper", [pixel_art(f"{KEEPER} {hem}") for hem in HEMS])
-    save_strip("flame", [np.array(flame := pixel_art(rows)) * (np.array(flame)[..., :1] > 99) for rows in FLAMES])
+    save_strip("flame", [pixel_art(rows, outline=".") for rows in FLAMES])
     save_strip("relics", [np.roll(pixel_art(rows), len(rows.split()) // 2 - 7, axis=0) for rows in RELICS])
     write_map()

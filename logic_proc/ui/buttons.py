@@ -21,6 +21,7 @@ _TICK = (0.27, 0.5), (0.44, 0.32), (0.74, 0.68)
 class ButtonKeywords(ControlKeywords, total=False):
     on_click: Callable[[], object] | None
     icon: "TextureSource | None"
+    icon_scale: float
     align: Literal["left", "center", "right"]
 
 
@@ -53,10 +54,12 @@ class Mark:
 class Button(Control):
     t2d_part = "button"
     _t2d_icon: Texture | None = None
+    _t2d_icon_scale = 1.0
     _t2d_align = "center"
 
     text = setting("text", checked_text, "What it says.")
     icon = setting("icon", _icon, "A texture before the text, or None.")
+    icon_scale = setting("icon_scale", arguments.positive, "How many times its own size the icon is drawn.")
     align = painted("align", checked_align, 'Of the icon and text: "left", "center" or "right".')
     on_click = callback("on_click", "Called with no arguments.")
 
@@ -69,12 +72,12 @@ class Button(Control):
         self._t2d_sprite: Sprite | None = None
 
     def _t2d_icon_room(self, gap: float) -> float:
-        return 0 if self._t2d_icon is None else self._t2d_icon.size[0] + gap * bool(self.text)
+        return 0 if self._t2d_icon is None else self._t2d_icon.size[0] * self._t2d_icon_scale + gap * bool(self.text)
 
     def _t2d_measure(self, style: Style) -> Size:
         (width, height), (x, y) = set_text(self._t2d_label, self.text, style.theme), style.theme.padding
         if self._t2d_icon is not None:
-            height = max(height * bool(self.text), self._t2d_icon.size[1])
+            height = max(height * bool(self.text), self._t2d_icon.size[1] * self._t2d_icon_scale)
         return width + self._t2d_icon_room(style.theme.gap) + 2 * (x if self.text else y), height + 2 * y
 
     def t2d_paint(self) -> None:
@@ -89,7 +92,8 @@ class Button(Control):
             sprite.visible = self._t2d_icon is not None
             if self._t2d_icon is not None:
                 sprite.texture, sprite.opacity = self._t2d_icon, 255 if self.t2d_is_enabled else 100
-                sprite.position = self._t2d_label.x - room, y + (height - self._t2d_icon.size[1]) // 2
+                sprite.scale = scale = self._t2d_icon_scale
+                sprite.position = self._t2d_label.x - room, y + (height - self._t2d_icon.size[1] * scale) // 2
 
     def t2d_activate(self) -> None:
         notify(self.on_click)

@@ -1,4 +1,4 @@
-"""The three large examples, played with scripted input."""
+"""The large examples, played with scripted input."""
 
 import runpy
 import shutil
@@ -59,9 +59,10 @@ def level(player):
     return player.director.scene
 
 
-def test_the_platformer_s_art_is_what_its_script_draws(tmp_path):
-    runpy.run_path(shutil.copy(EXAMPLES / "platformer_art" / "draw.py", tmp_path), run_name="__main__")
-    kept = [path for path in (EXAMPLES / "platformer_art").iterdir() if path.is_file()]
+@pytest.mark.parametrize("folder", ["platformer_art", "crypt_art"])
+def test_the_art_is_what_its_script_draws(tmp_path, folder):
+    runpy.run_path(shutil.copy(EXAMPLES / folder / "draw.py", tmp_path), run_name="__main__")
+    kept = [path for path in (EXAMPLES / folder).iterdir() if path.is_file()]
     assert {path.name for path in kept} == {path.name for path in tmp_path.iterdir()}
     for path in kept:
         if path.suffix == ".png":  # Pillow's curves differ by a pixel between versions

@@ -1,6 +1,7 @@
 """A whole program, from the start of its process."""
 
 import json
+import runpy
 import subprocess
 import sys
 
@@ -19,6 +20,20 @@ class Launch(Program):
 
     def backend(self) -> str:
         return self.remarks[0]
+
+
+class Crypt(Directed):
+    def __init__(self, scenario: programs.Crypt) -> None:
+        super().__init__()
+        game = self.director.scene = runpy.run_path(str(ROOT / "examples" / "crypt.py"))["Game"](self.director, "Ada")
+        for place in game.cold[: scenario.count]:
+            game.kindle(place)
+
+    def update(self, index: int) -> None:
+        if index % 30 == 0:
+            keys = "up", "left", "down", "right"
+            self.director.input.inject("key_up", key=keys[(index // 30 - 1) % 4])
+            self.director.input.inject("key_down", key=keys[index // 30 % 4])
 
 
 class Example(Side):
