@@ -40,8 +40,9 @@ ITEMS = [
     ("Stale loaf", "You brought it from home."),
 ]
 SPEED, LETTERS_A_SECOND = 80, 45
-INK, GOLD, FIRE, NIGHT = (14, 11, 22), (255, 200, 96), (250, 184, 104), (110, 116, 200)
+INK, GOLD, FIRE, NIGHT = (14, 11, 22), (255, 200, 96), (240, 172, 110), (110, 116, 200)
 THEME = ui.Theme(font_size=20, background=(30, 24, 44, 240), text_color=(244, 234, 220), accent=(232, 140, 60), gap=12)
+SMALL = THEME.replace(font_size=15)
 
 
 class Flame(Sprite):
@@ -55,8 +56,8 @@ class Flame(Sprite):
 class Firelight(Light):
     """It flickers in strength. A change of radius would cast its shadows anew."""
 
-    def __init__(self, radius, **attributes):
-        super().__init__(radius, FIRE, **attributes)
+    def __init__(self, radius, color, **attributes):
+        super().__init__(radius, color, **attributes)
         self.schedule(lambda dt: setattr(self, "opacity", random.uniform(232, 255)), 0.09)
 
 
@@ -64,7 +65,7 @@ class Hero(Sprite):
     def __init__(self, position):
         super().__init__(HERO[0], anchor=(0.5, 0), position=position)
         self.torch, self.stride = self.add(Flame(position=(4.5, 7))), 0.0
-        self.add(Firelight(170, y=3))  # inside the hero's box, and so never inside a wall
+        self.add(Firelight(170, FIRE, y=3))  # inside the hero's box, and so never inside a wall
 
     def walk(self, level, direction, dt):
         step = level.slide(Rect(self.x - 4, self.y, 8, 6), direction.limited(1) * SPEED * dt, max_slope=0).offset
@@ -100,7 +101,7 @@ class Crypt(Scene):
         self.cold.remove(place)
         fire = self.stage.add(Node(position=place))
         fire.add(Flame(y=8))
-        fire.add(Firelight(10, y=7)).run(actions.Tween("radius", 100, duration=0.7, ease="out_cubic"))
+        fire.add(Firelight(10, (215, 112, 66), y=7)).run(actions.Tween("radius", 100, duration=0.7, ease="out_cubic"))
 
 
 class Title(Crypt):
@@ -184,7 +185,7 @@ class Game(Crypt):
         you.schedule(lambda dt: setattr(you, "position", to_minimap(self.hero.position)), late=True)
         self.progress = ui.ProgressBar(0, maximum=len(self.cold), grow=1)
         corner = ui.Panel(self.minimap, ui.Row("Fires", self.progress), padding=10, gap=6, dock="top_right", margin=16)
-        self.overlay.add(corner).theme = THEME.replace(font_size=15)
+        self.overlay.add(corner).theme = SMALL
 
     def add_menus(self):
         menu = {"modal": True, "on_cancel": self.resume, "theme": THEME, "dock": "center"}
@@ -206,7 +207,8 @@ class Game(Crypt):
             padding=24,
             **menu,
         )
-        self.overlay.add(ui.Text("Arrows: walk · Space: talk · I: bag · Esc: pause", dock="top_left", margin=16))
+        hint = "Arrows: walk · Space: talk · I: bag · Esc: pause"
+        self.overlay.add(ui.Panel(hint, padding=(12, 6), dock="top_left", margin=16, theme=SMALL))
 
     def show(self, menu):
         self.paused, self.menu = True, self.overlay.add(menu)

@@ -42,6 +42,7 @@ class _Sectors(NamedTuple):
     lights: Indices
     angles: Floats  # (2, n)
     stops: Indices  # (2, n): the walls that stop its first ray and its last
+    entries: Indices  # (2, n): those by which these rays first enter a solid, or else leave the square
 
 
 def lit_triangles(half_cones: Floats, lights: Indices, edges: Edges, lights_solids: bool) -> Triangles:
@@ -93,23 +94,26 @@ def _sectors(walls: _Walls, cut_lights: Indices, cuts: Floats, half_cones: Float
     sector = (first[wall] + within) % ring_sizes[wall] + ring_starts[wall]
 
     across, up = walls.lines.take(wall, axis=1)
-    is_entry, is_bound, stops = walls.is_entry[wall], walls.is_bound[wall], np.zeros((2, count), np.intp)
-    for found, cos, sin in zip(stops, np.cos(rays), np.sin(rays), strict=True):
-        nearness, can_stop = across * cos[sector] + up * sin[sector], is_entry
-        if lights_solids:
-            entries = _greatest(count, sector, nearness * is_entry)
-            can_stop = ~is_entry & (nearness <= entries[sector] * (1 + _HAIR))
-        nearness *= can_stop | is_bound
-        is_nearest = nearness == _greatest(count, sector, nearness)[sector]
+    is_entry, is_bound = walls.is_entry[wall], walls.is_bound[wall]
+    stops, entries = np.zeros((2, 2, count), np.intp)
+
+    def nearest(nearness: Floats, found: Indices) -> Floats:
+        """Notes each sector's nearest wall in `found`, and gives each pair that wall's nearness."""
+        greatest: Floats = np.zeros(count)
+        np.maximum.at(greatest, sector, nearness)
+        greatest = greatest.take(sector)
+        is_nearest = nearness == greatest
         found[sector[is_nearest]] = wall[is_nearest]
+        return greatest
+
+    for side, (cos, sin) in enumerate(zip(np.cos(rays), np.sin(rays), strict=True)):
+        nearness = across * cos[sector] + up * sin[sector]
+        entered = nearest(nearness * (is_entry | is_bound), entries[side])
+        if lights_solids:
+            nearest(nearness * (~is_entry & (nearness <= entered * (1 + _HAIR))), stops[side])
+    stops = stops if lights_solids else entries
     kept = ((angles[1] - angles[0] > _THIN) & (abs(rays[0]) < half_cones[lights])).nonzero()[0]
-    return _Sectors(lights[kept], angles[:, kept], stops[:, kept])
-
-
-def _greatest(count: int, runs: Indices, values: Floats) -> Floats:
-    found = np.zeros(count)
-    np.maximum.at(found, runs, values)
-    return found
+    return _Sectors(lights[kept], angles[:, kept], stops[:, kept], entries[:, kept])
 
 
 def _crossings(walls: _Walls, sectors: _Sectors) -> tuple[Indices, Floats]:
@@ -117,8 +121,10 @@ def _crossings(walls: _Walls, sectors: _Sectors) -> tuple[Indices, Floats]:
     split = (sectors.stops[0] != sectors.stops[1]).nonzero()[0]
     if not len(split):
         return split, np.zeros(0)
-    (start, end), (first, last) = sectors.angles[:, split], sectors.stops[:, split]
-    across, up = walls.lines[:, first] - walls.lines[:, last]
+    # The stop changes where two stops cross, or where one passes in front of the entry.
+    met = np.vstack([sectors.stops[:, split], sectors.entries[:, split]])
+    first, last, split = met[[0, 0, 0, 1, 1]].ravel(), met[[1, 2, 3, 2, 3]].ravel(), np.tile(split, 5)
+    (start, end), (across, up) = sectors.angles[:, split], walls.lines[:, first] - walls.lines[:, last]
     angles = start + (np.arctan2(across, -up) - start) % math.pi
     is_inside = (angles > start + _HAIR) & (angles < end - _HAIR) & (abs(across) + abs(up) > _HAIR)
     return sectors.lights[split[is_inside]], angles[is_inside]
@@ -126,17 +132,17 @@ def _crossings(walls: _Walls, sectors: _Sectors) -> tuple[Indices, Floats]:
 
 def _joined(sectors: _Sectors) -> _Sectors:
     """Neighbours that one wall stops become one. Walls belong to one light, so this never joins two."""
-    lights, angles, stops = sectors
+    lights, angles, stops, entries = sectors
     is_first = np.ones(len(lights) + 1, bool)
     is_first[1:-1] = (stops[0, 1:] != stops[0, :-1]) | (stops[1, 1:] != stops[1, :-1]) | (stops[0, 1:] != stops[1, 1:])
     is_first[1:-1] |= angles[0, 1:] - angles[1, :-1] > _HAIR  # the dark behind a cone
     first, last = is_first[:-1], is_first[1:]
-    return _Sectors(lights[first], np.array([angles[0, first], angles[1, last]]), stops[:, first])
+    return _Sectors(lights[first], np.array([angles[0, first], angles[1, last]]), stops[:, first], entries[:, first])
 
 
 def _triangles(walls: _Walls, sectors: _Sectors, count: int) -> Triangles:
     """Where neighbours differ in length, the longer gets a corner at the shorter's. Else their seam could sparkle."""
-    lights, angles, stops = sectors
+    lights, angles, stops, _ = sectors
     rays = np.array([np.cos(angles), np.sin(angles)])  # axis, side, sector
     nearness = (walls.lines[:, stops] * rays).sum(axis=0)
     far = 1 / np.maximum(nearness, abs(rays).max(axis=0))

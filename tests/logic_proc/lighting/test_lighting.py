@@ -26,6 +26,7 @@ from tandem2d import (
     View,
 )
 from tests.render_proc.pipeline.test_smooth_motion import Pipeline
+from tests.support.processes import eventually
 
 SIZE = 96, 72
 GROUND, AMBIENT = (250, 200, 150), (30, 40, 50)
@@ -200,6 +201,24 @@ def test_solid_tiles_cast_as_one_wall_in_every_view(director):
     check((112, 128, 120, 136))
 
 
+def test_a_caster_may_cross_the_one_that_holds_the_light(director):
+    cloak = director.scene.add(Rectangle((30, 30), position=(48, 30), opacity=0))
+    plank = director.scene.add(Rectangle((60, 12), position=(48, 50), rotation=20, opacity=0))
+    director.scene.add(Lighting(AMBIENT, casters=[cloak, plank]))
+    light = director.scene.add(Light(90, position=(48.3, 25.2)))
+    assert_lit(shot(director), director.scene.camera, [light], [box_of(cloak), box_of(plank)])
+
+
+def test_the_dark_covers_a_screen_that_has_grown(open_director, xvfb, monkeypatch):
+    monkeypatch.setenv("DISPLAY", xvfb)
+    window = {"own_process": True, "headless": False, "backend": "cpu", "window_size": SIZE, "fit": "expand"}
+    director = open_director((8, 8), background=GROUND, **window)
+    director.scene.add(Lighting(AMBIENT))
+    light = director.scene.add(Light(30, position=(70, 50)))
+    assert eventually(lambda: shot(director) is not None and director.size == SIZE)
+    assert_lit(shot(director), director.scene.camera, [light])
+
+
 def test_a_light_on_the_face_of_a_wall_stays_on_its_side(director):
     wall = director.scene.add(Rectangle((200, 10), position=(48, 30), opacity=0))
     director.scene.add(Lighting(casters=[wall]))
@@ -274,7 +293,7 @@ def test_between_frames_a_light_glides_with_its_parent_and_its_shadows_keep_to_t
     assert pipeline.pose(glow.picture)[0] == 51
 
 
-def test_it_follows_a_parallax_layer_and_a_resized_screen_at_once(director):
+def test_it_follows_a_parallax_layer_and_a_resized_view_at_once(director):
     scene = director.scene
     scene.add(Lighting(AMBIENT))
     director.step(0)
