@@ -24,9 +24,9 @@ def _window_module() -> ModuleType:
     # pyGLFW picks its build by the session's type alone, which is wrong in a container or a sandbox that has only X.
     variant = os.environ.setdefault("PYGLFW_LIBRARY_VARIANT", "wayland" if _has_wayland() else "x11")
     # Left to search, it starts an interpreter for each library that it finds, to ask its version.
-    if (package := importlib.util.find_spec("glfw")) and package.origin:
-        if (bundled := Path(package.origin).with_name(variant) / "libglfw.so").exists():
-            os.environ.setdefault("PYGLFW_LIBRARY", str(bundled))
+    package = importlib.util.find_spec("glfw")
+    if package and package.origin and (bundled := Path(package.origin).with_name(variant) / "libglfw.so").exists():
+        os.environ.setdefault("PYGLFW_LIBRARY", str(bundled))
     try:
         from render_proc.display import window
     except ImportError as error:
