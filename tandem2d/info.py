@@ -33,7 +33,7 @@ def _report(label: str, text: str) -> None:
 
 
 def _ask(module: str, *arguments: str) -> tuple[bool, str]:
-    """Whether it succeeded, and what it said. A process each: PyOpenGL binds to one platform, and a driver may crash."""
+    """Whether it worked, and what it said. A process each: PyOpenGL binds to one platform, and a driver may crash."""
     command, environment = [sys.executable, "-P", "-m", module, *arguments], launch.child_environment(is_renderer=True)
     environment.pop("TANDEM2D_CONNECT", None)
     environment["PYTHONIOENCODING"] = "utf-8"  # or a name might come back in a spelling that is not recognised
