@@ -18,7 +18,6 @@ if pyglet.options["headless"]:
     os.environ["ARCADE_HEADLESS"] = "1"
 
 import arcade
-from arcade.future.light import Light, LightLayer
 
 
 def texture_of(rgba: np.ndarray) -> arcade.Texture:
@@ -186,6 +185,8 @@ class Lights(Listed):
     """Its light layer has no shadows."""
 
     def __init__(self, scenario: lights.Lights) -> None:
+        from arcade.future.light import Light, LightLayer  # which cannot be imported headless
+
         super().__init__()
         self.scenario, self.camera, self.layer = scenario, arcade.Camera2D(), LightLayer(*SIZE)
         textures = [texture_of(image) for image in scenario.images()]
