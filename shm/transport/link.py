@@ -125,7 +125,10 @@ class Link:
     def poll(self, timeout: float | None = 0) -> bool:
         """Whether `receive` has something to return or raise, waiting `timeout` seconds for that."""
         if sys.platform != "win32":
-            if self.connection.closed or (timeout is None and self._spinner.spin(self._poller.poll)):
+            if self.connection.closed:
+                return True
+            if timeout is None:
+                self._spinner.wait(self._poller.poll)
                 return True
             return bool(self._poller.poll(timeout and max(0.0, timeout) * 1e3))
         try:

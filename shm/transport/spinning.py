@@ -8,27 +8,30 @@ from collections.abc import Callable
 from time import perf_counter
 
 _LONGEST_SPIN = 0.0003
-_LONGEST_PAUSE = 128  # waits
+_SHORT_WAIT = 2 * _LONGEST_SPIN
+# Two processes on one core spin in vain until the scheduler parts them, which takes it a few of its ticks.
+_MOST_WASTE = 0.012
+_REST = 0.3
 
 
 class Spinner:
-    """Spins that end in vain get ever rarer, so an idle process or a crowded machine loses next to nothing."""
+    """It spins only after a short wait, and rests once that has wasted a while: at most 4% of a core is lost."""
 
     def __init__(self) -> None:
-        self._pause = self._waits_left = 0
+        self._was_short = False
+        self._wasted = self._counted_from = 0.0
 
-    def spin(self, poll: Callable[[float], object]) -> bool:
-        """Returns whether `poll(0)` came true. If not, the caller sleeps."""
+    def wait(self, poll: Callable[[float | None], object]) -> None:
+        """Until `poll`, which takes a timeout, comes true."""
         if poll(0):
-            return True
-        if self._waits_left:
-            self._waits_left -= 1
-            return False
-        end = perf_counter() + _LONGEST_SPIN
-        while perf_counter() < end:
-            if poll(0):
-                self._pause //= 2
-                return True
-        self._waits_left = self._pause
-        self._pause = min(2 * self._pause + 1, _LONGEST_PAUSE)
-        return False
+            return
+        start = perf_counter()
+        if start > self._counted_from + _REST:
+            self._wasted, self._counted_from = 0.0, start
+        if self._was_short and self._wasted < _MOST_WASTE:
+            while perf_counter() < start + _LONGEST_SPIN:
+                if poll(0):
+                    return
+            self._wasted += _LONGEST_SPIN
+        poll(None)
+        self._was_short = perf_counter() < start + _SHORT_WAIT
