@@ -215,8 +215,9 @@ class Mirror(ctypes.Structure):
         self.mark_elements(name, where)
 
     def mark_elements(self, name: int, where: slice | NDArray[np.uint32]) -> None:
-        blocks = self.changed_elements.get(name, _NO_BLOCKS)
-        blocks = self.changed_elements[name] = grown(blocks, (self.element_count >> BLOCK_BITS) + 1)
+        blocks, needed = self.changed_elements.get(name, _NO_BLOCKS), (self.element_count >> BLOCK_BITS) + 1
+        if len(blocks) < needed:
+            blocks = self.changed_elements[name] = grown(blocks, needed)
         if isinstance(where, slice):
             blocks[where.start >> BLOCK_BITS : (where.stop - 1 >> BLOCK_BITS) + 1] = 1
         else:

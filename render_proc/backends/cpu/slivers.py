@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from render_proc.backends.cpu.blending import Brush, as_bytes, blended, repeated, scaled
+from render_proc.backends.cpu.blending import Brush, as_bytes, blended, lane_numbers, put_coverage, repeated, scaled
 from render_proc.backends.cpu.layout import Box, Scratch, memory_of
 from render_proc.backends.cpu.spans import first_pixel, note_spans, span_in
 from render_proc.kernels.declare import helper
@@ -24,6 +24,8 @@ from render_proc.kernels.simd import (
 
 # A disc of a smaller radius, with its smooth edge, spans at most four pixels.
 DOT_RADIUS = 1.5
+# And one of this radius at most a whole vector.
+SMALL_DISC_RADIUS = (LANES - 1) / 2
 _HALF = LANES // 2
 
 
@@ -71,6 +73,20 @@ def _put_dot_rows(brush: Brush, centre: Any, radius: Any, box: Box, y: Any) -> N
     count, first = box.right - box.left, brush.target.origin + y * brush.target.stride + box.left
     coverage = where(_columns() < _each_half(count, where(has_second, count, 0)), coverage, 0.0)
     _put_halves(brush, first, first + where(has_second, brush.target.stride, 0), coverage)
+
+
+@formula
+def _put_disc_row(brush: Brush, centre: Any, radius: Any, box: Box, y: Any) -> None:
+    across, up = lane_numbers(F32) + (box.left + 0.5 - centre[0]), y + 0.5 - centre[1]
+    coverage = clamp(radius + 0.5 - sqrt(across * across + up * up), 0.0, 1.0)
+    put_coverage(brush, box.left, y, coverage, box.right - box.left)
+
+
+@helper
+def paint_small_disc(brush: Brush, clip: Box, x: float, y: float, radius: float) -> None:
+    box = _dot_box(x, y, radius, clip)
+    for row in range(box.bottom, box.top if box.left < box.right else 0):
+        _put_disc_row(brush, (x, y), radius, box, row)
 
 
 @helper
