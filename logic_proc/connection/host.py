@@ -103,17 +103,21 @@ class Host:
             while True:  # its last messages say why it ended, and reading past them raises
                 self.receive(None)
 
+    def send_if_open(self, *message: object) -> None:
+        """A loss then shows at the next use of the link."""
+        with contextlib.suppress(LinkClosedError):
+            self._link.send(*message)
+
     @contextlib.contextmanager
     def bundling(self) -> Iterator[None]:
-        """What is sent in the block goes as one message at its end. A loss then shows at the next use of the link."""
+        """What is sent in the block goes as one message at its end, if the link is open."""
         self._bundle = []
         try:
             yield
         finally:
-            with contextlib.suppress(LinkClosedError):
-                bundle, self._bundle = self._bundle, None
-                if bundle:
-                    self._link.send("bundle", bundle)
+            bundle, self._bundle = self._bundle, None
+            if bundle:
+                self.send_if_open("bundle", bundle)
 
     @interruptible
     def receive(self, timeout: float | None = 0) -> bool:
@@ -194,8 +198,7 @@ class Host:
             if self.clients.pop(number, None) is None:
                 return
             if self.clients and self._fate is None:
-                with contextlib.suppress(LinkClosedError):
-                    self._link.send("bundle", [(number, "leave")])
+                self.send_if_open("bundle", [(number, "leave")])
             else:
                 self._forget()
                 self._ring = None

@@ -86,12 +86,15 @@ def _send(host: Host, frame: Frame, streams: Sequence[Stream]) -> set[Stream]:
     size = joint.size_of(encoded.size, len(streams), sum(map(len, runs)))
     if size > host.ring.size or (start := host.claim(size)) is None:
         return set()
-    span, span_number, bytes_each = host.ring.span(start, size), host.space.claimed, size // len(streams)
+    span = host.ring.span(start, size)
     encoded.write_into(span)
     member_table, run_table = joint.tables_in(span, encoded.size, len(streams))
-    member_table[:] = [stream.mark_sent_jointly(span_number, bytes_each) for stream in streams]
+    member_table[:, 0] = [stream.remote.number for stream in streams]
+    member_table[:, 1] = [stream.frame_collected + 1 for stream in streams]
     if runs:
         np.concatenate(runs, out=run_table)
-    with host.bundling():
-        host.send(0, "joint", start, size, encoded.size, len(streams))
+    host.send_if_open("joint", start, size, encoded.size, len(streams))
+    span_number, bytes_each = host.space.claimed, size // len(streams)
+    for stream in streams:
+        stream.mark_sent_jointly(span_number, bytes_each)
     return set(streams)

@@ -197,13 +197,11 @@ class Stream:
             return None
         return self._share.extents() if self.sender.is_clear and self._journal.is_empty else None
 
-    def mark_sent_jointly(self, span_number: int, size: int) -> tuple[int, int]:
-        """Returns its row of the joint frame's members."""
+    def mark_sent_jointly(self, span_number: int, size: int) -> None:
         assert self._share is not None
         self._share.mark_up_to_date()
         self.frame_collected = number = self.frame_collected + 1
         self.sender.mark_sent_jointly(number, span_number, size)
-        return self.remote.number, number
 
     def collect(self, dt: float, interval: float) -> None:
         """Make the next frame, after `take_in_changes`."""

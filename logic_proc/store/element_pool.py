@@ -152,15 +152,17 @@ class ElementPool:
 
     def collect(self) -> list[Rows | None]:
         self.recycle()
+        if not self.top:
+            return []
         borrowed = [shadow.borrowed() for shadow in self.tables.values()]
         return [shadow.unsent() for shadow in self.tables.values()] + borrowed
 
     def mark_sent(self, in_ring: Callable[[], list[Rows]]) -> None:
         self._renderer_top = self.top
-        for shadow in self.tables.values():
+        for shadow in self.tables.values() if self.top else ():
             shadow.mark_sent(in_ring)
 
     def copy_borrowed(self) -> None:
         """Stop relying on the last frame's bytes in the ring."""
-        for shadow in self.tables.values():
+        for shadow in self.tables.values() if self.top else ():
             shadow.copy_borrowed()

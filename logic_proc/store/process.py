@@ -51,8 +51,9 @@ class ProcessState:
         return next((director for director in living if director is not None), None)
 
     def make_current(self, state: DirectorState) -> None:
-        if len(self.director_states) > 1 and state in self.director_states:
-            self.director_states[state] = self.director_states.pop(state)
+        states = self.director_states
+        if len(states) > 1 and (director := states.pop(state, None)) is not None:
+            states[state] = director
 
     def open_director(self, purpose: str) -> DirectorInterface:
         if (director := self.director) is None:

@@ -19,7 +19,7 @@ def _differing(current: NDArray[Any], previous: NDArray[Any]) -> NDArray[np.bool
     """Compare rows by their bits, so that NaN equals itself."""
     if current.itemsize <= 8:
         return np.asarray(current != previous)
-    words = np.ascontiguousarray(current).view(np.uint64) != np.ascontiguousarray(previous).view(np.uint64)
+    words = current.ravel().view(np.uint64) != previous.ravel().view(np.uint64)
     return np.asarray(words.view(f"u{current.itemsize // 8}") != 0)
 
 
@@ -64,7 +64,7 @@ class Shadow:
         current = opaque(values)
         end = first + len(current)
         previous = self._rows[first:end]
-        is_small = current.nbytes <= _MOST_BYTES_SENT_WHOLE and self._borrowed is None
+        is_small = self._table != POSES and current.nbytes <= _MOST_BYTES_SENT_WHOLE and self._borrowed is None
         if is_small and current.tobytes() == previous.tobytes():
             return False
         if may_borrow and current.nbytes >= _LEAST_BORROWED_BYTES:
@@ -73,7 +73,7 @@ class Shadow:
                 self._borrowed = _BorrowedRows(first, current, False)
                 return True
         self.copy_borrowed(first, end)
-        if not (is_small and self._table != POSES) and not _mostly_differ(current, previous):
+        if not is_small and not _mostly_differ(current, previous):
             differing = _differing(current, previous)
             changes = np.count_nonzero(differing)
             if not changes:

@@ -112,7 +112,8 @@ class Share:
         since, holdings = self._since, self._holdings
         if since != ledger.now - 1 or not holdings.is_settled or (ledger.latest_file >= since and self._preloads()):
             return None
-        self._select()
+        if self._selected_for != (table.tree_version, 0):
+            self._select()
         if (slots := self._slots) is not self._slots_sent or self._own_images or holdings.targets:
             return None
         if self._extents is None:

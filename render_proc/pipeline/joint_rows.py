@@ -11,7 +11,6 @@ from render_proc.pipeline.mirror import Mirror, slots_of, store_nodes, store_pos
 from shm.protocol.errors import ProtocolError
 from shm.protocol.joint import END, MEMBER, RECORD, START, JointFrame
 from shm.protocol.rows import NODES, POSES
-from shm.protocol.wire import Rows
 
 _MIRROR, _CATALOG, _SLOTS, _ELEMENTS = range(4)  # as in `Mirror.outline`
 _LISTED = -1
@@ -67,7 +66,7 @@ def store_joint_rows(frame: JointFrame, mirrors: Sequence[Mirror]) -> None:
             _store_pose_runs(runs, members, slots_of(record), words_of(values))
         elif table != NODES:
             for _, member, start, end in runs.tolist():
-                part = None if indices is None else indices[start:end]
-                mirrors[member].apply_elements(Rows(table, first + start, part, values[start:end]))
+                part = slice(first + start, first + end) if indices is None else indices[start:end]
+                mirrors[member].apply_elements(table, part, values[start:end])
         elif not _store_node_runs(runs, members, slots_of(record), values, words_of(values)):
             raise ProtocolError("malformed joint frame: a node names what does not exist")

@@ -141,7 +141,7 @@ class Mirror(ctypes.Structure):
             elif record.table == rows.POSES:
                 store_poses(self, slots_of(record), words_of(record.values))
             else:
-                self.apply_elements(record)
+                self.apply_elements(record.table, record.where, record.values)
         if frame.elements < self.element_count:
             self._shorten_elements(frame.elements)
         if not self.is_group(self.root):
@@ -204,11 +204,10 @@ class Mirror(ctypes.Structure):
         self.any_relinked |= bool(relinked)
         self.any_batch_changed |= bool(batch_changed)
 
-    def apply_elements(self, record: Rows) -> None:
-        name, _, _, values = record
+    def apply_elements(self, name: int, where: slice | NDArray[np.uint32], values: NDArray[Any]) -> None:
         if name == rows.FRAMES:
             check_regions(values, self.catalog)
-        if isinstance(where := record.where, slice):
+        if isinstance(where, slice):
             self.elements[name][where] = values
         else:
             opaque(self.elements[name])[where] = opaque(values)
