@@ -139,8 +139,9 @@ LIGHTS = {
 }
 WIDGETS = {
     "widgets": [
-        race("200 buttons and labels, ten changing", mode, Widgets(200), {ARCADE_GUI: 2, PYGAME_GUI: 2})
-        for mode in (Mode.REAL, Mode.HEADLESS)
+        race("200 buttons and labels, ten changing", Mode.REAL, Widgets(200), {ARCADE_GUI: 2, PYGAME_GUI: 2}),
+        # arcade.gui cannot be imported without a display.
+        race("200 buttons and labels, ten changing", Mode.HEADLESS, Widgets(200), {PYGAME_GUI: 2}),
     ],
     "scroll_view": [
         Row(

@@ -201,6 +201,34 @@ def lighting(walk):
 
 
 @kind
+def widget(walk):
+    ui = t2d.ui
+    makers = [
+        lambda: ui.Text(walk.words()),
+        lambda: ui.Button(walk.words(), icon=walk.pick([None, walk.texture()])),
+        lambda: ui.TextField(walk.words(), width=40, placeholder="name", password=walk.chance(0.2)),
+        lambda: ui.Checkbox(walk.words()),
+        lambda: ui.Dropdown([walk.words(), walk.words()]),
+        lambda: ui.Slider(width=30),
+        lambda: ui.ProgressBar(walk.number(0, 1), width=30),
+    ]
+    return walk.pick(makers)()
+
+
+@kind
+def layout(walk):
+    ui = t2d.ui
+    theme = ui.Theme(font_size=8, padding=(2, 1), gap=1, button=ui.Look(texture=walk.texture(), border=1))
+    items = [walk.pick([widget, widget, label, sprite])(walk) for _ in range(3)]
+    walk.nodes += items
+    node = walk.pick([ui.Row, ui.Grid, ui.Panel, ui.ScrollView])(*items, theme=theme, height=walk.pick([None, 20]))
+    node.dock = walk.pick([None, "top_left", "fill"])
+    if isinstance(node, ui.Panel):
+        node.modal, node.on_cancel = walk.chance(0.3), node.detach
+    return node
+
+
+@kind
 def shaded(walk):
     if walk.backend != "gl":
         return sprite(walk)

@@ -33,7 +33,7 @@ def unless_a_view_would_show_itself():
 
 @move(10)
 def add_node(walk):
-    node, parent = walk.pick(KINDS)(walk), walk.parent()
+    parent, node = walk.parent(), walk.pick(KINDS)(walk)  # a layout's items join the nodes, and cannot be its parent
     node.position = walk.pair(0, 50)
     walk.nodes.append(node)
     with unless_a_view_would_show_itself():
@@ -88,6 +88,7 @@ def set_attribute(walk):
         "dashes": walk.pick([None, (4, 2)]),
         "revealed": walk.pick([None, 0, 2.5, 6]),
         "font_size": walk.pick([9, 16]),
+        "enabled": walk.chance(0.7),
         "texture": walk.texture(),
     }
     node = walk.node()
@@ -227,6 +228,18 @@ def play(walk):
     inject("key_up", key=key)
     inject("mouse_down", position=walk.pair(0, 50))
     inject("mouse_up")
+
+
+@move(3)
+def use_widgets(walk):
+    inject = walk.director.input.inject
+    for control in walk.some(t2d.ui.TextField, t2d.ui.Dropdown, t2d.ui.Slider, t2d.ui.ScrollView):
+        control.focus()
+    for key in walk.random.choices(["tab", "left", "down", "enter", "escape", "backspace", "a", "c", "v", "z"], k=3):
+        inject("key_down", key=key, modifiers=walk.pick([(), "shift", "control"]))
+        inject("text", text=walk.words())
+        inject("key_up", key=key)
+    inject("wheel", delta=walk.pair(-1, 1), position=walk.pair(0, 50))
 
 
 @move()

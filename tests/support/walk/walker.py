@@ -121,6 +121,8 @@ class Walk:
         for _ in range(2):
             director.step(DT)
         assert all(patrol.x > x for patrol, x in zip(self._patrols.children, places, strict=True)), "an action froze"
+        for _ in range(2):  # a label whose size is changing gets its exact glyphs once it rests, as at a restart
+            director.step(0)
         for root in (director.scene, director.scene.overlay, *(node for node in self.nodes if node.parent is None)):
             assert_tree_is_whole(root)
         assert_tables_are_whole()
