@@ -139,6 +139,10 @@ class Node(Placed):
                 raise ValueError(f"adding {child!r} to {self!r} would make a View show itself")
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
         Node.detach(child)
+        child.t2d_note_moving()
+
+    def t2d_note_moving(self) -> None:
+        """It is about to get a parent, and had one or has children."""
 
     def remove(self, child: "Node") -> None:
         """Detach `child` if it is a child of this node."""

@@ -75,7 +75,8 @@ class Button(Control):
         return 0 if self._t2d_icon is None else self._t2d_icon.size[0] * self._t2d_icon_scale + gap * bool(self.text)
 
     def _t2d_measure(self, style: Style) -> Size:
-        (width, height), (x, y) = set_text(self._t2d_label, self.text, style.theme), style.theme.padding
+        width, height = self._t2d_room_for(set_text(self._t2d_label, self.text, style.theme))
+        x, y = style.theme.padding
         if self._t2d_icon is not None:
             height = max(height * bool(self.text), self._t2d_icon.size[1] * self._t2d_icon_scale)
         return width + self._t2d_icon_room(style.theme.gap) + 2 * (x if self.text else y), height + 2 * y
@@ -93,7 +94,8 @@ class Button(Control):
             if self._t2d_icon is not None:
                 sprite.texture, sprite.opacity = self._t2d_icon, 255 if self.t2d_is_enabled else 100
                 sprite.scale = scale = self._t2d_icon_scale
-                sprite.position = self._t2d_label.x - room, y + (height - self._t2d_icon.size[1] * scale) // 2
+                left = self._t2d_label.x - self._t2d_label.size.x * share_of(self._t2d_align) // 1
+                sprite.position = left - room, y + (height - self._t2d_icon.size[1] * scale) // 2
 
     def t2d_activate(self) -> None:
         notify(self.on_click)
@@ -115,7 +117,8 @@ class Checkbox(Control):
         self._t2d_tick = Mark(self, _TICK)
 
     def _t2d_measure(self, style: Style) -> Size:
-        (width, height), side = set_text(self._t2d_label, self.text, style.theme), round(style.theme.font_size * 1.375)
+        width, height = set_text(self._t2d_label, self.text, style.theme).size
+        side = round(style.theme.font_size * 1.375)
         return side + (style.theme.gap + width) * bool(self.text), max(side, height)
 
     def t2d_paint(self) -> None:

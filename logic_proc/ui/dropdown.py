@@ -96,7 +96,7 @@ class Dropdown(Control):
         self._t2d_list: Callable[[], Panel | None] = lambda: None
 
     def _t2d_measure(self, style: Style) -> Size:
-        sizes = [set_text(self._t2d_label, name, style.theme) for name in self._t2d_names or [""]]
+        sizes = [set_text(self._t2d_label, name, style.theme).size for name in self._t2d_names or [""]]
         (x, y), (width, height) = style.theme.padding, map(max, zip(*sizes, strict=True))
         return width + style.theme.font_size + style.theme.gap + 2 * x, height + 2 * y
 

@@ -64,7 +64,7 @@ class Text(Widget):
         label, align = self._t2d_label, "start" if self._t2d_align == "left" else self._t2d_align
         if (label.max_width, label.align) != (self._t2d_width, align):
             label.max_width, label.align = self._t2d_width, align
-        return set_text(label, self.text, style.theme, self._t2d_font_size)
+        return self._t2d_room_for(set_text(label, self.text, style.theme, self._t2d_font_size))
 
     def t2d_paint(self) -> None:
         color = self._t2d_text_color or self.t2d_theme.t2d_looks["panel", "normal"].text_color

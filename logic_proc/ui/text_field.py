@@ -103,7 +103,8 @@ class TextField(Control):
         return [*super()._t2d_parts(), self._t2d_label, self._t2d_caret, *self._t2d_highlights.children]
 
     def _t2d_measure(self, style: Style) -> Size:
-        return 13 * style.theme.font_size, set_text(self._t2d_label, "", style.theme).y + 2 * style.theme.padding[1]
+        theme = style.theme
+        return 13 * theme.font_size, set_text(self._t2d_label, "", theme).size.y + 2 * theme.padding[1]
 
     def _t2d_shown(self) -> list[str]:
         graphemes = self._t2d_editing.graphemes
@@ -118,7 +119,7 @@ class TextField(Control):
     def t2d_paint(self) -> None:
         theme, look, label, editing = self.t2d_theme, self._t2d_look("field"), self._t2d_label, self._t2d_editing
         self._t2d_plate.show(self, look, self.t2d_rect)
-        width, height = set_text(label, "".join(self._t2d_shown()) or self._t2d_placeholder, theme)
+        width, height = set_text(label, "".join(self._t2d_shown()) or self._t2d_placeholder, theme).size
         inset, line = min(round(theme.padding[0] * 0.7), self.t2d_rect.width / 2), self._t2d_line()
         box, caret = self.t2d_rect.inflated((-2 * inset, 0)), line.x_of(editing.caret)
         if line.width <= box.width:

@@ -146,9 +146,8 @@ class Widget(Node):
     def _t2d_parts(self) -> list[Node]:
         return list(filter(is_part, children_of(self)))
 
-    def t2d_hang_from(self, parent_slot: int) -> None:
-        super().t2d_hang_from(parent_slot)
-        self.t2d_changed()  # it may have left a layout, or come under another theme
+    def t2d_note_moving(self) -> None:
+        self.t2d_changed()  # it may leave a layout, or come under another theme
 
     def detach(self) -> None:
         super().detach()
@@ -279,6 +278,10 @@ class Widget(Node):
     def _t2d_look(self, part: str) -> Look:
         return self.t2d_theme.t2d_looks[part, self._t2d_state()]
 
+    def _t2d_room_for(self, label: Label) -> Size:
+        """Measuring text costs more than the rest of a change, and a widget of a fixed size can do without."""
+        return label.size if self._t2d_width is None or self._t2d_height is None else (0, 0)
+
     def _t2d_new_label(self) -> Label:
         label: Label = add_part(self, Label(anchor=(0, 0)))
         return label
@@ -302,18 +305,18 @@ class Spacer(Widget):
         super().__init__(**attributes)
 
 
-def set_text(label: Label, text: str, theme: Theme, font_size: float | None = None) -> Vec2:
-    """Returns the label's size."""
+def set_text(label: Label, text: str, theme: Theme, font_size: float | None = None) -> Label:
     if label.font is not theme.font:
         label.font = theme.font
     if label.font_size != (font_size := font_size or theme.font_size):
         label.font_size = font_size
     label.text = text
-    return label.size
+    return label
 
 
 def place_text(label: Label, box: Rect, share: float, color: Any) -> None:
     """`share` of the spare width goes to its left."""
-    width, height = label.size
-    label.x, label.y = box.x + (box.width - width) * share // 1, box.y + (box.height - height) // 2
+    if label.anchor != (share, 0.5):
+        label.anchor = share, 0.5
+    label.x, label.y = box.x + box.width * share // 1, box.y + box.height // 2
     label.color = color

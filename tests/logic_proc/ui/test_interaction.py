@@ -135,6 +135,17 @@ def test_a_modal_panel_keeps_input_and_gives_the_focus_back(player):
     assert calls.count("behind") == 2
 
 
+def test_a_widget_that_leaves_a_hidden_layout_works_where_it_goes(player):
+    check = ui.Checkbox("a")
+    inner = ui.Row(check)
+    player.show(ui.Column(inner))
+    inner.visible = False
+    player.step()
+    player.show(check).position = 50, 50
+    player.click(check)
+    assert check.checked
+
+
 def test_a_callback_that_raises_loses_no_event(player):
     button = player.show(ui.Button(dock="center", on_click=lambda: 1 / 0))
     button.focus()
