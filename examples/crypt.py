@@ -116,7 +116,7 @@ class Title(Crypt):
         wisp.run(actions.RotateBy(360, duration=14).forever())
         self.field = ui.TextField(placeholder="Your name", max_length=16, on_submit=lambda name: self.start())
         menu = ui.Panel(
-            Label("[b]The Cold Crypt[/b]", markup=True, font_size=44, text_color=GOLD),
+            ui.Text("[b]The Cold Crypt[/b]", markup=True, font_size=44, text_color=GOLD),
             ui.Text("Who carries the torch?", align="center"),
             self.field,
             ui.Button("Descend", on_click=self.start),
@@ -136,7 +136,7 @@ class Dialogue(ui.Panel):
     """Types out one line after another. Space finishes a line, or goes on to the next."""
 
     def __init__(self, *lines):
-        self.words = Label("", markup=True, images={"flame": FLAME[0].region(4, 8, 8, 8)}, font_size=24, max_width=660)
+        self.words = ui.Text(markup=True, images={"flame": FLAME[0].region(4, 8, 8, 8)}, font_size=24, grow=1)
         row = ui.Row(Sprite(KEEPER[0], scale=6), self.words, gap=20)
         super().__init__(row, width=830, padding=16, dock="bottom", margin=24, modal=True, theme=THEME)
         self.say(*lines)
@@ -189,10 +189,8 @@ class Game(Crypt):
 
     def add_menus(self):
         menu = {"modal": True, "on_cancel": self.resume, "theme": THEME, "dock": "center"}
-        self.items, self.note = (
-            ui.ScrollView(height=250, gap=6),
-            ui.Text("Choose a thing to look at it.", font_size=17, text_color=GOLD),
-        )
+        self.items = ui.ScrollView(height=250, gap=6)
+        self.note = ui.Text("Choose a thing to look at it.", font_size=17, text_color=GOLD)
         self.bag = ui.Panel(ui.Text("Bag", font_size=32), self.items, self.note, width=380, padding=24, **menu)
         self.bag.on("key_down", lambda event: self.resume(), key="i")
         for number in (8, 9):

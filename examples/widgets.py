@@ -4,9 +4,10 @@ from tandem2d import Director, ui
 
 with Director(title="Widgets", background=(18, 20, 27), fit="expand") as director:
     overlay = director.scene.overlay
+    raised = ui.Theme(background=(58, 64, 84), gap=14)
 
     def ask_to_quit():
-        question = ui.Panel(f"Leave now, {name.text or 'stranger'}?", modal=True, dock="center")
+        question = ui.Panel(f"Leave now, {name.text or 'stranger'}?", modal=True, dock="center", theme=raised)
         question.add(ui.Row(ui.Button("Stay", on_click=question.detach), ui.Button("Leave", on_click=director.stop)))
         question.on_cancel = question.detach
         overlay.add(question)

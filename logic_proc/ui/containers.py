@@ -195,6 +195,15 @@ class Container(Widget):
         (left, top, right, bottom), gap = self._t2d_spacing(style)
         return tracks.total(cells.tracks[0], gap) + left + right, tracks.total(cells.tracks[1], gap) + top + bottom
 
+    def _t2d_spare_width(self) -> float:
+        cells = self._t2d_cells
+        spares = [item.t2d_spare_width() if isinstance(item, Widget) else 0 for item in cells.items]
+        if self._t2d_main_axis == 0:
+            return sum(spare for spare, grow in zip(spares, cells.grows, strict=True) if grow)
+        if self._t2d_main_axis == 1 and spares:
+            return cells.tracks[0][0] - max(map(operator.sub, cells.sizes[0], spares))  # type: ignore[no-any-return]
+        return 0
+
     def _t2d_members(self, axis: int, track: int) -> slice:
         across = self._t2d_cells.columns
         return slice(track * across, (track + 1) * across) if axis else slice(track, None, across)
@@ -237,6 +246,8 @@ class Container(Widget):
             is_main, is_stretched = axis == self._t2d_main_axis, self._t2d_align == "stretch"
             if is_widget and (is_main or (is_stretched and (item.height if axis else item.width) is None)):
                 length = room
+            elif is_widget and not axis and length > room:
+                length = max(room, length - item.t2d_spare_width())
             share = axis / 2 if is_stretched else tracks.SHARES[self._t2d_align]
             offsets.append(cells.starts[axis][track] + (room - length) * share // 1)
             size.append(length)

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 from logic_proc.base.geometry import Rect
+from logic_proc.nodes.groups import Groupable
 from logic_proc.nodes.meshes import NineSlice
 from logic_proc.nodes.node import Node
 from logic_proc.nodes.shapes import Rectangle
@@ -54,7 +55,8 @@ class Plate:
 def add_part(owner: Node, part: Any) -> Any:
     """A part draws its widget, and is left out of the widget's `children`."""
     part.t2d_is_part = True
-    part.global_z = owner.global_z
+    if not isinstance(owner, Groupable):  # inside a group, that would put the part over the owner's children
+        part.global_z = owner.global_z
     return Node.add(owner, part)
 
 

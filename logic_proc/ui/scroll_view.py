@@ -132,6 +132,8 @@ class ScrollView(Control):
         assert self.t2d_style is not None
         (x, y, width, height), (wide, high) = self.t2d_rect, self._t2d_wanted
         bar = min(self._t2d_bar_room(self.t2d_style), width, height)
+        if wide > width - bar:
+            wide -= self.t2d_content.t2d_spare_width()
         below = bar * (wide > width - bar * (high > height))
         beside = bar * (high > height - below)
         self._t2d_clip.rect = self._t2d_window = Rect(x, y + below, width - beside, height - below)

@@ -180,6 +180,13 @@ class Widget(Node):
     def t2d_paint(self) -> None:
         """Bring the parts up to date with `t2d_rect` and the state."""
 
+    def _t2d_spare_width(self) -> float:
+        """How much narrower than it was measured it can be made, by wrapping text."""
+        return 0
+
+    def t2d_spare_width(self) -> float:
+        return self._t2d_spare_width() if self._t2d_width is None else 0
+
     def t2d_items(self) -> list[Node]:
         """What it lays out, without those that are hidden."""
         return []

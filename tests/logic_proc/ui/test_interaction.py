@@ -199,6 +199,8 @@ def test_a_dropdown_opens_above_everything_and_chooses(player):
     player.click(dropdown)
     opened = overlay.children[-1]
     assert opened.world_bounds.y >= 0 and opened.world_bounds.top < dropdown.world_bounds.y
+    x, y, width, height = map(int, opened.world_bounds.inflated(-12))
+    assert (player.director.screenshot()[::-1][y : y + height, x : x + width, 0] > 200).sum() > 50  # the options' text
     player.press("down", "enter")
     player.click(dropdown)
     player.click((1, 1))

@@ -43,6 +43,43 @@ def test_padding_gaps_alignment_and_growth():
     assert outer.size == (100, 91) and grid.size == (100, 50)
 
 
+def test_text_wraps_where_its_layouts_have_no_more_room():
+    words = "The quick brown fox jumps over the lazy dog"
+
+    def height(width):
+        return Label(words, max_width=width).size.y
+
+    texts = [ui.Text(words) for _ in range(4)]
+    panel = ui.Panel(texts[0], ui.Row(box(30), texts[1], gap=0), width=140, padding=10, gap=0, align="center")
+    texts[1].grow = 1
+    assert [each.size for each in texts[:2]] == [(120, height(120)), (90, height(90))]
+    assert panel.size == (140, height(120) + height(90) + 20)
+    panel.width = None
+    assert panel.size.y == 2 * height(None) + 20
+
+    view = ui.ScrollView(*texts[2:], size=(134, 50), gap=0, scroll_x=math.inf, scroll_y=math.inf)
+    assert texts[2].size == (120, height(120)) and (view.scroll_x, view.scroll_y) == (0, 2 * height(120) - 50)
+    texts[2].text = "short"
+    assert texts[2].size == (120, height(None))
+
+
+def test_text_takes_markup_and_is_revealed_in_place(player):
+    red = Texture.from_array(np.full((8, 8, 3), (255, 0, 0), np.uint8))
+    text = ui.Text("[color=lime]H[/color][img=red]H", markup=True, images={"red": red}, text_color="blue", font_size=40)
+    player.show(ui.Column(text, dock="center"))
+
+    def shown():
+        player.step()
+        return (player.director.screenshot()[..., :3] > 200).any(axis=(0, 1)).tolist()
+
+    size = text.size
+    assert shown() == [True, True, True] and len(text.plain_text) == 3
+    text.revealed = 1
+    assert shown() == [False, True, False] and text.size == size
+    with pytest.raises(ValueError, match="bold"):
+        text.text = "[bold]"
+
+
 def test_layouts_follow_any_node_and_docks_follow_the_screen(player):
     label, shape, button = Label("a"), Rectangle((10, 10)), ui.Button("Go")
     row = player.show(ui.Row(label, shape, button, gap=0, dock="bottom_right", margin=(5, 7)))
