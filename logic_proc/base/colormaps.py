@@ -19,7 +19,8 @@ Colormap: TypeAlias = str | Sequence[Color] | Callable[[NDArray[np.float64]], Ar
 
 GREYS = ((0, 0, 0), (255, 255, 255))
 _LEVELS = 256
-_AT_ONCE = 1 << 15  # values, so that each pass finds them in the cache
+_FLOAT32_FACTORS = 1e-30, 1e30
+_AT_ONCE = 1 << 16  # values, so that each pass finds them in the cache
 
 
 @functools.lru_cache(64)
@@ -90,17 +91,27 @@ def _finite_range(values: NDArray[Any]) -> tuple[float, float]:
 
 
 @np.errstate(all="ignore")
-def looked_up(values: NDArray[Any], table: NDArray[np.uint32], limits: Point | None) -> NDArray[np.uint8]:
+def write_levels(values: NDArray[Any], limits: Point | None, result: NDArray[np.uint16]) -> None:
+    """Each value's place in a `color_table`, into a flat array."""
     low, high = _finite_range(values) if limits is None else limits
-    flat, words = values.reshape(-1), np.empty(values.size, np.uint32)
+    flat, factor = values.reshape(-1), _LEVELS / (high - low or 1)
     for first in range(0, len(flat), _AT_ONCE):
         levels = flat[first : first + _AT_ONCE] - low
-        levels *= _LEVELS / (high - low or 1)
-        np.fmin(levels.clip(0, _LEVELS - 1, out=levels), _LEVELS, out=levels)  # `clip` keeps NaN, and `fmin` drops it
-        table.take(levels.astype(np.intp), out=words[first : first + _AT_ONCE], mode="wrap")
-    return words.view(np.uint8).reshape(*values.shape, 4)
+        if _FLOAT32_FACTORS[0] < abs(factor) < _FLOAT32_FACTORS[1]:  # the other passes are then twice as quick
+            levels = levels.astype(np.float32, copy=False)
+        levels *= factor
+        if math.isnan(levels.clip(0, _LEVELS - 1, out=levels).min()):  # `clip` keeps NaN, and `fmin` drops it
+            np.fmin(levels, _LEVELS, out=levels)
+        result[first : first + _AT_ONCE] = levels
+
+
+def colors_at(levels: NDArray[np.uint16], table: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    return table.take(levels.reshape(-1)).view(np.uint8).reshape(*levels.shape, 4)
 
 
 def map_colors(values: ArrayLike, colormap: Colormap = GREYS, range: Point | None = None) -> NDArray[np.uint8]:
     """RGBA for each value, as a batch's `colors` takes them. NaN is clear. `range` defaults to the values' own."""
-    return looked_up(real_array(values), color_table(colormap), checked_range(range, "range"))
+    given = real_array(values)
+    levels = np.empty(given.shape, np.uint16)
+    write_levels(given, checked_range(range, "range"), levels.reshape(-1))
+    return colors_at(levels, color_table(colormap))

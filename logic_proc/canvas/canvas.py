@@ -51,6 +51,7 @@ class Canvas(Drawable):
     """What is drawn shows in the next step's frame, in call order, and is then cleared.
 
     With `keep` it stays until `clear()`. With `y_down`, coordinates and anchors run from the top left.
+    With `in_pixels`, widths, radii and text are sized in the screen's pixels.
     """
 
     __slots__ = ("_t2d_quads",)
@@ -58,7 +59,15 @@ class Canvas(Drawable):
     _t2d_kind = rows.PLAIN
     _t2d_needs_init = False
 
-    def __init__(self, *, y_down: bool = False, keep: bool = False, **attributes: Unpack[DrawableKeywords]) -> None:
+    def __init__(
+        self,
+        *,
+        y_down: bool = False,
+        keep: bool = False,
+        in_pixels: bool = False,
+        **attributes: Unpack[DrawableKeywords],
+    ) -> None:
+        self._t2d_in_pixels = bool(in_pixels)
         self._t2d_y_down, self._t2d_keep, self._t2d_calls = bool(y_down), bool(keep), Calls([], [], {})
         self._t2d_stop_sharing()
         super().__init__(**attributes)
@@ -70,6 +79,10 @@ class Canvas(Drawable):
     @property
     def keep(self) -> bool:
         return self._t2d_keep
+
+    @property
+    def in_pixels(self) -> bool:
+        return self._t2d_in_pixels
 
     def clear(self) -> None:
         """Forget all that has been drawn."""
@@ -261,7 +274,7 @@ class Canvas(Drawable):
     def _t2d_stop_sharing(self) -> None:
         self._t2d_calls = self._t2d_calls.copy()
         self._t2d_quads, self._t2d_is_cleared = self._t2d_calls.quads, False
-        self._t2d_picture = Picture(self.t2d_slot)
+        self._t2d_picture = Picture(self, self._t2d_in_pixels)
         changes.present_at_every_step(self)
 
 

@@ -4,13 +4,14 @@ They hang from the canvas in the node table alone, where the renderer sees them 
 the order of the calls: quad `i` has `i + 1` for good, and a whole node fits between two of those.
 """
 
+import weakref
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from logic_proc.canvas.calls import QUAD_CALL, Calls, NodeCall
-from logic_proc.canvas.quads import CALLS_A_PASS, erase_quads, write_quads
+from logic_proc.canvas.quads import CALLS_A_PASS, erase_quads, size_in_pixels, write_quads
 from logic_proc.nodes.drawable import Drawable
 from logic_proc.nodes.fields import fields, store
 from logic_proc.nodes.node import Node
@@ -18,6 +19,7 @@ from logic_proc.nodes.shapes import Line
 from logic_proc.resources.material import Material
 from logic_proc.resources.texture import Texture
 from logic_proc.store.process import table
+from shm.protocol.rows import BLEND_MASK, SCREEN_SIZED
 
 _PASSED_ON = "blend", "material", "global_z"  # what children do not inherit
 _Z_A_NODE = 2.0**-24
@@ -31,9 +33,10 @@ def _is_same(one: Any, other: Any) -> bool:
 
 
 class Picture:
-    def __init__(self, canvas_slot: int) -> None:
+    def __init__(self, canvas: Node, in_pixels: bool) -> None:
+        self._canvas, self._in_pixels = weakref.ref(canvas), in_pixels
         self.origin = Node()
-        self.origin.t2d_hang_from(canvas_slot)
+        self.origin.t2d_hang_from(canvas.t2d_slot)
         self._quads: list[Node] = []
         self._slots = np.zeros(0, np.intp)
         self._nodes: defaultdict[Any, list[tuple[Node, dict[str, Any]]]] = defaultdict(list)  # by class
@@ -70,7 +73,10 @@ class Picture:
             self._reserve(end)
         for first in range(self._quads_shown, end, CALLS_A_PASS):
             quads = np.frombuffer(b"".join(calls.quads[first : first + CALLS_A_PASS]), QUAD_CALL)
-            for at in write_quads(self._slots[first : first + len(quads)], quads, y_down).tolist():
+            slots = self._slots[first : first + len(quads)]
+            if self._in_pixels:
+                size_in_pixels(slots, quads)
+            for at in write_quads(slots, quads, y_down).tolist():
                 self._show(_long_line(first + at, quads[at], y_down), 0)
         self._quads_shown = end
         for number in range(self._node_calls_shown, len(calls.nodes)):
@@ -84,8 +90,9 @@ class Picture:
             self._pass_on([*self._slots, *(node.t2d_slot for nodes in self._nodes.values() for node, _ in nodes)])
 
     def _pass_on(self, slots: Any) -> None:
+        sizing = table.rows["blend"][slots] & SCREEN_SIZED  # which is each node's own
         for name, value in zip(_PASSED_ON, self._passed_on, strict=True):
-            table.rows[name][slots] = value
+            table.rows[name][slots] = value & BLEND_MASK | sizing if name == "blend" else value
         table.dirty_slots[slots] = True
 
     def _reserve(self, count: int) -> None:
@@ -109,6 +116,9 @@ class Picture:
             nodes[at] = node, attributes
         else:
             node = call.kind(**attributes)
+            if self._in_pixels:
+                vars(node)["t2d_canvas"] = self._canvas
+                setattr(node, "in_pixels" if hasattr(node, "in_pixels") else "keep_size", True)
             node.t2d_hang_from(self.origin.t2d_slot)
             self._pass_on(node.t2d_slot)
             nodes.append((node, attributes))

@@ -50,6 +50,12 @@ def write_quads(slots: NDArray[np.intp], calls: NDArray[Any], y_down: bool) -> N
     return np.asarray(too_long)
 
 
+def size_in_pixels(slots: NDArray[np.intp], calls: NDArray[Any]) -> None:
+    """Before `write_quads`. An ellipse is a scaled circle, and keeps to the canvas's units."""
+    blends = table.rows["blend"]
+    blends[slots] = blends[slots] & rows.BLEND_MASK | rows.IN_PIXELS * (calls["kind"] != ELLIPSE)
+
+
 def erase_quads(slots: NDArray[np.intp]) -> None:
     _set(table.rows, slots, kind=rows.PLAIN, content=0)
     table.dirty_slots[slots] = True

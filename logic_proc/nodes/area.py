@@ -44,6 +44,8 @@ def own_area(node: Any) -> Area | None:
     if hasattr(node, "t2d_segment"):
         pen, (x1, y1, x2, y2, width, has_caps) = Pen(node), node.t2d_segment()
         return Area(pen.place(line_frame(*pen.measure(x1, y1), *pen.measure(x2, y2), width, has_caps)))
+    if hasattr(node, "t2d_is_box") and not Pen(node).is_own:
+        return node.t2d_area_in_pixels()  # type: ignore[no-any-return]
     far_x, far_y, corner = (fields[name][node.t2d_slot] for name in ("extent_x", "extent_y", "corner"))
     bounds = node.t2d_local_bounds()
     if bounds is None:

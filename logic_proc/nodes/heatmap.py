@@ -1,7 +1,7 @@
 """Heatmap: an array of numbers as a picture."""
 
 import weakref
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,9 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from logic_proc.base import arguments, colormaps
 from logic_proc.base.colormaps import Colormap
 from logic_proc.base.geometry import Point, Vec2
+from logic_proc.base.interrupts import uninterrupted
 from logic_proc.nodes.sprite import Sprite, SpriteKeywords
+from logic_proc.resources.indexed_image import IndexedImage
 from logic_proc.resources.texture import Filter, Texture
 from logic_proc.store import changes
+from shm.assets import image_files
 
 
 class Heatmap(Sprite):
@@ -34,7 +37,8 @@ class Heatmap(Sprite):
             raise ValueError(f"values must have shape (rows, columns), not {self._t2d_values.shape}")
         self._t2d_colormap, self._t2d_table = colormap, colormaps.color_table(colormap)
         self._t2d_range = colormaps.checked_range(range, "range")
-        self._t2d_picture = Texture.from_array(self._t2d_pixels(), filter=filter)
+        image_files.check_size(*self._t2d_values.shape[::-1], "values")
+        self._t2d_make_picture(filter)
         super().__init__(self._t2d_picture, **attributes)
         if size is not None:
             self.scale = arguments.pair(size, "size") / self._t2d_picture.size
@@ -85,14 +89,23 @@ class Heatmap(Sprite):
     def _t2d_held_view(self) -> NDArray[Any] | None:
         return None if self._t2d_handed_out is None else self._t2d_handed_out()
 
-    def _t2d_pixels(self) -> NDArray[np.uint8]:
-        return colormaps.looked_up(self._t2d_values, self._t2d_table, self._t2d_range)
+    @uninterrupted
+    def _t2d_make_picture(self, filter: Filter) -> None:
+        rows, columns = self._t2d_values.shape
+        self._t2d_picture = Texture(IndexedImage((columns, rows), False), filter)
+        self._t2d_paint()
+
+    def _t2d_paint(self) -> None:
+        image = cast(IndexedImage, self._t2d_picture.t2d_image)
+        blob, levels = image.new_blob(self._t2d_table)
+        colormaps.write_levels(self._t2d_values, self._t2d_range, levels)
+        image.write_blob(blob)
 
     def _t2d_stop_sharing(self) -> None:
         self._t2d_values, self._t2d_handed_out = self._t2d_values.copy(), None
-        self._t2d_picture = Texture.from_array(self._t2d_pixels(), filter=self._t2d_picture.filter)
+        self._t2d_make_picture(self._t2d_picture.filter)
         vars(Sprite)["texture"].fset(self, self._t2d_picture)
 
     def t2d_flush(self) -> bool:
-        self._t2d_picture.update(self._t2d_pixels())
+        self._t2d_paint()
         return self._t2d_held_view() is not None

@@ -72,6 +72,8 @@ class Pen:
 
     def __init__(self, node: Any) -> None:
         self.is_own = not columns.blend[node.t2d_slot] & rows.IN_PIXELS
+        if not self.is_own and hasattr(node, "t2d_canvas") and (canvas := node.t2d_canvas()) is not None:
+            node = canvas  # which it hangs from in the node table alone
         self.axes = _SAME if self.is_own else inverse_axes(node.t2d_world_transform()) @ screen_pixel(node)
 
     def measure(self, x: Any, y: Any) -> tuple[Any, Any]:

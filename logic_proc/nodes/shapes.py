@@ -1,5 +1,6 @@
 """Circles, rectangles and lines: quads whose outline the shader computes, so they batch with sprites."""
 
+import math
 from typing import Literal, TypeAlias, Unpack
 
 import numpy as np
@@ -7,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from logic_proc.base import arguments
 from logic_proc.base.curves import box_points
-from logic_proc.base.geometry import Point, Rect, Vec2, rect_around
+from logic_proc.base.geometry import Affine, Point, Rect, Vec2, rect_around
+from logic_proc.nodes.area import Area, rect_frame
 from logic_proc.nodes.built_batch import write_elements
 from logic_proc.nodes.dashes import Dashable, DashKeywords
 from logic_proc.nodes.drawable import Anchored, AnchoredKeywords, Drawable, StrokedKeywords
@@ -44,7 +46,7 @@ def _store_outline(node: Drawable, extent: Point, corner: float, stroke: float) 
 stroke_field = setting("stroke", arguments.length, "Width of an outline centred on the edge; 0 fills the shape.")
 
 
-class BoxKeywords(AnchoredKeywords, DashKeywords, total=False):
+class BoxKeywords(AnchoredKeywords, StrokedKeywords, DashKeywords, total=False):
     pass
 
 
@@ -97,6 +99,7 @@ class _Box(_Quad, Anchored):
     _t2d_stroke = 0.0
 
     stroke: Field[float, float] = stroke_field
+    in_pixels = in_pixels_field
 
     def _t2d_outline(self) -> tuple[Point, float]:
         """The size, and the radius of the corners."""
@@ -108,10 +111,26 @@ class _Box(_Quad, Anchored):
     def _t2d_build(self) -> dict[int, ArrayLike] | None:
         if self._t2d_dashes is None or not self._t2d_stroke:
             return None
-        size, corner = self._t2d_outline()
-        return self._t2d_stroke_elements(box_points(self._t2d_anchored(*size), corner), self._t2d_stroke, False)
+        axes, box = self._t2d_in_pens_units()
+        points = np.column_stack(axes.apply(*box_points(box, self._t2d_outline()[1]).T))
+        return self._t2d_stroke_elements(points, self._t2d_stroke, False)
+
+    def _t2d_in_pens_units(self) -> tuple[Affine, Rect]:
+        """The axes along which its stroke is measured, and its box in those."""
+        pen, ((width, height), corner) = Pen(self), self._t2d_outline()
+        if pen.is_own or corner == FULLY_ROUND:
+            return pen.axes, self._t2d_anchored(width, height)
+        wide, high = (math.hypot(*pen.measure(*axis)) or 1.0 for axis in ((1, 0), (0, 1)))
+        return Affine(1 / wide, 0.0, 0.0, 1 / high), self._t2d_anchored(width * wide, height * high)
+
+    def t2d_area_in_pixels(self) -> Area:
+        axes, box = self._t2d_in_pens_units()
+        return Area(axes @ rect_frame(box.inflated(self._t2d_stroke)), self._t2d_outline()[1] == FULLY_ROUND)
 
     def t2d_local_bounds(self) -> Rect | None:
+        if columns.blend[self.t2d_slot] & rows.IN_PIXELS:
+            frame = self.t2d_area_in_pixels().frame
+            return rect_around([frame.apply(x, y) for x in (-1, 1) for y in (-1, 1)])
         return rect_around(self._t2d_anchored(*self._t2d_outline()[0]).corners, self._t2d_stroke / 2)
 
 

@@ -160,6 +160,7 @@ def _world_areas(
     node_rows = table.rows.take(slots)
     is_quad = node_rows["kind"] == rows.QUAD
     is_sprite, is_box = (is_quad & (node_rows["form"] == form) for form in (rows.PICTURE, rows.BOX))
+    is_box &= node_rows["blend"] & rows.IN_PIXELS == 0
     size = np.array([node_rows["extent_x"], node_rows["extent_y"]], float) * is_box
     is_round = is_box & is_circle(size[0], size[1], node_rows["corner"])
     if is_sprite.any():

@@ -62,7 +62,7 @@ class Image(Resource):
 
     def t2d_commands(self, is_defined: bool) -> list[Command]:
         self._edits_collected = self._edits
-        if not is_defined or self.pixels is None or self._whole in self._unsent:
+        if not is_defined or self._whole in self._unsent or self.pixels is None:
             self._is_in_frame = True
             return [self._definition()]
         return [
@@ -105,6 +105,10 @@ class Image(Resource):
             if self._is_in_frame or self._is_shared:
                 self.pixels = self.pixels.copy()
             self.pixels[y : y + height, x : x + width] = pixels
+        self._note_written(box)
+
+    def _note_written(self, box: Box) -> None:
+        _, _, width, height = box
         self._is_in_frame = self._is_shared = False
         self._edits += 1
         self._opaque = None

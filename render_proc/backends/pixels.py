@@ -5,12 +5,16 @@ byte, bottom row first. That is the byte order of nearly every display, so showi
 """
 
 import ctypes
+from typing import Annotated, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.kernels.declare import Bytes, Longs, Words, helper, kernel, struct
+from render_proc.kernels.declare import ArrayOf, Bytes, Longs, Words, helper, kernel, struct
 from render_proc.kernels.simd import take_ticket
+from shm.protocol.wire import PALETTE_BYTES
+
+_Indices: TypeAlias = Annotated[NDArray[np.uint16], ArrayOf(np.uint16)]
 
 
 @helper
@@ -102,4 +106,20 @@ def inward(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
     height, width, _ = pixels.shape
     result = np.empty((height, width), np.uint32)
     _premultiply(pixels.reshape(-1).view(np.uint32), width, height, result.reshape(-1))
+    return result
+
+
+@kernel
+def _look_up(indices: _Indices, palette: Words, width: int, height: int, result: Words) -> None:
+    last = np.uint64(len(palette) - 1)
+    for y in range(height):
+        line, out = y * width, (height - 1 - y) * width
+        for x in range(width):
+            result[np.uint64(out + x)] = palette[min(np.uint64(indices[np.uint64(line + x)]), last)]
+
+
+def from_palette(blob: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint32]:
+    """A palette and then indices, as the wire holds them, as (height, width) words."""
+    palette, result = inward(blob[:PALETTE_BYTES].reshape(1, -1, 4)), np.empty(size[::-1], np.uint32)
+    _look_up(blob[PALETTE_BYTES:].view(np.uint16), palette.reshape(-1), *size, result.reshape(-1))
     return result

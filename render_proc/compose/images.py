@@ -17,6 +17,7 @@ from render_proc.pipeline import catalog as layout
 from render_proc.pipeline.catalog import Catalog
 from shm.assets import image_files
 from shm.protocol.errors import AssetError, ProtocolError
+from shm.protocol.wire import PALETTE_BYTES
 
 # Files are uploaded in strips, for about this long between two frames.
 _STRIP_BYTES = 1 << 20
@@ -53,9 +54,11 @@ class Images:
         width, height = size = fields["size"][0], fields["size"][1]
         path, image = fields["path"], self.by_index.get(index)
         is_raw = path is None and (blob is not None or not fields["target"])
+        is_indexed = blob is not None and len(blob) == PALETTE_BYTES + 2 * width * height < 4 * width * height
+        is_indexed &= not fields["target"]
         if (
             not (0 < min(size) <= max(size) <= image_files.MAX_SIDE and width * height <= image_files.MAX_PIXELS)
-            or (is_raw and (blob is None or len(blob) != 4 * width * height))
+            or (is_raw and (blob is None or len(blob) != 4 * width * height) and not is_indexed)
             or (path is not None and (blob is None or fields["target"]))
             or (image is not None and (image.size, image.target) != (size, fields["target"]))
         ):
@@ -75,7 +78,8 @@ class Images:
             self._decoder.request(image, os.fsdecode(path), blob.tobytes(), size)
         elif blob is not None:
             self._failures.pop(index, None)
-            self._arrays[image] = image.words = pixels.inward(blob.reshape(height, width, 4))  # frees the last ones
+            words = pixels.from_palette(blob, size) if is_indexed else pixels.inward(blob.reshape(height, width, 4))
+            self._arrays[image] = image.words = words  # frees the last ones
             self._arrays[image] = image.words = held_once(("array", index), image.words)
 
     def patch(self, index: int, rect: list[int], blob: NDArray[np.uint8] | None) -> None:

@@ -43,6 +43,7 @@ STYLE_KIND_SHIFT, STYLE_KIND_MASK = 23, 7
 
 # The flags of a record are its form, then these.
 RECORD_BATCH, RECORD_REPEAT, RECORD_ON_GRID, RECORD_CORNERS, RECORD_IN_PIXELS = 8, 16, 32, 64, 128
+_CIRCLE = 1e29  # a corner of this radius
 _WHITE = 0xFFFFFFFF
 _FLOAT32_ERROR = 2.0**-24
 
@@ -122,10 +123,24 @@ def _position(up: Any, pose: Any) -> tuple[float, float]:
 
 
 @helper
-def _write_other(record: Any, node: Any, matrix: Any, extents: FloatRows, slot: int) -> Any:
+def _box_in_pixels(node: Any, axes: Axes, unit: Axes) -> tuple[Axes, float, float]:
+    """Axes that are a pixel long, and what they multiply its extent by. A circle's radius is in pixels as it is."""
+    if node.corner >= _CIRCLE:
+        return unit, 1.0, 1.0
+    a, b, c, d = axes
+    area = abs(unit[0] * unit[3] - unit[1] * unit[2])
+    wide = math.sqrt((unit[3] * a - unit[2] * b) ** 2 + (unit[0] * b - unit[1] * a) ** 2) / area
+    high = math.sqrt((unit[3] * c - unit[2] * d) ** 2 + (unit[0] * d - unit[1] * c) ** 2) / area
+    if not (wide > 0 and high > 0):
+        return axes, 1.0, 1.0
+    return (a / wide, b / wide, c / high, d / high), wide, high
+
+
+@helper
+def _write_other(record: Any, node: Any, matrix: Any, stretch: Any, extents: FloatRows, slot: int) -> Any:
     a, b, c, d, x, y = matrix
     shift_x, shift_y, margin = 0.0, 0.0, node.stroke / 2
-    u, v = np.float64(node.extent_x), np.float64(node.extent_y)
+    u, v = node.extent_x * stretch[0], node.extent_y * stretch[1]
     if node.kind == BATCH:
         if node.form == rows.MESH:
             shift_x, shift_y = u, v
@@ -271,13 +286,16 @@ def transform(
             bounds[slot, 0], styles[slot, 1] = np.nan, PLAIN << STYLE_KIND_SHIFT
             continue
 
+        wide = high = 1.0
+        if node.blend & rows.IN_PIXELS and (kind == QUAD) & (form == BOX):
+            (a, b, c, d), wide, high = _box_in_pixels(node, (a, b, c, d), unit)
         record, matrix, reach_x, reach_y = records[slot], (a, b, c, d, x, y), 0.0, 0.0
         if (kind == QUAD) & (form == PICTURE):
             region = np.uint32(node.content & INDEX_MASK)
             left, bottom, right, top = sprite_box(regions, region, node)
             record.detail, record.flags, styles[slot, 0] = region, PICTURE, region_pages[region]
         elif kind <= BATCH:
-            left, bottom, right, top, margin = _write_other(record, node, matrix, mirror.extents, slot)
+            left, bottom, right, top, margin = _write_other(record, node, matrix, (wide, high), mirror.extents, slot)
             styles[slot, 0] *= kind == BATCH
             pen = unit if record.flags & RECORD_IN_PIXELS else (a, b, c, d)
             reach_x, reach_y = margin * (abs(pen[0]) + abs(pen[2])), margin * (abs(pen[1]) + abs(pen[3]))

@@ -59,8 +59,8 @@ PLACES, SIZES, APPEARANCE, JUMPED = 1, 2, 4, 8
 BLENDS = ("normal", "add", "multiply", "screen")
 BLEND_MASK = 3
 # Its other bits size the node in logical pixels of the surface that it is drawn on. KEEPS_SIZE: those pixels take the
-# place of its parent's axes, unless these are flat. IN_PIXELS: they measure a LINE's or PATH's width, and the radii and
-# stroke of a batch of circles.
+# place of its parent's axes, unless these are flat. IN_PIXELS: they measure a LINE's or PATH's width, the stroke and
+# corners of a BOX, and the radius of one whose `corner` is 1e30, which is a circle.
 KEEPS_SIZE, IN_PIXELS = 4, 8
 SCREEN_SIZED = KEEPS_SIZE | IN_PIXELS
 

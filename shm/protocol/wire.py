@@ -44,6 +44,7 @@ BEGIN_PAYLOAD = struct.Struct("<QIIffQ")
 
 PAIR, QUAD = (float, float), (float, float, float, float)
 PICTURE = int, int, bytes  # width, height, and straight RGBA from the top row
+PALETTE_BYTES = 4 * 257  # the levels of a colour map, and a colour for NaN
 COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
     "release": {},
     # These two belong to no resource. The pointer may move the group at this slot while logic is busy.
@@ -69,6 +70,7 @@ COMMAND_FIELDS: dict[str, dict[str, packing.Shape]] = {
         "hotspot": (int, int),
     },
     # With a `path`, which only names it, the blob is an image file. Otherwise it is straight RGBA, top row first.
+    # If it is shorter than that, it is a palette of PALETTE_BYTES of RGBA, and then a u16 index into that a pixel.
     # The group at slot `target` draws the image. If that has a blob, it is what the group has painted up to and
     # including this frame.
     "image": {"size": (int, int), "mipmaps": bool, "path": {bytes, NoneType}, "target": int},

@@ -20,7 +20,7 @@ _MOST_REMEMBERED = 1 << 18
 
 
 class Picture(NamedTuple):
-    """RGBA, or the bytes of an image file."""
+    """Pixels as the wire holds them, or the bytes of an image file."""
 
     size: tuple[int, int]
     content: NDArray[np.uint8] | bytes

@@ -11,6 +11,7 @@ from render_proc.backends.cpu.layout import Pixmap
 from render_proc.backends.cpu.threads import PIXELS_A_THREAD, threads
 from render_proc.backends.interface import Window
 from render_proc.backends.pixels import Picture, outward, outward_in_turn
+from render_proc.kernels.declare import Words, kernel
 from render_proc.kernels.simd import LANES
 from render_proc.pipeline.memory_limit import MemoryLimit
 from shm.protocol.errors import RendererError
@@ -84,6 +85,17 @@ class CpuImage(CpuSurface):
         self.__dict__.pop("picture", None)
 
     def write(self, first_row: int, words: NDArray[np.uint32]) -> None:
-        end = first_row + len(words)
-        self.rows[first_row:end] = words
-        np.bitwise_and.reduce(words, axis=1, out=self.words[self.row_ands + first_row : self.row_ands + end])
+        start, ands = MARGIN + first_row * self.pixmap.stride, self.row_ands + first_row
+        if not (words.shape[1] == self.size[0] and 0 <= first_row <= self.size[1] - len(words)):
+            raise ValueError(f"{words.shape} pixels from row {first_row} do not fit an image of {self.size}")
+        _copy_rows(words.reshape(-1), *words.shape, self.words[start:], self.pixmap.stride, self.words[ands:])
+
+
+@kernel
+def _copy_rows(source: Words, height: int, width: int, result: Words, stride: int, ands: Words) -> None:
+    for y in range(height):
+        common = np.uint32(0xFFFFFFFF)
+        for x in range(width):
+            pixel = result[np.uint64(y * stride + x)] = source[np.uint64(y * width + x)]
+            common = np.uint32(common & pixel)
+        ands[y] = common

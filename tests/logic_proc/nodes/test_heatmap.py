@@ -1,3 +1,4 @@
+import contextlib
 import copy
 import sys
 import types
@@ -7,6 +8,8 @@ import numpy as np
 import pytest
 
 import tandem2d as t2d
+from logic_proc.connection.traces.player import Player
+from logic_proc.connection.traces.reader import Trace
 
 RED, BLUE, GREEN = (255, 0, 0), (0, 0, 255), (0, 255, 0)
 
@@ -32,6 +35,30 @@ def test_a_heatmap_shows_its_values_and_follows_writes(open_director):
     heatmap.detach()
     director.scene.add(twin)
     assert cells() == [RED, BLUE, GREEN, BLUE]
+
+
+@pytest.mark.pictures
+def test_a_large_field_is_drawn_picked_patched_and_traced_as_its_colours(open_director, tmp_path):
+    director = open_director((41, 33), trace=tmp_path / "field.trace")
+    values = np.random.default_rng(0).uniform(-1, 2, (33, 41))
+    values[32, 0] = np.nan
+    style = {"colormap": [RED, GREEN, BLUE], "range": (0, 1)}
+    heatmap = director.scene.add(t2d.Heatmap(values * 0, anchor=(0, 0), hit_pixels=True, **style))
+    director.step()
+    heatmap.values, expected = values, t2d.map_colors(values, **style)[..., :3]
+    director.step()
+    assert np.array_equal(director.screenshot()[..., :3], expected)
+    assert [t2d.nodes_at(heatmap, (x, 0.5)) for x in (0.5, 1.5)] == [[], [heatmap]]
+    heatmap.texture.region(1, 1, 2, 2).update(np.full((2, 2), 9))
+    expected[1:3, 1:3] = 9
+    director.step()
+    director.close()
+    with (
+        contextlib.closing(Trace(tmp_path / "field.trace")) as trace,
+        contextlib.closing(Player(trace, True)) as player,
+    ):
+        player.seek(len(trace))
+        assert np.array_equal(player.screenshot()[..., :3], expected)
 
 
 def test_values_map_to_a_batchs_colours():

@@ -20,7 +20,26 @@ STROKED = {
     "dots": lambda at, **more: t2d.CircleBatch(4, positions=at, radii=[1, 3, 6, 20], **more),
     "rings": lambda at, **more: t2d.CircleBatch(4, 6, stroke=2, positions=at, **more),
     "lines": lambda at, **more: t2d.LineBatch(2, starts=at[:2], ends=at[2:], widths=[1, 7], **more),
+    "circle": lambda at, **more: t2d.Circle(9, stroke=3, position=at[1], anchor=(0, 1), **more),
+    "dashed circle": lambda at, **more: t2d.Circle(12, stroke=3, dashes=(7, 6), position=at[1], **more),
+    "box": lambda at, **more: box(at, corner_radius=7, **more),
+    "dashed box": lambda at, **more: box(at, dashes=(7, 6), **more),
 }
+
+
+def box(at, **more):
+    return t2d.Rectangle(at[1] - at[0], stroke=3, position=at[0], anchor=(0, 0), **more)
+
+
+def canvas(at, **more):
+    node = t2d.Canvas(keep=True, blend="add", **more)
+    node.circle(at[0], 5, "red")
+    node.rect((*at[0], *at[1] - at[0]), "green", stroke=2)
+    node.ellipse(at[2], (at[1] - at[0]) / 2, "blue")
+    node.line(at[1], at[2], width=3)
+    node.polyline(at[1:], "teal", width=2, dashes=(7, 6))
+    node.text("Peak", at[1])
+    return node
 
 
 def marker(position, **more):
@@ -66,6 +85,24 @@ def test_widths_and_radii_in_pixels_ignore_the_zoom(open_director):
         picture(director, node := make(POINTS, in_pixels=True))
         director.scene.camera.fit(DATA, stretch=True)
         assert_alike(picture(director, node), plain)
+
+
+@pytest.mark.pictures
+def test_a_canvas_in_pixels_ignores_the_zoom(open_director):
+    director = open_director(SIZE)
+    expected = picture(director, canvas(PIXELS))
+    director.scene.camera.fit(DATA, stretch=True)
+    assert_alike(picture(director, canvas(POINTS, in_pixels=True)), expected)
+
+
+def test_boxes_in_pixels_are_found_where_they_are_drawn(open_director):
+    scene = open_director(SIZE).scene
+    scene.camera.fit(DATA, stretch=True)
+    dot, frame = scene.add(t2d.Circle(9, position=POINTS[2], in_pixels=True)), scene.add(box(POINTS, in_pixels=True))
+    for node, corner, inside, outside in (dot, 2, (6, 6), (7, 7)), (frame, 0, (-1, -1), (-2, 0)):
+        points = (PIXELS[corner] + (inside, outside)) / SIZE * DATA[2:] + DATA[:2]
+        assert [t2d.nodes_at(scene, point) for point in points] == [[node], []]
+    assert dot.world_bounds.size == pytest.approx(np.divide(DATA[2:], SIZE) * 18)
 
 
 @pytest.mark.pictures

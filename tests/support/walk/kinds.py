@@ -46,7 +46,7 @@ def line_batch(walk):
 
 @kind
 def heatmap(walk):
-    return t2d.Heatmap(walk.points(4), colormap=[walk.color(), walk.color()], size=walk.pair(4, 24))
+    return t2d.Heatmap(walk.points(walk.pick([4, 300])), colormap=[walk.color(), walk.color()], size=walk.pair(4, 24))
 
 
 @kind
@@ -118,7 +118,7 @@ def rich_label(walk):
 
 @kind
 def canvas(walk):
-    node = t2d.Canvas(y_down=walk.chance(0.5), keep=walk.chance(0.5))
+    node = t2d.Canvas(y_down=walk.chance(0.5), keep=walk.chance(0.5), in_pixels=walk.chance(0.3))
     draw_on(node, walk)
     if not node.keep:
         texture = walk.texture()
