@@ -19,6 +19,7 @@ Colormap: TypeAlias = str | Sequence[Color] | Callable[[NDArray[np.float64]], Ar
 
 GREYS = ((0, 0, 0), (255, 255, 255))
 _LEVELS = 256
+_BITS_PAST_THE_LEVELS = np.float32(_LEVELS).view(np.uint32)
 _FLOAT32_FACTORS = 1e-30, 1e30
 _AT_ONCE = 1 << 16  # values, so that each pass finds them in the cache
 
@@ -100,8 +101,9 @@ def write_levels(values: NDArray[Any], limits: Point | None, result: NDArray[np.
         if _FLOAT32_FACTORS[0] < abs(factor) < _FLOAT32_FACTORS[1]:  # the other passes are then twice as quick
             levels = levels.astype(np.float32, copy=False)
         levels *= factor
-        if math.isnan(levels.clip(0, _LEVELS - 1, out=levels).min()):  # `clip` keeps NaN, and `fmin` drops it
-            np.fmin(levels, _LEVELS, out=levels)
+        # As unsigned bits, NaN and all that is negative are above the last level too.
+        if levels.dtype != np.float32 or levels.view(np.uint32).max() >= _BITS_PAST_THE_LEVELS:
+            np.fmin(levels.clip(0, _LEVELS - 1, out=levels), _LEVELS, out=levels)  # `clip` keeps NaN; `fmin` drops it
         result[first : first + _AT_ONCE] = levels
 
 

@@ -37,7 +37,6 @@ class Heatmap(Sprite):
             raise ValueError(f"values must have shape (rows, columns), not {self._t2d_values.shape}")
         self._t2d_colormap, self._t2d_table = colormap, colormaps.color_table(colormap)
         self._t2d_range = colormaps.checked_range(range, "range")
-        image_files.check_size(*self._t2d_values.shape[::-1], "values")
         self._t2d_make_picture(filter)
         super().__init__(self._t2d_picture, **attributes)
         if size is not None:
@@ -92,6 +91,7 @@ class Heatmap(Sprite):
     @uninterrupted
     def _t2d_make_picture(self, filter: Filter) -> None:
         rows, columns = self._t2d_values.shape
+        image_files.check_size(columns, rows, "values")
         self._t2d_picture = Texture(IndexedImage((columns, rows), False), filter)
         self._t2d_paint()
 

@@ -88,7 +88,9 @@ class CpuImage(CpuSurface):
         start, ands = MARGIN + first_row * self.pixmap.stride, self.row_ands + first_row
         if not (words.shape[1] == self.size[0] and 0 <= first_row <= self.size[1] - len(words)):
             raise ValueError(f"{words.shape} pixels from row {first_row} do not fit an image of {self.size}")
-        _copy_rows(words.reshape(-1), *words.shape, self.words[start:], self.pixmap.stride, self.words[ands:])
+        _copy_rows(
+            words.reshape(-1), len(words), self.size[0], self.words[start:], self.pixmap.stride, self.words[ands:]
+        )
 
 
 @kernel
