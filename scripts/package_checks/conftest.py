@@ -11,7 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 
-for name in ("PYTHONPATH", "TANDEM2D_CONNECT", "NUMBA_CACHE_DIR"):
+for name in ("PYTHONPATH", "TANDEM2D_CONNECT", "TANDEM2D_BACKEND", "TANDEM2D_CACHE_DIR", "NUMBA_CACHE_DIR"):
     os.environ.pop(name, None)
 
 
@@ -51,6 +51,5 @@ def wheel(outside):
 @pytest.fixture(scope="session")
 def workshop(outside, wheel):
     """The wheel, beside the tools that users bring to it."""
-    return Venv(
-        outside / "workshop", wheel, "pyinstaller", "ipykernel", "mypy", "pyright[nodejs]", "pygame-ce", "pymunk"
-    )
+    tools = "pyinstaller", "ipykernel", "mypy", "pyright[nodejs]", "pygame-ce", "pymunk"
+    return Venv(outside / "workshop", f"{wheel}[notebook]", *tools)
