@@ -76,11 +76,14 @@ def checked_range(value: Point | None, name: str) -> Vec2 | None:
 
 
 def real_array(values: ArrayLike) -> NDArray[Any]:
-    """As floats: float32 stays so, as it is twice as quick."""
+    """As floats: float32 stays so, as it is twice as quick. What is masked becomes NaN."""
     given = np.asarray(values)
     if given.dtype.kind not in "buif":
         raise TypeError(f"values takes real numbers, not {given.dtype}")
-    return given if given.dtype == np.float32 else given.astype(np.float64, copy=False)
+    given = given if given.dtype == np.float32 else given.astype(np.float64, copy=False)
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):  # without importing numpy.ma
+        return np.where(values.mask, np.float32(np.nan), given)
+    return given
 
 
 def _finite_range(values: NDArray[Any]) -> tuple[float, float]:

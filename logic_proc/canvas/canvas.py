@@ -31,6 +31,7 @@ from logic_proc.canvas.calls import (
     pack_image,
     pack_shape,
 )
+from logic_proc.canvas.marks import PixelArc, PixelArrow, barbs
 from logic_proc.canvas.picture import Picture
 from logic_proc.nodes.drawable import Drawable, DrawableKeywords
 from logic_proc.nodes.groups import RenderTexture
@@ -44,7 +45,6 @@ if TYPE_CHECKING:
     from logic_proc.text.font import FontSource
 
 _WHITE = 255, 255, 255
-_BARB_DEGREES = 28
 
 
 class Canvas(Drawable):
@@ -167,7 +167,11 @@ class Canvas(Drawable):
         if not math.isfinite(_number(start, "start") + _number(end, "end")):
             raise ValueError(f"start and end must be finite, not {start!r} and {end!r}")
         center, radius = self._t2d_y_up(arguments.pair(center, "center")), arguments.length(radius, "radius")
-        self._t2d_path(arc_points(center, (radius, radius), start, end), color, width)
+        if self._t2d_in_pixels:
+            points, width = arc_points((0, 0), (radius, radius), start, end), arguments.length(width, "width")
+            self._t2d_node(PixelArc, color, points=points, width=width, position=center, keep_size=True)
+        else:
+            self._t2d_path(arc_points(center, (radius, radius), start, end), color, width)
 
     def arrow(
         self, start: Point, end: Point, color: Color = _WHITE, *, width: float = 1.0, head: float | None = None
@@ -175,9 +179,13 @@ class Canvas(Drawable):
         """A line with two barbs at its end, each `head` long. That follows the width unless it is given."""
         (x, y), tip = arguments.plain_pair(start, "start"), arguments.pair(end, "end")
         width, word, back = arguments.length(width, "width"), color_word(color), Vec2(x - tip.x, y - tip.y)
-        head = min(6 * width + 2, back.length / 2) if head is None else arguments.length(head, "head")
-        back = back.normalized() * head
-        tails = (x, y), tip + back.rotated(_BARB_DEGREES), tip + back.rotated(-_BARB_DEGREES)
+        head = None if head is None else arguments.length(head, "head")
+        if self._t2d_in_pixels:
+            start, end = self._t2d_y_up(arguments.pair(start, "start")), self._t2d_y_up(tip)
+            self._t2d_node(PixelArrow, color, start=start, end=end, width=width, head=head)
+            return
+        left, right = barbs(back, width, head)
+        tails = (x, y), tip + left, tip + right
         if word >> 24 == 255:
             self._t2d_quads += [pack_shape(LINE, word, *tail, *tip, FULLY_ROUND, width) for tail in tails]
         else:  # one path, which is no darker where its lines meet

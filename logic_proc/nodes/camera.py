@@ -138,6 +138,8 @@ class Camera:
         With `stretch`, x and y are zoomed separately, so that it fills the screen.
         """
         box, room = arguments.rect(rect, "rect"), self.t2d_centre * 2 - (2 * arguments.length(margin, "margin"),) * 2
+        if self.t2d_centre == _ZERO:
+            raise ValueError("this camera has no screen to fit to; make its scene after the Director, or show it first")
         if min(room) <= 0:
             raise ValueError(f"a margin of {margin!r} leaves no room on a screen of {tuple(self.t2d_centre * 2)}")
         cos, sin = (abs(part(math.radians(self.rotation))) for part in (math.cos, math.sin))

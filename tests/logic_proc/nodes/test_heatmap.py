@@ -67,6 +67,7 @@ def test_values_map_to_a_batchs_colours():
     called = t2d.map_colors([0, 10], lambda at: np.column_stack([at, 1 - at, at * 0]), range=(10, 0))
     assert called.tolist() == [[*RED, 255], [*GREEN, 255]]
     assert t2d.map_colors([5, 5])[:, 0].tolist() == [0, 0]
+    assert t2d.map_colors(np.ma.masked_equal([1, -99, 3], -99)).tolist() == [[0, 0, 0, 255], [0] * 4, [255] * 4]
     assert t2d.map_colors([]).shape == (0, 4)
 
 

@@ -37,6 +37,8 @@ def canvas(at, **more):
     node.rect((*at[0], *at[1] - at[0]), "green", stroke=2)
     node.ellipse(at[2], (at[1] - at[0]) / 2, "blue")
     node.line(at[1], at[2], width=3)
+    node.arc(at[3], 7, 30, 300, "gold", width=2)
+    node.arrow(at[0], at[2], (255, 0, 255, 200), width=2)
     node.polyline(at[1:], "teal", width=2, dashes=(7, 6))
     node.text("Peak", at[1])
     return node
@@ -91,8 +93,10 @@ def test_widths_and_radii_in_pixels_ignore_the_zoom(open_director):
 def test_a_canvas_in_pixels_ignores_the_zoom(open_director):
     director = open_director(SIZE)
     expected = picture(director, canvas(PIXELS))
+    picture(director, canvas(POINTS, in_pixels=True))
     director.scene.camera.fit(DATA, stretch=True)
-    assert_alike(picture(director, canvas(POINTS, in_pixels=True)), expected)
+    director.step()
+    assert_alike(np.asarray(director.screenshot(), int)[..., :3], expected)
 
 
 def test_boxes_in_pixels_are_found_where_they_are_drawn(open_director):
