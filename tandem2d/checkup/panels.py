@@ -4,6 +4,7 @@ Each function fills a node whose origin is the middle of its panel. Hard edges s
 may round either way.
 """
 
+import itertools
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -115,6 +116,13 @@ def shape_batches(node: t.Node) -> None:
 
 
 @panel
+def small_dots(node: t.Node) -> None:
+    turns = np.arange(2100)  # enough for a call of their own
+    places = np.column_stack([np.cos(2.4 * turns), np.sin(2.4 * turns)]) * 0.9 * np.sqrt(turns)[:, None]
+    node.add(t.CircleBatch(len(turns), positions=places, radii=0.3 + turns / 1500, color=(90, 200, 255, 128)))
+
+
+@panel
 def polygons(node: t.Node) -> None:
     node.add(t.Polygon(_ring(7, 42), holes=[_ring(4, 30)], color="teal"))
     node.add(t.Polygon(_STAR, fill_rule="evenodd", color=(255, 210, 0, 200)))
@@ -125,6 +133,13 @@ def polylines(node: t.Node) -> None:
     node.add(t.Polyline(_ZIGZAG, 7, y=26, color=(120, 255, 150, 160)))
     node.add(t.Polyline(_ZIGZAG, 5, join="miter", color="tomato"))
     node.add(t.Polyline(t.bezier([(-38, -38), (-10, 10), (10, -60), (38, -20)]), 3, dashes=(7, 6)))
+
+
+@panel
+def dashes(node: t.Node) -> None:
+    node.add(t.Rectangle((76, 76), corner_radius=12, stroke=3, dashes=(9, 6), color="skyblue"))
+    node.add(t.Circle(24, stroke=4, dashes=(5, 9), dash_offset=2, color="gold"))
+    node.add(t.Line((-14, -9), (14, 9), 5, dashes=(6, 4)))
 
 
 @panel
@@ -176,8 +191,8 @@ def lights(node: t.Node) -> None:
 
 @panel
 def heatmap(node: t.Node) -> None:
-    values = np.indices((10, 10)).prod(axis=0).astype(float)
-    values[4:6, 4:6] = np.nan
+    values = np.indices((40, 40)).prod(axis=0).astype(float)  # enough to be sent with a palette
+    values[16:24, 16:24] = np.nan
     node.add(t.Heatmap(values, colormap=["navy", "crimson", "gold"], size=(80, 80)))
 
 
@@ -200,6 +215,23 @@ def pixel_sizes(node: t.Node) -> None:
     stretched.add(t.Polyline(_ZIGZAG, 2, in_pixels=True, color="skyblue"))
     stretched.add(t.CircleBatch(5, 5, positions=_ZIGZAG, in_pixels=True, color="orange"))
     stretched.add(t.Circle(8, y=8, keep_size=True))
+    stretched.add(t.Rectangle((84, 28), corner_radius=9, stroke=2, in_pixels=True))
+
+
+@panel
+def far_data(node: t.Node) -> None:
+    world, points = t.Node(), np.add(np.multiply(_ZIGZAG, (0.01, 2e-8)), (1.8e9, 0))
+    world.add(t.Polygon(points[:3], color="teal"))
+    world.add(t.Polyline(points, 2, in_pixels=True))
+    world.add(t.CircleBatch(5, 4, positions=points, in_pixels=True, dtype=np.float64, color="orange"))
+    node.add(t.View(world, (88, 80))).camera.fit((1.8e9 - 0.44, -4e-7, 0.88, 8e-7), stretch=True)
+
+
+@panel
+def updates(node: t.Node) -> None:
+    part = node.add(t.Sprite(_texture("nearest"), scale=5)).texture.region(2, 3, 8, 8)
+    pictures = itertools.chain([_pixels(8) // 9], itertools.repeat(255 - _pixels(8)))
+    node.schedule(lambda dt: part.update(next(pictures)))  # so the last one reaches an image that has been drawn
 
 
 @panel
@@ -244,6 +276,7 @@ def targets(node: t.Node) -> None:
 @panel
 def views(node: t.Node) -> None:
     _discs(world := t.Node())
+    world.add(t.Parallax(0.5)).add(t.Circle(6))
     for x, zoom in (-22, 0.4), (22, 1.3):
         camera = node.add(t.View(world, (40, 80), x=x, background="midnightblue")).camera
         camera.position, camera.zoom, camera.rotation = (0, 0), zoom, 20

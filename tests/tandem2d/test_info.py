@@ -57,7 +57,7 @@ def test_the_scene_has_every_kind_of_node_that_draws_on_both():
     kinds = {name for name, each in exported.items() if isinstance(each, type) and issubclass(each, tandem2d.Node)}
     parts_of_maps = {"ImageLayer", "MapLayer", "ObjectLayer", "TileLayer", "TileWorld"}
     used = set(re.findall(r"\bt\.(\w+)", inspect.getsource(panels)))
-    assert kinds - used - parts_of_maps == {"CustomDraw", "Parallax", "Scene", "StatsOverlay"}
+    assert kinds - used - parts_of_maps == {"CustomDraw", "Scene", "StatsOverlay"}
 
 
 @pytest.mark.parametrize(
