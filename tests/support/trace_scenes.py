@@ -1,7 +1,7 @@
 """The scene of the stored traces, and what each of its frames must look like.
 
-`python -m tests.support.trace_scenes` records tests/traces/version-N.trace for the present version. Once a version
-is released, its file never changes.
+`python -m tests.support.trace_scenes` records tests/traces/version-N.trace and version-N-kinds.trace for the present
+version. Once a version is released, its files never change.
 """
 
 import tempfile
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import tandem2d as t2d
 from logic_proc.connection.traces import layout
 from tandem2d import Clip, CustomDraw, Director, Material, RenderTexture, Sprite, SpriteBatch, Texture
 
@@ -61,6 +62,30 @@ def expected(number, with_custom=False):
     return picture
 
 
+def play_kinds(director):
+    """What version 2 added to the format: palettes, edges, residues, sizes in pixels, named effects and views."""
+    scene, far = director.scene, 1.8e9
+    field = scene.add(t2d.Heatmap(np.zeros((32, 24)), colormap=["navy", "gold"], anchor=(0, 0)))
+    star = [t2d.Vec2(0, 11).rotated(144 * corner) for corner in range(5)]
+    effects = t2d.Group(material=[t2d.Blur(1), t2d.ColorMatrix.saturation(0.4)], position=(12, 16))
+    scene.add(effects).add(t2d.Polygon(star, fill_rule="evenodd", color="red"))
+    world = t2d.Node()
+    world.add(t2d.Polyline([(far - 0.4, -4e-7), (far, 3e-7), (far + 0.4, -2e-7)], 2, in_pixels=True))
+    world.add(t2d.CircleBatch(1, 2, positions=(far - 0.3, 3e-7), in_pixels=True, dtype=np.float64))
+    world.add(t2d.Circle(3, stroke=1, position=(far, -3e-7), in_pixels=True, color="lime"))
+    world.add(t2d.Rectangle((4, 4), position=(far + 0.3, 4e-7), keep_size=True, color="orange"))
+    camera = scene.add(t2d.View(world, (24, 32), position=(36, 16))).camera
+    hills = t2d.Node()
+    hills.add(t2d.Parallax(0.5)).add(t2d.Rectangle((4, 4), position=(12, 4), color="teal"))
+    pan = scene.add(t2d.View(hills, (24, 8), position=(12, 4))).camera
+    for number in 1, 2:
+        pan.x += 6
+        field.values = np.where(np.eye(32, 24, number), np.nan, np.indices((32, 24))[number - 1])
+        camera.fit((far - 0.5, -5e-7, number, 1e-6), stretch=True)
+        director.step(1 / 60)
+        yield number
+
+
 if __name__ == "__main__":
     path = FOLDER / f"version-{layout.VERSION}.trace"
     with (
@@ -69,3 +94,5 @@ if __name__ == "__main__":
     ):
         for frame in play(recording, Path(assets)):
             assert np.array_equal(recording.screenshot(), expected(frame, with_custom=True))
+    with Director(SIZE, headless=True, skip_frames=False, trace=path.with_stem(f"{path.stem}-kinds")) as recording:
+        list(play_kinds(recording))

@@ -5,11 +5,12 @@ import contextlib
 import numpy as np
 import pytest
 
+from logic_proc.connection.traces import layout
 from logic_proc.connection.traces.player import Player
 from logic_proc.connection.traces.reader import Trace
 from tandem2d import Blur, ColorMatrix, Group, Polygon, Polyline, Rectangle
 from tests.support.compositor import drawn
-from tests.support.trace_scenes import FOLDER
+from tests.support.trace_scenes import FOLDER, SIZE, play_kinds
 
 
 def test_the_glsl_of_version_1_effects_becomes_their_names(open_director):
@@ -49,3 +50,17 @@ def test_the_triangles_of_version_1_fills_become_edges(open_director):
         for number in (1, 2, 3, 4, 2, 3):
             player.seek(number)
             assert np.abs(player.screenshot()[::-1] - expected[number - 1]).max() <= 1
+
+
+@pytest.mark.pictures
+@pytest.mark.parametrize("version", range(2, layout.VERSION + 1))
+def test_what_version_2_added_keeps_its_meaning(open_director, version):
+    director = open_director(SIZE)
+    expected = [director.screenshot() for _ in play_kinds(director)]
+    with (
+        contextlib.closing(Trace(FOLDER / f"version-{version}-kinds.trace")) as trace,
+        contextlib.closing(Player(trace, True)) as player,
+    ):
+        for number in (1, 2, 1):
+            player.seek(number)
+            assert np.abs(player.screenshot().astype(int) - expected[number - 1]).max() <= 1

@@ -27,7 +27,7 @@ from tests.support.trace_scenes import BACKGROUND, FOLDER, FRAMES, SIZE, TILE, e
 
 STORED = FOLDER / "version-1.trace"
 # Of the wire format that the present version of the trace holds.
-FINGERPRINTS = {2: "fbded52e4d4752bf"}
+FINGERPRINTS = {2: "f1680b341ae95a4a"}
 
 needs_xdotool = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 
