@@ -127,14 +127,18 @@ def shaded_color(color: Any, materials: Any, material: Any) -> Any:
     return branch(material != 0, through_matrix, lambda: color.to(I32))
 
 
-@formula
-def _box_outline(job: Any, record: Any, tables: Any, element: Any) -> Any:
+def _middle_and_half_size(record: Any, tables: Any, element: Any) -> Any:
     positions, radii, _ = tables
-    x, y, wide, high = branch(
+    return branch(
         element < 0,
         lambda: (record.u * 0.0, record.u * 0.0, record.u * 0.5, record.v * 0.5),
         lambda: (*pair_at(positions, element), *[radii.item(element).to(F64)] * 2),
     )
+
+
+@formula
+def _box_outline(job: Any, record: Any, tables: Any, element: Any) -> Any:
+    x, y, wide, high = _middle_and_half_size(record, tables, element)
     axes = pen_axes(job, record, turned_by(job, record.a, record.b), turned_by(job, record.c, record.d))
     return Outline(to_pixels(job, record, x, y), *axes, (wide, high), _corner_of(record), record.stroke * 0.5)
 
@@ -285,7 +289,7 @@ def _paint_outline(brush: Brush, clip: Box, outline: Outline, scratch: Scratch) 
 
 @formula
 def _dot_frame(job: Any, record: Any) -> Any:
-    """For a batch of circles: its origin and axes in pixels, and pixels to a unit, or 0 if none can be a dot."""
+    """For a box or a batch of circles: its origin and axes in pixels, and pixels to a unit, or 0 if none can be a dot."""
     across, up = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
     pen = pen_axes(job, record, across, up)
     is_plain = keeps_angles(*pen) & (record.stroke == 0.0)
@@ -293,10 +297,10 @@ def _dot_frame(job: Any, record: Any) -> Any:
 
 
 @formula
-def _dot_of(frame: Any, tables: Any, element: Any) -> Any:
+def _dot_of(frame: Any, record: Any, tables: Any, element: Any) -> Any:
     """Whether it is a filled disc of a few pixels; then its centre and radius."""
-    (origin, across, up, pixels, corner), (x, y), radius = frame, pair_at(tables[0], element), tables[1].item(element)
-    is_dot = (radius * pixels > 0.0) & (radius * pixels <= SMALL_DISC_RADIUS) & (corner >= radius)
+    (origin, across, up, pixels, corner), (x, y, radius, high) = frame, _middle_and_half_size(record, tables, element)
+    is_dot = (radius * pixels > 0.0) & (radius * pixels <= SMALL_DISC_RADIUS) & (corner >= radius) & (high == radius)
     return is_dot, *(origin[axis] + across[axis] * x + up[axis] * y for axis in (0, 1)), radius * pixels
 
 
@@ -376,16 +380,15 @@ def paint_shapes(
                 continue
             outline = _corners_outline(corners)
         elif record.flags & 7 == BOX:
-            if element >= 0:
-                if slot != framed_slot:
-                    framed_slot, frame = slot, _dot_frame(job, record)
-                is_dot, x, y, radius = _dot_of(frame, tables, element)
-                if is_dot:
-                    if radius <= DOT_RADIUS:
-                        paint_dot(brush, clip, x, y, radius)
-                    else:
-                        paint_small_disc(brush, clip, x, y, radius)
-                    continue
+            if slot != framed_slot:
+                framed_slot, frame = slot, _dot_frame(job, record)
+            is_dot, x, y, radius = _dot_of(frame, record, tables, element)
+            if is_dot:
+                if radius <= DOT_RADIUS:
+                    paint_dot(brush, clip, x, y, radius)
+                else:
+                    paint_small_disc(brush, clip, x, y, radius)
+                continue
             outline = _box_outline(job, record, tables, element)
         else:
             outline = _line_outline(job, record, tables, element)

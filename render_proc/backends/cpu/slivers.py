@@ -24,8 +24,8 @@ from render_proc.kernels.simd import (
 
 # A disc of a smaller radius, with its smooth edge, spans at most four pixels.
 DOT_RADIUS = 1.5
-# And one of this radius at most a whole vector.
-SMALL_DISC_RADIUS = (LANES - 1) / 2
+# And one of this radius at most two vectors.
+SMALL_DISC_RADIUS = LANES - 0.5
 _HALF = LANES // 2
 
 
@@ -53,7 +53,7 @@ def _put_halves(brush: Brush, first: Value, second: Value, coverage: Value) -> N
 
 @formula
 def _dot_box(x: Any, y: Any, radius: Any, clip: Box) -> Any:
-    reach = radius + 0.5
+    reach = radius + (0.5 - 1 / 512)  # any less coverage rounds to none
     left, right = (first_pixel(x + side * reach, clip.left, clip.right) for side in (-1.0, 1.0))
     bottom, top = (first_pixel(y + side * reach, clip.bottom, clip.top) for side in (-1.0, 1.0))
     return Box(left, bottom, right, top)
@@ -76,17 +76,18 @@ def _put_dot_rows(brush: Brush, centre: Any, radius: Any, box: Box, y: Any) -> N
 
 
 @formula
-def _put_disc_row(brush: Brush, centre: Any, radius: Any, box: Box, y: Any) -> None:
-    across, up = lane_numbers(F32) + (box.left + 0.5 - centre[0]), y + 0.5 - centre[1]
+def _put_disc_row(brush: Brush, centre: Any, radius: Any, box: Box, x: Any, y: Any) -> None:
+    across, up = lane_numbers(F32) + (x + 0.5 - centre[0]), y + 0.5 - centre[1]
     coverage = clamp(radius + 0.5 - sqrt(across * across + up * up), 0.0, 1.0)
-    put_coverage(brush, box.left, y, coverage, box.right - box.left)
+    put_coverage(brush, x, y, coverage, box.right - x)
 
 
 @helper
 def paint_small_disc(brush: Brush, clip: Box, x: float, y: float, radius: float) -> None:
     box = _dot_box(x, y, radius, clip)
-    for row in range(box.bottom, box.top if box.left < box.right else 0):
-        _put_disc_row(brush, (x, y), radius, box, row)
+    for column in range(box.left, box.right, LANES):
+        for row in range(box.bottom, box.top):
+            _put_disc_row(brush, (x, y), radius, box, column, row)
 
 
 @helper
