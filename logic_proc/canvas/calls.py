@@ -30,23 +30,18 @@ pack_image = struct.Struct("IIdddddddQ").pack
 UNFIT = TypeError, ValueError, OverflowError, struct.error
 
 _MOST_COLORS = 1 << 15
+_known_colors: dict[Any, int] = {}
+known_word = _known_colors.get
 
 
 def color_word(color: Any) -> int:
-    """As a node's row holds it. A tuple or a name is then found in `known_colors`."""
+    """As a node's row holds it. A tuple or a name is then found by `known_word`."""
     word = int.from_bytes(arguments.rgba_bytes(color), "little")
     if type(color) in (tuple, str):
-        if len(known_colors) >= _MOST_COLORS:
-            known_colors.clear()
-        known_colors[color] = word
+        if len(_known_colors) >= _MOST_COLORS:
+            _known_colors.clear()
+        _known_colors[color] = word
     return word
-
-
-class _KnownColors(dict[Any, int]):
-    __missing__ = staticmethod(color_word)
-
-
-known_colors = _KnownColors()
 
 
 class NodeCall(NamedTuple):

@@ -26,7 +26,7 @@ from logic_proc.canvas.calls import (
     Calls,
     NodeCall,
     color_word,
-    known_colors,
+    known_word,
     pack_circle,
     pack_image,
     pack_shape,
@@ -96,7 +96,8 @@ class Canvas(Drawable):
         try:
             x, y = center
             if 0.0 <= radius < inf and 0.0 <= stroke < inf:
-                return self._t2d_quads.append(pack_circle(CIRCLE, known_colors[color], x, y, radius, stroke))
+                word = known_word(color) or color_word(color)
+                return self._t2d_quads.append(pack_circle(CIRCLE, word, x, y, radius, stroke))
         except UNFIT:
             pass
         numbers = *arguments.pair(center, "center"), *_lengths(radius=radius, stroke=stroke)
@@ -108,7 +109,8 @@ class Canvas(Drawable):
             x, y, width, height = rect
             if width >= 0.0 and height >= 0.0 and stroke >= 0.0 and corner_radius >= 0.0:  # noqa: SIM102
                 if width + height + stroke + corner_radius < inf:
-                    call = pack_shape(RECT, known_colors[color], x, y, width, height, corner_radius, stroke)
+                    word = known_word(color) or color_word(color)
+                    call = pack_shape(RECT, word, x, y, width, height, corner_radius, stroke)
                     return self._t2d_quads.append(call)
         except UNFIT:
             pass
@@ -120,7 +122,8 @@ class Canvas(Drawable):
             x, y = start
             u, v = end
             if 0.0 <= width < inf and cap == "butt":
-                return self._t2d_quads.append(pack_shape(LINE, known_colors[color], x, y, u, v, 0.0, width))
+                word = known_word(color) or color_word(color)
+                return self._t2d_quads.append(pack_shape(LINE, word, x, y, u, v, 0.0, width))
         except UNFIT:
             pass
         points = *arguments.plain_pair(start, "start"), *arguments.plain_pair(end, "end")
@@ -143,7 +146,8 @@ class Canvas(Drawable):
         self._t2d_calls.textures[texture.t2d_id] = texture
         try:
             (x, y), (u, v) = position, anchor
-            call = pack_image(IMAGE, known_colors[color], x, y, u, v, scale, scale, rotation, texture.t2d_id)
+            word = known_word(color) or color_word(color)
+            call = pack_image(IMAGE, word, x, y, u, v, scale, scale, rotation, texture.t2d_id)
         except UNFIT:
             points = *arguments.pair(position, "position"), *arguments.pair(anchor, "anchor")
             scales = arguments.pair(scale, "scale") if np.ndim(scale) else [_number(scale, "scale")] * 2

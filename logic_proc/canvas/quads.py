@@ -45,7 +45,8 @@ def write_quads(slots: NDArray[np.intp], calls: NDArray[Any], y_down: bool) -> N
         too_long = (is_line & (length > QUAD_RANGE * np.minimum(calls["stroke"], 1))).nonzero()[0]
         too_long = too_long[np.isfinite(length[too_long]) & (calls["stroke"][too_long] > 0)]
     nodes["kind"][too_long] = rows.PLAIN
-    opaque(table.rows)[slots], opaque(table.poses)[slots] = opaque(nodes), opaque(poses)
+    opaque(table.rows).put(slots, opaque(nodes))
+    opaque(table.poses).put(slots, opaque(poses))
     table.jumped_slots[slots] = True  # the row may have drawn something else, which must not glide here
     return np.asarray(too_long)
 

@@ -139,9 +139,10 @@ class NodeTable:
         self._last_poses.absorb(0, self.poses[: self.top])
         unsent, dirty = self._unsent[: self.slots_sent], self.dirty_slots[: self.slots_sent]
         if self.jumped.find(1, 0, self.slots_sent) >= 0:
-            jumped = self.jumped_slots[: self.slots_sent].nonzero()[0]
-            self.rows["touched"][jumped] |= JUMPED
-            dirty[jumped], self.jumped_slots[jumped] = True, False
+            jumped = self.jumped_slots[: self.slots_sent]
+            self.rows["touched"][jumped.nonzero()[0]] |= JUMPED
+            dirty |= jumped
+            jumped[:] = False
         unsent |= dirty
         dirty[:] = False
         slots = self._in_frame = unsent.nonzero()[0]
@@ -151,5 +152,5 @@ class NodeTable:
     def mark_sent(self) -> None:
         self._last_poses.mark_sent()
         if len(self._in_frame):
-            self._unsent[self._in_frame] = False
+            self._unsent[self._in_frame[0] : self._in_frame[-1] + 1] = False
             self.rows["touched"][self._in_frame] = 0
