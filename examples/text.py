@@ -31,7 +31,7 @@ with Director(size=(960, 540), title="Text", background=(32, 40, 72)) as directo
     for row, greeting in enumerate(GREETINGS):
         scene.add(Label(greeting, font_size=26, color=(150 + 14 * row, 225 - 8 * row, 255), x=720, y=350 - 42 * row))
 
-    dialogue = scene.add(Label(DIALOGUE, markup=True, font_size=20, revealed=0, position=(320, 170)))
+    dialogue = scene.add(Label(DIALOGUE, markup=True, font_size=20, revealed=0, position=(320, 186)))
     dialogue.run(actions.Tween("revealed", len(dialogue.plain_text), 2))
 
     score = scene.add(Label(font_size=32, anchor=(0, 0.5), position=(240, 110)))

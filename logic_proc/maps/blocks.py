@@ -35,29 +35,29 @@ def outlines_of(palette: Palette, number: int) -> list[Outline]:
     return [outline.moved(palette.picture_to_cell(number)) for outline in found]
 
 
-def outline_points(shape: MapObject) -> list[Vec2]:
+def outline_points(shape: MapObject, sides: int = _ELLIPSE_SIDES) -> list[Vec2]:
     if shape.shape == "capsule":
-        return _capsule(*shape.points)
-    return _ellipse(*shape.points) if shape.shape == "ellipse" else list(shape.points)
+        return _capsule(sides, *shape.points)
+    return _ellipse(sides, *shape.points) if shape.shape == "ellipse" else list(shape.points)
 
 
-def _capsule(*corners: Vec2) -> list[Vec2]:
+def _capsule(sides: int, *corners: Vec2) -> list[Vec2]:
     """Half a circle at each end of the box's longer side."""
     along, across = corners[1] - corners[0], corners[3] - corners[0]
     center = corners[0] + (along + across) / 2
     if along.length < across.length:
         along, across = across, -along
     if along.length == across.length or not across.length:
-        return _ellipse(*corners)
+        return _ellipse(sides, *corners)
     outwards = along * (across.length / along.length / 2)
-    angles = (math.tau * side / _ELLIPSE_SIDES for side in range(_ELLIPSE_SIDES // 2 + 1))
+    angles = (math.tau * side / sides for side in range(sides // 2 + 1))
     end = [along / 2 + outwards * (math.sin(angle) - 1) - across / 2 * math.cos(angle) for angle in angles]
     return [center + point for point in end] + [center - point for point in end]
 
 
-def _ellipse(*corners: Vec2) -> list[Vec2]:
+def _ellipse(sides: int, *corners: Vec2) -> list[Vec2]:
     across, up = (corners[1] - corners[0]) / 2, (corners[3] - corners[0]) / 2
-    angles = (math.tau * side / _ELLIPSE_SIDES for side in range(_ELLIPSE_SIDES))
+    angles = (math.tau * side / sides for side in range(sides))
     return [corners[0] + across * (1 + math.cos(angle)) + up * (1 + math.sin(angle)) for angle in angles]
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _FONTS, _FAMILY = Path(__file__).parents[1] / "text" / "fonts", "Noto Sans"
 _PIXELS_TO_A_UNIT = {"in": 96, "cm": 38, "mm": 3.8, "pc": 16, "pt": 1.3, "em": 16}
 # Of processor time: a small picture gets the least, and a second more for each of these pixels or bytes.
-LEAST_SECONDS, MAX_SECONDS, _WORK_TO_A_SECOND = 2, 10, 500_000
+LEAST_SECONDS, MAX_SECONDS, _WORK_TO_A_SECOND = 3, 10, 500_000
 _PATIENCE = 30  # seconds on the clock, which a busy machine spends on others too
 
 

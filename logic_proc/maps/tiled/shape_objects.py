@@ -13,6 +13,7 @@ from logic_proc.nodes.shapes import Circle
 USUAL_COLOR = Rgba(160, 160, 164, 255)
 _LINE_WIDTH, _FILL_ALPHA, _SHADOW = 2, 50, Vec2(1, -1)
 _RADIUS = 10  # of a point's pin, and of a box that has no size
+_ROUND_SIDES = 64
 _PIN_DEGREES = 235  # of its round head
 
 
@@ -42,7 +43,7 @@ def _outline(shape: MapObject) -> tuple[list[Vec2], list[list[Vec2]]]:
         head = Vec2(0, 2 * _RADIUS)
         return [*arc(head, _RADIUS, _PIN_DEGREES), Vec2(0, 0)], [arc(head, _RADIUS / 2, 360)]
     if shape.shape in ("polygon", "polyline") or any(shape.size):
-        return [point - shape.position for point in outline_points(shape)], []
+        return [point - shape.position for point in outline_points(shape, _ROUND_SIDES)], []
     if shape.shape == "rectangle":
         return [Vec2(*turn.apply(x * _RADIUS, y * _RADIUS)) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))], []
     return arc(Vec2(0, 0), _RADIUS, 360), []

@@ -37,7 +37,7 @@ def label_of(text: Element, top_left: Vec2, rotation: float, box: Vec2) -> Label
 def _font(family: str, has_kerning: bool) -> str | None:
     """Tiled, too, stands in for a font that is not installed."""
     settings = "" if has_kerning else "#kern=0"
-    if family != "sans-serif" and family.replace(" ", "").replace("-", "").replace("_", "").isalnum():  # never a path
+    if family.strip() not in ("", "sans-serif") and not set(family) & set("/\\#."):  # never a path or settings
         with contextlib.suppress(AssetNotFoundError):
             font_for(family)
             return family + settings
