@@ -1,6 +1,7 @@
 """Atlas: the frames of one or more sheets, as textures by name."""
 
 import difflib
+import math
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from logic_proc.atlases.sheet_images import load_image
 from logic_proc.base import arguments, files
 from logic_proc.base.geometry import Vec2
 from logic_proc.resources.texture import Filter, Texture, read_image_file, resolved_filter, texture_of
+from shm.assets import image_files
 from shm.protocol.errors import AssetError
 
 Value = TypeVar("Value")
@@ -104,10 +106,15 @@ def _load_pack(path: Path, filter: Filter, mipmaps: bool) -> list[tuple[Path, Sh
     if animated_files.is_one(content):
         strip = Filmstrip.of(version := read_image_file(str(path)))
         return [(path, strip.sheet(), texture_of(version, filter, mipmaps, strip))]
-    pages = []
+    pages, first_images, repeated_pixels = [], dict[object, object](), 0
     for file, sheet in _read_pack(path, content):
         with files.loading(file):
-            pages.append((file, sheet, load_image(file, sheet, filter, mipmaps)))
+            pages.append((file, sheet, page := load_image(file, sheet, filter, mipmaps)))
+        # Pages that turn different frames of one image each hold a copy of it.
+        if first_images.setdefault(page.t2d_image.file, page.t2d_image) is not page.t2d_image:
+            repeated_pixels += math.prod(page.t2d_image.size)
+            if repeated_pixels >= image_files.MAX_PIXELS:
+                raise AssetError(f"its pages repeat images up to the limit of {image_files.MAX_PIXELS:,} pixels")
     return pages
 
 

@@ -13,9 +13,12 @@ from shm.protocol.errors import AssetError
 Fields: TypeAlias = dict[str, str]
 
 MAX_PAGES = 1024
+MAX_LINES = 10 * MAX_FRAMES
 
 
 def read_sheets(content: bytes) -> list[Sheet]:
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+        raise AssetError(f"more than the limit of {MAX_LINES:,} lines")
     sheets: list[Sheet] = []
     series: dict[str, dict[int, str]] = {}
     for count, (is_page, name, fields) in enumerate(_entries(content.decode(json.detect_encoding(content))), 1):

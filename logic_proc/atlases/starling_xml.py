@@ -2,14 +2,14 @@
 
 import string
 
-from logic_proc.atlases.sheet import Frame, Sheet, within
+from logic_proc.atlases.sheet import MAX_FRAMES, Frame, Sheet, within
 from logic_proc.base import arguments, files
 from logic_proc.base.geometry import Vec2
 from shm.protocol.errors import AssetError
 
 
 def read_sheets(content: bytes) -> list[Sheet]:
-    root = files.xml_root(content)
+    root = files.xml_root(content, MAX_FRAMES + 1000)  # room for the root and comments
     if root.find("sprite") is not None:
         raise AssetError("TexturePacker's generic XML is not supported; export as Sparrow / Starling, or as JSON")
     frames = []

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 MAX_FILE_BYTES = 256 << 20
+MAX_ENTITY_BYTES = 32 << 20
 
 
 @contextlib.contextmanager
@@ -42,13 +44,17 @@ def read(path: Path, most_bytes: int = MAX_FILE_BYTES) -> bytes:
 
 
 def beside(file: Path, name: str) -> Path:
-    """The file that `file` refers to as `name`, which may have backslashes or another letter case."""
+    """The file that `file` refers to as `name`, which may have backslashes, another letter case or form of accents."""
     found = file.parent
     for part in Path(name.replace("\\", "/")).parts:
         if not (found / part).exists() and found.is_dir():
-            part = next((other for other in sorted(os.listdir(found)) if other.casefold() == part.casefold()), part)
+            part = next((other for other in sorted(os.listdir(found)) if _folded(other) == _folded(part)), part)
         found /= part
     return found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()  # macOS takes é and e with an accent for one letter
 
 
 def inflate(data: bytes, limit: int) -> bytes:
@@ -82,13 +88,31 @@ def property_list(content: bytes) -> dict[str, Any]:
     return document
 
 
-def xml_root(content: bytes) -> "Element":
-    """Expat reads no external entity, and refuses internal ones that multiply."""
+def xml_root(content: bytes, most_elements: int | None = None) -> "Element":
+    """Expat reads no external entity. It lets internal ones multiply a file by 100, so those are checked first."""
     from xml.etree import ElementTree
+    from xml.parsers import expat
+
+    content = content.lstrip()
+    if (
+        most_elements is not None
+        and content.count(b"<") - content.count(b"</") - content.count(b"<\0/") > most_elements
+    ):
+        raise AssetError(f"more than the limit of {most_elements:,} elements")
+    references = content.count(b"&")
+
+    def check_entity(name: str, _: bool, value: str | None, *rest: object) -> None:
+        if value and (set(value) & set("&<") or len(value) * references > MAX_ENTITY_BYTES):
+            limit = f"plain text, up to {MAX_ENTITY_BYTES >> 20} MB in all"
+            raise AssetError(f"the entity {name!r} could multiply the file; the limit is {limit}")
 
     try:
-        return ElementTree.fromstring(content.lstrip())
-    except ElementTree.ParseError as error:
+        if references:
+            scout = expat.ParserCreate()
+            scout.EntityDeclHandler = check_entity
+            scout.Parse(content, True)
+        return ElementTree.fromstring(content)
+    except (ElementTree.ParseError, expat.ExpatError) as error:
         raise AssetError(f"not valid XML: {error}") from error
 
 

@@ -73,12 +73,13 @@ class TileMap(MapPart):
         """
         from logic_proc.maps.tile_world import TileWorld
         from logic_proc.maps.tiled.documents import read_document
+        from logic_proc.maps.tiled.images import Images
         from logic_proc.maps.tiled.map_file import MapFile
 
         file, filter = Path(os.path.abspath(path)), resolved_filter(filter)
         with files.loading(file):
             element = read_document(file, "map", "world")
-            content = MapFile(element, filter, show_shapes) if element.kind == "map" else None
+            content = MapFile(element, Images(filter), show_shapes) if element.kind == "map" else None
             if content is None and cls is not TileMap:
                 raise ValueError(f"a world has several maps, and cannot be one {cls.__name__}; TileWorld.load reads it")
         if content is None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logic_proc.base import files
-from shm.assets import image_files
+from shm.assets import image_files, unsupported
 from shm.protocol.errors import AssetError
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ MAX_BYTES = 32 << 20
 MAX_DEPTH = 256
 MAX_ELEMENTS = 1_000_000  # each counted as often as it is referred to
 _MAX_NESTING = 4
-_GZIP = b"\x1f\x8b"
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _REFERENCE = re.compile(r"""url\(\s*["']?#([^"')\s]+)""")
 _DRAWN_FOR_EACH_USE = "pattern", "mask", "marker", "clipPath"
@@ -31,18 +30,19 @@ on_link: list[Callable[[str, str], None]] = []
 
 
 def is_one(content: bytes) -> bool:
-    """No other image format that we read starts as XML or gzip does."""
-    head = content[:256].decode(json.detect_encoding(content), "ignore")
-    return content.startswith(_GZIP) or bool(re.match(r"\s*<[?!a-zA-Z]", head))
+    """No other image format that we read starts as XML does."""
+    head = unsupported.head_of(content)
+    return bool(re.match(r"\s*<[?!a-zA-Z]", head.decode(json.detect_encoding(head), "ignore")))
 
 
 def root_of(content: bytes) -> "Element":
     if len(content) > MAX_BYTES:
         raise AssetError(f"an SVG larger than the limit of {MAX_BYTES >> 20} MB")
     try:
-        root = files.xml_root(files.inflate(content, MAX_BYTES) if content.startswith(_GZIP) else content)
+        plain = files.inflate(content, MAX_BYTES) if content.startswith(unsupported.GZIP) else content
+        root = files.xml_root(plain, MAX_ELEMENTS)
     except AssetError as error:
-        raise AssetError(f"not an image, or a damaged SVG: {error}") from error
+        raise AssetError(f"cannot be read as an SVG: {error}") from error
     if root.tag == "svg":  # as copied out of a web page
         root.set("xmlns", _NAMESPACE)
     elif root.tag != f"{{{_NAMESPACE}}}svg":

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from logic_proc.base import files
 from shm.protocol.errors import AssetError
 
 MAX_BYTES = 32 << 20
@@ -52,9 +53,7 @@ def _text(data: bytes) -> Iterator[tuple[str, Record]]:
 
 
 def _xml(data: bytes) -> Iterator[tuple[str, Record]]:
-    from xml.etree import ElementTree
-
-    return ((element.tag, element.attrib) for element in ElementTree.fromstring(data).iter())
+    return ((element.tag, element.attrib) for element in files.xml_root(data).iter())
 
 
 def _binary(data: bytes) -> Iterator[tuple[str, Record]]:

@@ -67,7 +67,7 @@ def _opened(source: str | bytes | IO[bytes], name: str) -> Iterator["ImageFile"]
             raise AssetError(f"{name}: an SVG cannot be used here; export a PNG") from None
         raise AssetError(f"{name}: not an image, or truncated, or of an unsupported format") from None
     except Exception as error:  # Pillow's decoders raise many types on damaged data
-        raise AssetError(f"{name}: cannot read the image: {error}") from error
+        raise AssetError(f"{name}: cannot read the image: {str(error) or type(error).__name__}") from error
 
 
 def _is_oriented(image: "ImageFile") -> bool:

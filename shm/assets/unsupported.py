@@ -1,10 +1,13 @@
 """Formats that are known and not read. Each is refused by its name, with the way to one that is."""
 
+import contextlib
 import re
+import zlib
 
 from shm.protocol.errors import AssetError
 
 HEAD_BYTES = 1024
+GZIP = b"\x1f\x8b"
 _PNG = "export a PNG"
 _SIGNATURES = (
     (rb"PVR\x03|\x03RVP|.{44}PVR!|CCZ[!p]", "PVR textures", _PNG),
@@ -22,8 +25,17 @@ _SIGNATURES = (
 )
 
 
+def head_of(content: bytes) -> bytes:
+    """What a file starts with; or what it holds, if it is gzipped as .svgz and .pvr.gz are."""
+    if content.startswith(GZIP):
+        with contextlib.suppress(zlib.error):
+            return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(content[:HEAD_BYTES], HEAD_BYTES)
+    return content[:HEAD_BYTES]
+
+
 def refuse_known(content: bytes, name: str) -> None:
     """Only the first `HEAD_BYTES` count."""
+    head = head_of(content)
     for signature, what, way_out in _SIGNATURES:
-        if re.match(signature, content, re.DOTALL):
+        if re.match(signature, head, re.DOTALL):
             raise AssetError(f"{name}: {what} are not supported; {way_out}")

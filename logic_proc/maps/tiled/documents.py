@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from logic_proc.base import files
 from logic_proc.maps.tiled import json_syntax, xml_syntax
 from logic_proc.maps.tiled.elements import Element
+from shm.assets import unsupported
+from shm.protocol.errors import AssetError
 
 MAX_DEPTH = 100
 _BEFORE_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte-order marks and blanks
@@ -22,12 +23,13 @@ def read_document(file: Path, kind: str, *others: str) -> Element:
 
 
 def _root(data: bytes, file: Path, kind: str, others: tuple[str, ...]) -> Element:
+    if (start := data.lstrip(_BEFORE_TEXT)[:1]) not in (b"<", b"{"):
+        unsupported.refuse_known(data, str(file))
+        raise ValueError(f"not a Tiled {kind}: it is neither XML nor a JSON object")
     try:
-        root = ElementTree.fromstring(data) if data.lstrip(_BEFORE_TEXT).startswith(b"<") else json.loads(data)
-    except (ElementTree.ParseError, ValueError) as error:
+        root = files.xml_root(data) if start == b"<" else json.loads(data)
+    except (AssetError, ValueError) as error:
         raise ValueError(f"not a Tiled {kind}, or damaged: {error}") from None
-    if not isinstance(root, dict | ElementTree.Element):
-        raise ValueError(f"not a Tiled {kind}")
     found = _json_kind(root, kind) if isinstance(root, dict) else root.tag
     if found not in (kind, *others):
         raise ValueError(f"not a Tiled {kind}, but a {found!r}")
@@ -39,6 +41,8 @@ def _json_kind(root: dict[str, Any], expected: str) -> Any:
         raise ValueError(
             'LDtk files are not supported; turn on "Export as Tiled TMX files" in its project settings, and load those'
         )
+    if root.keys().isdisjoint(("type", "maps", "patterns", "layers", "tilewidth", "object")):
+        raise ValueError(f"not a Tiled {expected}, but other JSON")
     # Files that are old or written by hand do not state their type.
     return root.get(
         "type", "world" if "maps" in root or "patterns" in root else "map" if "layers" in root else expected

@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from logic_proc.resources.texture import Filter, Texture, read_image_file, textu
 from shm.assets import image_files
 from shm.protocol.errors import AssetNotFoundError
 
-MAX_EMBEDDED_PIXELS = image_files.MAX_PIXELS  # in all of a map's files
+# In all the files of a map or a world. An image counts too for each colour key after its first, which copies it.
+MAX_EMBEDDED_PIXELS = image_files.MAX_PIXELS
+_LEAST_SVG_PIXELS = 1 << 20  # each takes a process to draw
 
 
 @dataclass(frozen=True)
@@ -75,11 +78,12 @@ class MissingImage:
 
 
 class Images:
-    """A map's images, each opened once."""
+    """The images of a map or a world, each opened once."""
 
     def __init__(self, filter: Filter) -> None:
         self._filter, self._embedded_pixels = filter, 0
-        self._opened: dict[tuple[Path, Rgba | None], ImageFile] = {}
+        self._opened: dict[tuple[Path | str, Rgba | None], ImageFile] = {}  # by path, or by embedded text
+        self._keys: dict[str, Rgba] = {}  # the first of each file
 
     def of(self, owner: Element) -> ImageFile | MissingImage | None:
         if (image := owner.find("image")) is None:
@@ -94,20 +98,31 @@ class Images:
         path = files.image_beside(image.file, source)
         if (path, key) not in self._opened:
             try:
-                self._opened[path, key] = ImageFile(read_image_file(str(path.resolve())), image, self._filter)
+                file = read_image_file(str(path.resolve()))
             except AssetNotFoundError as error:
                 return MissingImage(str(error), (image.integer("width", 0), image.integer("height", 0)))
+            found = self._opened[path, key] = ImageFile(file, image, self._filter)
+            if key is not None and self._keys.setdefault(file.path, key) != key:
+                self._spend(math.prod(found.size))
         return self._opened[path, key]
 
     def _embedded(self, image: Element, encoding: str, text: str) -> ImageFile:
         if encoding != "base64":
             raise ValueError(f"an embedded image has the encoding {encoding!r:.40}, not base64")
+        if (identity := (text, image.color("trans"))) in self._opened:
+            return self._opened[identity]
         try:
             file = FileVersion(f"{image.file}, an embedded image", base64.b64decode(text))
         except ValueError as error:
             raise ValueError(f"an embedded image is damaged: {error}") from None
-        found = ImageFile(file, image, self._filter, is_embedded=True)
-        self._embedded_pixels += found.size[0] * found.size[1]
-        if self._embedded_pixels > MAX_EMBEDDED_PIXELS:
-            raise ValueError(f"the embedded images are together past the limit of {MAX_EMBEDDED_PIXELS:,} pixels")
+        found = self._opened[identity] = ImageFile(file, image, self._filter, is_embedded=True)
+        self._spend(max(math.prod(found.size), _LEAST_SVG_PIXELS * svg_files.is_one(file.content)))
         return found
+
+    def _spend(self, pixels: int) -> None:
+        self._embedded_pixels += pixels
+        if self._embedded_pixels > MAX_EMBEDDED_PIXELS:
+            raise ValueError(
+                "the images that are embedded, or have several colour keys, "
+                f"are together past the limit of {MAX_EMBEDDED_PIXELS:,} pixels"
+            )

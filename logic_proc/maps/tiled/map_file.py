@@ -20,7 +20,8 @@ from logic_proc.maps.tiled.properties import is_set, is_solid, properties_of
 from logic_proc.maps.tiled.shape_objects import USUAL_COLOR, marker_of
 from logic_proc.maps.tiled.tileset_files import TilesetReader
 from logic_proc.nodes.drawable import Blend, Drawable
-from logic_proc.resources.texture import Filter
+from logic_proc.nodes.node import Node
+from logic_proc.nodes.sprite import Sprite
 from shm.protocol.rows import BLENDS
 
 # Positions are float32, which holds half pixels exactly up to here.
@@ -29,21 +30,24 @@ _MAX_CELL_NUMBER = 1 << 24
 
 
 class MapFile:
-    def __init__(self, element: Element, filter: Filter, show_shapes: bool, other_cells: int = 0) -> None:
+    def __init__(self, element: Element, images: Images, show_shapes: bool, other_cells: int = 0) -> None:
         """`other_cells`, those of a world's other maps, count towards the limit."""
         self.cells, self._other_cells = 0, other_cells
         self._show_shapes, self.type = show_shapes, element.text("class", "")
         self._is_infinite = element.flag("infinite")
         self._grid = _grid(element, *self._extent(element))
-        self._images = Images(filter)
+        self._images = images
         self._tilesets = TilesetReader(self._images)
         for reference in element.find_all("tileset"):
             self._tilesets.add(reference)
+        self.tileset_files = self._tilesets.first_ids.keys()
         self.palette = Palette(self._grid, self._tilesets.tiles)
         self.properties, self.background = properties_of(element), element.color("backgroundcolor")
         origin = (element.number(f"parallaxorigin{axis}", 0) for axis in "xy")
         self._parallax_origin = Vec2(*self._grid.from_tiled(*origin))
         self.layers = [self._layer(each, Vec2(0, 0)) for each in element.find_all(*LAYER_KINDS)]
+        for layer in self.layers:
+            _tint_only_pictures(layer)
 
     def _extent(self, element: Element) -> tuple[range, range]:
         """The columns and rows, checked against the limit before anything is unpacked."""
@@ -133,6 +137,23 @@ class MapFile:
         if layer.sprite is not None:
             layer.sprite.blend = blend
         return layer
+
+
+def _has_untinted(node: Node) -> bool:
+    if isinstance(node, ObjectLayer):
+        return any(each.node is not None and each.tile is None for each in node.objects)
+    return type(node) is MapLayer and any(map(_has_untinted, node.children))
+
+
+def _tint_only_pictures(layer: Node) -> None:
+    """Tiled tints no text and no shape, so a layer with those hands its tint to the rest of what it holds."""
+    if not _has_untinted(layer):
+        return
+    tint, layer.color = arguments.rgba_bytes(layer.color), (255, 255, 255)
+    for child in layer.children:
+        if isinstance(child, MapLayer | Sprite) and min(tint) < 255:
+            child.color = [round(a * b / 255) for a, b in zip(tint, arguments.rgba_bytes(child.color), strict=True)]
+        _tint_only_pictures(child)
 
 
 def _blend(layer: Element, name: str) -> Blend:

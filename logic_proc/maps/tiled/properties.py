@@ -25,6 +25,8 @@ def _value(element: Element) -> Any:
         return files.beside(element.file, value) if value else None
     if kind == "color":
         return element.color("value")
+    if kind in ("int", "float", "object") and value == "":
+        value = 0
     try:
         return _CONVERTERS[kind](value) if kind in _CONVERTERS else value
     except (TypeError, ValueError):

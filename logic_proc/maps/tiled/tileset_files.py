@@ -21,7 +21,7 @@ class TilesetReader:
         self.tiles = Tiles()
         self.objects = ObjectReader(self.tiles, Templates(self._first_id_of))
         self._images = images
-        self._first_ids: dict[Path, int] = {}
+        self.first_ids: dict[Path, int] = {}
 
     def add(self, reference: Element) -> None:
         first_id = reference.integer("firstgid")
@@ -35,13 +35,13 @@ class TilesetReader:
     def _first_id_of(self, reference: Element) -> int:
         """A template may use a tileset that the map does not list."""
         file = reference.path("source").resolve()
-        if file not in self._first_ids:
+        if file not in self.first_ids:
             ends = (each.first_id + (each.indices[-1] if each.indices else 0) for each in self.tiles.tilesets)
             self._add_file(file, max(ends, default=0) + 1)
-        return self._first_ids[file]
+        return self.first_ids[file]
 
     def _add_file(self, file: Path, first_id: int) -> None:
-        self._first_ids[file] = first_id
+        self.first_ids[file] = first_id
         with files.loading(file):
             self._add(read_document(file, "tileset"), first_id)
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from logic_proc.base import files
 from logic_proc.base.geometry import Vec2
 from logic_proc.maps.tiled.documents import read_document
 from logic_proc.maps.tiled.elements import Element
+from logic_proc.maps.tiled.images import Images
 from logic_proc.maps.tiled.map_file import MAX_PIXELS, MapFile
 from logic_proc.resources.texture import Filter
 
@@ -40,17 +41,24 @@ def members(world: Element, filter: Filter, show_shapes: bool) -> list[Member]:
         raise ValueError("the world lists no map, and no file beside it matches a pattern")
     if len(places) > MAX_MAPS:
         raise ValueError(f"the world has more maps than the limit of {MAX_MAPS:,}")
-    if sum(file.stat().st_size for file, _, _ in places) > files.MAX_FILE_BYTES:
-        raise ValueError(f"the world's maps are together larger than the limit of {files.MAX_FILE_BYTES >> 20} MB")
-    found, cells = [], 0
+    found, cells, images = [], 0, Images(filter)
+    size = _size_with(0, (file for file, _, _ in places))
     for file, x, y in places:
         if max(abs(x), abs(y)) > MAX_PIXELS:
             raise ValueError(f"{file.name} lies past the limit of {MAX_PIXELS:,} pixels from the world's zero")
         with files.loading(file):
-            content = MapFile(read_document(file, "map"), filter, show_shapes, cells)
-        cells += content.cells
+            content = MapFile(read_document(file, "map"), images, show_shapes, cells)
+        cells, size = cells + content.cells, _size_with(size, content.tileset_files)
         found.append(Member(file, content, Vec2(x, -y) - content.palette.grid.from_tiled(0, 0)))
     return found
+
+
+def _size_with(size: int, more: Iterable[Path]) -> int:
+    size += sum(file.stat().st_size for file in more)
+    if size > files.MAX_FILE_BYTES:
+        limit = files.MAX_FILE_BYTES >> 20
+        raise ValueError(f"the world's maps, each with its tilesets, are together larger than the limit of {limit} MB")
+    return size
 
 
 def _matches(pattern: Element) -> Iterator[tuple[Path, float, float]]:

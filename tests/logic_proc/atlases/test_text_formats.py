@@ -1,10 +1,13 @@
 """Starling XML, libGDX atlases, grid sheets, and telling formats apart."""
 
+import gzip
+
 import numpy as np
 import pytest
 from PIL import Image
 
-from tandem2d import AssetError, Atlas, NineSlice, Texture
+from shm.assets import image_files
+from tandem2d import AssetError, Atlas, NineSlice, Texture, TileMap
 from tests.logic_proc.atlases.test_atlases import PICTURE, assert_shows_picture, save_sheet
 from tests.support.picture_files import fuzz, pixels_of
 
@@ -74,11 +77,21 @@ def test_libgdx_pages_indices_and_nine_patches(load, tmp_path):
     assert np.allclose(pixels_of(atlas["run_2"]), (128, 0, 0, 128), atol=1)
 
 
+def test_pages_cannot_copy_one_image_without_end(load, monkeypatch):
+    pages = [f"art/sheet.png\nrun{x}\nbounds:{x},0,2,1\nrotate:90\n\n" for x in range(9)]
+    monkeypatch.setattr(image_files, "MAX_PIXELS", 1000)
+    assert len(load("".join(pages[:2]))) == 2
+    with pytest.raises(AssetError, match="repeat images up to the limit of 1,000 pixels"):
+        load("".join(pages))
+
+
 LAUGHS = "".join(f'<!ENTITY e{each + 1} "{f"&e{each};" * 10}">' for each in range(10))
 REFUSED = [
     (STARLING[0][:-5], "not valid XML"),
     (STARLING[0].replace(' x="3"', ""), "frame 'hero' has no 'x'"),
-    (f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><TextureAtlas>&e10;</TextureAtlas>', "amplification"),
+    (f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><TextureAtlas>&e10;</TextureAtlas>', "could multiply"),
+    ("<TextureAtlas>" + "<a/>" * 210_000, "limit of 201,000 elements"),
+    ("a.png\nsize:1,1" + "\n" * 2_000_001, "limit of 2,000,000 lines"),
     (NEW.format(270), "polygon packing"),
     (NEW.format(90) + "other\nbounds:4,6,2,2", "polygon packing"),
     (NEW.format(0).replace("3,5,7,4", "3,5,7"), "bounds must hold 4 numbers"),
@@ -99,19 +112,20 @@ def test_what_cannot_be_read_is_called_by_its_name(load, text, cause):
         load(text)
 
 
-@pytest.mark.parametrize("loader", [Atlas.load, Texture.load])
+@pytest.mark.parametrize("loader", [Atlas.load, Texture.load, TileMap.load])
 @pytest.mark.parametrize(
     ("start", "name"),
     [
         (b"PVR\x03", "PVR"),
         (b"CCZ!", "PVR"),
+        (gzip.compress(b"PVR\x03"), "PVR"),
         (b"\xabKTX 20\xbb", "KTX"),
         (b"PKM 10", "PKM"),
         (b"\x13\xab\xa1\x5c", "ASTC"),
         (b"sB\x13\0\x4d\0", "Basis"),
         (b"size\xe0\xa5".ljust(132, b"\0") + b"\xfa\xf1", "Aseprite"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unsupported_image_is_told_by_its_content(tmp_path, loader, start, name):
     (tmp_path / "a.png").write_bytes(start + bytes(200))

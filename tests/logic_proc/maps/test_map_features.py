@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 
+from logic_proc.base import files
 from logic_proc.maps.tiled import images
 from tandem2d import AssetError, Label, TileMap
 from tests.logic_proc.text.test_text_layout import face_files, needs_family
@@ -51,6 +52,46 @@ def test_embedded_images_are_limited_together(tmp_path, monkeypatch):
     monkeypatch.setattr(images, "MAX_EMBEDDED_PIXELS", 400)
     with pytest.raises(AssetError, match=r"map\.tmx.*limit of 400 pixels"):
         TileMap.load(map_of_images(tmp_path))
+
+
+def test_each_further_colour_key_counts_as_an_embedded_image(tmp_path, monkeypatch):
+    monkeypatch.setattr(images, "MAX_EMBEDDED_PIXELS", 100)
+    art(tmp_path / "a.png", (10, 10))
+    keyed = [element("imagelayer", linked(tmp_path / "a.png", trans=f"00000{key}")) for key in (0, 0, 1, 2)]
+    assert len(TileMap.load(save_map(tmp_path, (1, 1), *keyed[:3])).children) == 3
+    with pytest.raises(AssetError, match=r"several colour keys.*limit of 100 pixels"):
+        TileMap.load(save_map(tmp_path, (1, 1), *keyed))
+
+
+def test_a_worlds_maps_share_embedded_images_and_the_limits(tmp_path, monkeypatch):
+    monkeypatch.setattr(images, "MAX_EMBEDDED_PIXELS", 150)
+    (tmp_path / "a.tsx").write_text(element("tileset", " " * 9000, tilewidth=8, tileheight=8))
+    for seed, name in enumerate("ab"):
+        art(tmp_path / "a.png", (10, 10), seed)
+        parts = element("tileset", firstgid=1, source="a.tsx"), element("imagelayer", embedded(tmp_path / "a.png"))
+        save_map(tmp_path, (1, 1), *parts, name=name)
+
+    def world(names):
+        (tmp_path / "a.world").write_text(json.dumps({"maps": [{"fileName": name} for name in names]}))
+        return TileMap.load(tmp_path / "a.world")
+
+    assert len({level.layers[""].sprite.texture for level in world("aaa").maps}) == 1
+    with pytest.raises(AssetError, match=r"a\.world.*limit of 150 pixels"):
+        world("ab")
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 20_000)
+    with pytest.raises(AssetError, match=r"a\.world.*each with its tilesets"):
+        world("aaa")
+
+
+def test_a_number_property_with_no_value_is_zero(tmp_path):
+    unset = element("properties", *(element("property", name=kind, type=kind) for kind in ("int", "float")))
+    assert TileMap.load(save_map(tmp_path, (1, 1), unset)).properties == {"int": 0, "float": 0}
+
+
+def test_a_name_with_accents_as_macos_spells_them(tmp_path):
+    art(tmp_path / "\u00e9.png", (5, 3))
+    path = save_map(tmp_path, (1, 1), element("imagelayer", element("image", source="E\u0301.png")))
+    assert TileMap.load(path).layers[""].sprite.size == (5, 3)
 
 
 def test_damage_raises_only_asset_errors(tmp_path):
@@ -154,12 +195,13 @@ def test_lines_under_and_through_text(style, tmp_path, open_director):
     [
         ("I am a long line of words", {"wrap": 1, "halign": "justify"}),
         ("AVAVAV", {"kerning": 0}),
+        ("H\tH", {"pixelsize": -1}),
         ("HHHHHHHHHHHH\nH\nH\nH\nH", {"halign": "center", "valign": "bottom", "bold": 1}),
     ],
 )
 def test_justified_unkerned_and_overflowing_text_reaches_as_far_as_in_tiled(words, style, tmp_path, open_director):
     needs_family("DejaVu Sans")
-    text = element("text", words, pixelsize=16, color="#ffffff", fontfamily="DejaVu Sans", **style)
+    text = element("text", words, color="#ffffff", fontfamily="DejaVu Sans", **style)
     box = element("object", text, id=1, x=16, y=16, width=96, height=60)
     path = save_map(tmp_path, (16, 12), element("objectgroup", box))
 
@@ -168,6 +210,30 @@ def test_justified_unkerned_and_overflowing_text_reaches_as_far_as_in_tiled(word
         return rows.min(), rows.max(), columns.min(), columns.max(), columns[rows < rows.min() + 12].max()
 
     assert np.abs(np.subtract(reach(drawn(open_director, path)), reach(rasterised(path, tmp_path)))).max() <= 2
+
+
+def test_a_texts_box_has_a_limit(tmp_path):
+    text = element("objectgroup", element("object", element("text", "Hi"), width=1e99))
+    with pytest.raises(AssetError, match="limit of 8,388,608 pixels"):
+        TileMap.load(save_map(tmp_path, (1, 1), text))
+
+
+def test_a_generic_family_is_an_installed_one(tmp_path):
+    needs_family("DejaVu Sans Mono")
+    assert TileMap.load(map_saying(tmp_path, "Hi", fontfamily="Monospace")).object(1).node.font == "DejaVu Sans Mono"
+
+
+@pytest.mark.pictures
+def test_tints_pass_over_text_and_a_box_of_no_size_shows_none(tmp_path, open_director):
+    text = element("text", "H", pixelsize=30, color="#ffffff", bold=1)
+    objects = element("object", text, x=16, width=30, height=40), element("object", text, x=48)
+    inner = element("objectgroup", element("object", gid=1, x=8, y=8), *objects, tintcolor="#ff80ff")
+    group = element("group", layer([[2]]), inner, tintcolor="#80ff00")
+    path = save_map(tmp_path, (10, 5), tileset(tmp_path), group)
+    ours, theirs = drawn(open_director, path), rasterised(path, tmp_path)
+    assert ours[:8, 8:16].any() and np.abs(ours[:, :16].astype(int) - theirs[:, :16]).max() <= 2
+    for pixels in ours, theirs:
+        assert (pixels[:, 16:48] == 255).all(axis=2).any() and not pixels[:, 48:].any()
 
 
 @pytest.mark.pictures

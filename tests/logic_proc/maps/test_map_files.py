@@ -248,7 +248,10 @@ def test_a_fault_names_the_file_and_the_cause(fault, tmp_path):
     assert cause in str(caught.value)
 
 
-@pytest.mark.parametrize(("text", "cause"), [(None, "no such file"), ("", "damaged"), ("[1]", "not a Tiled map")])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(None, "no such file"), ("{", "damaged"), ("[1]", "neither XML"), ('{"frames": []}', "other JSON")],
+)
 def test_a_file_that_is_no_map(text, cause, tmp_path):
     if text is not None:
         (tmp_path / "map.json").write_text(text)

@@ -102,7 +102,7 @@ def test_a_symbolic_link_does_not_lead_outside(load, tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (svg()[:-3], "damaged SVG"),
+        (svg()[:-3], "as an SVG: not valid XML"),
         ("<html/>", "root is <html>"),
         (svg(size='width="99999" height="99999"'), "too large"),
         (svg(size='width="-1" height="4"'), "invalid size"),
@@ -112,14 +112,21 @@ def test_a_symbolic_link_does_not_lead_outside(load, tmp_path):
         (multiplied("pattern", '<rect style="fill: url({})"/>'), "limit of 1,000,000 elements"),
         (image("gone.png"), r"no such file.*gone\.png"),
         (svg('<use href="b.svg#a"/>'), "<use> of another file"),
-        (gzip.compress(bytes(33 << 20), 1), "limit"),
+        (gzip.compress(b"<svg>" + bytes(33 << 20), 1), "limit"),
+        (gzip.compress(b"<svg>" + b"<g/>" * 1_000_000, 1), "limit of 1,000,000 elements"),
+        (f'<!DOCTYPE svg [<!ENTITY a "{"a" * 9000}">]><svg>{"&a;" * 9000}</svg>', "'a' could multiply"),
         pytest.param(svg(size='width="900in" height="900in"'), "limit of 10 seconds or 1,536", marks=pytest.mark.linux),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_bomb_or_a_damaged_file_is_refused(load, content, cause):
     with pytest.raises(AssetError, match=rf"a\.svg.*{cause}"):
         load(content)
+
+
+def test_entities_as_illustrator_writes_them(load):
+    start = '<!DOCTYPE svg [<!ENTITY ns "http://www.w3.org/2000/svg"><!ENTITY side "5">]>'
+    assert load(start + '<svg xmlns="&ns;" width="&side;" height="3"/>').shape == (3, 5, 4)
 
 
 @pytest.mark.posix

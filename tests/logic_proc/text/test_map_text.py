@@ -14,7 +14,7 @@ def map_saying(folder, words, **layer):
 
 
 def test_in_a_zoomed_map_with_a_tab(wide, tmp_path):
-    expected = alone(wide, Label("HP\t12", font_size=32, position=(128, 48)))
+    expected = alone(wide, Label("HP 12", font_size=32, position=(128, 48)))
     wide.scene.add(map_saying(tmp_path, "HP\t12"))
     wide.scene.camera.position, wide.scene.camera.zoom = (32, 8), 4
     assert same_ink(shot(wide), expected)
