@@ -36,7 +36,7 @@ from render_proc.backends.cpu.placing import (
     to_pixels,
     turned_by,
 )
-from render_proc.backends.cpu.slivers import DOT_RADIUS, SMALL_DISC_RADIUS, paint_dot, paint_small_disc, paint_thin_box
+from render_proc.backends.cpu.slivers import DOT_RADIUS, paint_dot, paint_thin_box
 from render_proc.backends.cpu.spans import edges_of, first_pixel, note_spans, pixels_between, span_in
 from render_proc.kernels.declare import helper, kernel, routine
 from render_proc.kernels.simd import (
@@ -300,7 +300,7 @@ def _dot_frame(job: Any, record: Any) -> Any:
 def _dot_of(frame: Any, record: Any, tables: Any, element: Any) -> Any:
     """Whether it is a filled disc of a few pixels; then its centre and radius."""
     (origin, across, up, pixels, corner), (x, y, radius, high) = frame, _middle_and_half_size(record, tables, element)
-    is_dot = (radius * pixels > 0.0) & (radius * pixels <= SMALL_DISC_RADIUS) & (corner >= radius) & (high == radius)
+    is_dot = (radius * pixels > 0.0) & (radius * pixels <= DOT_RADIUS) & (corner >= radius) & (high == radius)
     return is_dot, *(origin[axis] + across[axis] * x + up[axis] * y for axis in (0, 1)), radius * pixels
 
 
@@ -384,10 +384,7 @@ def paint_shapes(
                 framed_slot, frame = slot, _dot_frame(job, record)
             is_dot, x, y, radius = _dot_of(frame, record, tables, element)
             if is_dot:
-                if radius <= DOT_RADIUS:
-                    paint_dot(brush, clip, x, y, radius)
-                else:
-                    paint_small_disc(brush, clip, x, y, radius)
+                paint_dot(brush, clip, x, y, radius)
                 continue
             outline = _box_outline(job, record, tables, element)
         else:

@@ -22,10 +22,8 @@ from render_proc.kernels.simd import (
     where,
 )
 
-# A disc of a smaller radius, with its smooth edge, spans at most four pixels.
-DOT_RADIUS = 1.5
-# And one of this radius at most two vectors.
-SMALL_DISC_RADIUS = LANES - 0.5
+# A disc of this radius, with its smooth edge, spans at most two vectors.
+DOT_RADIUS = LANES - 0.5
 _HALF = LANES // 2
 
 
@@ -83,18 +81,15 @@ def _put_disc_row(brush: Brush, centre: Any, radius: Any, box: Box, x: Any, y: A
 
 
 @helper
-def paint_small_disc(brush: Brush, clip: Box, x: float, y: float, radius: float) -> None:
-    box = _dot_box(x, y, radius, clip)
-    for column in range(box.left, box.right, LANES):
-        for row in range(box.bottom, box.top):
-            _put_disc_row(brush, (x, y), radius, box, column, row)
-
-
-@helper
 def paint_dot(brush: Brush, clip: Box, x: float, y: float, radius: float) -> None:
     box = _dot_box(x, y, radius, clip)
-    for row in range(box.bottom, box.top, 2):
-        _put_dot_rows(brush, (x, y), radius, box, row)
+    if box.right - box.left <= _HALF:
+        for row in range(box.bottom, box.top, 2):
+            _put_dot_rows(brush, (x, y), radius, box, row)
+    else:
+        for column in range(box.left, box.right, LANES):
+            for row in range(box.bottom, box.top):
+                _put_disc_row(brush, (x, y), radius, box, column, row)
 
 
 @formula
