@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable
 
@@ -14,16 +15,20 @@ class DecodedFiles:
         self.budget, self._bytes = budget, 0
         self._kept: OrderedDict[bytes, NDArray[np.uint32]] = OrderedDict()  # by the file's digest, oldest first
         self._lock = threading.Lock()  # the last client's decoder may still be at work
+        self._turns: weakref.WeakValueDictionary[bytes, threading.Lock] = weakref.WeakValueDictionary()  # by digest
 
     def get(self, file: bytes, decode: Callable[[bytes], NDArray[np.uint32]]) -> NDArray[np.uint32]:
         if not self.budget:
             return decode(file)
         digest = hashlib.sha256(file).digest()
         with self._lock:
-            kept = self._kept.get(digest)
-        content = decode(file) if kept is None else kept
-        if content.nbytes <= self.budget:
-            self._keep(digest, content)
+            turn = self._turns.setdefault(digest, threading.Lock())
+        with turn:  # clients that step together ask for a file at once
+            with self._lock:
+                kept = self._kept.get(digest)
+            content = decode(file) if kept is None else kept
+            if content.nbytes <= self.budget:
+                self._keep(digest, content)
         return content
 
     def _keep(self, digest: bytes, content: NDArray[np.uint32]) -> None:

@@ -45,13 +45,16 @@ class Decoder:
 
     def _work(self) -> None:
         while (request := self._requests.get()) and not self._closed:
-            token, path, file, size = request
-            try:
-                decoded = self._files.get(file, functools.partial(_decode, path))
-                if decoded.shape[1::-1] != size:
-                    raise AssetError(f"{path}: its pixels are not of the size that its header gives")
-                self._results.put((token, decoded))
-            except AssetError as error:
-                self._results.put((token, error))
-            except Exception as error:  # such as MemoryError. Without its result, `sync` would wait for good
-                self._results.put((token, AssetError(f"{path}: cannot decode it: {error!r}")))
+            self._results.put((request[0], self._decoded(*request[1:])))
+            del request  # or the file would be held until the next
+
+    def _decoded(self, path: str, file: bytes, size: tuple[int, int]) -> NDArray[np.uint32] | AssetError:
+        try:
+            decoded = self._files.get(file, functools.partial(_decode, path))
+        except AssetError as error:
+            return error
+        except Exception as error:  # such as MemoryError. Without its result, `sync` would wait for good
+            return AssetError(f"{path}: cannot decode it: {error!r}")
+        if decoded.shape[1::-1] != size:
+            return AssetError(f"{path}: its pixels are not of the size that its header gives")
+        return decoded
