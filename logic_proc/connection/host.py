@@ -36,6 +36,7 @@ class Host:
         self.patience: float | None = None  # with it, a silence of that many seconds is an error
         self.is_capturing = False
         self._clients_seen = 0
+        self._preloaders: dict[int, int] = {}  # by the id of each loaded file
         self._bundle: list[tuple[object, ...]] | None = None
         self._ring: ring.Ring | None = None
         self._ring_size, self._ring_name = ring_size, ring.new_name()
@@ -47,6 +48,12 @@ class Host:
         number, self._clients_seen = self._clients_seen, self._clients_seen + 1
         self.clients[number] = client
         return number
+
+    def assign_files(self, client: int, files: list[int]) -> list[int]:
+        """Of all the loaded files, those that this client preloads. The first to ask does that for the others."""
+        taken = {file: number for file, number in self._preloaders.items() if number in self.clients}
+        self._preloaders = {file: taken.get(file, client) for file in files}
+        return [file for file, number in self._preloaders.items() if number == client]
 
     def greet(self, number: int, settings: dict[str, Any], headless: bool, name: str | None) -> None:
         """Returns once the renderer is ready for that client. The first one starts it."""

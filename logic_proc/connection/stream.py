@@ -93,9 +93,8 @@ class Stream:
         if self._journal.is_empty:  # else `_restore_targets` does, once it has what changed since the last frame
             self._resend_all()
 
-    def _preloads(self) -> bool:
-        """A renderer's first client does that for all the others."""
-        return next(iter(self.remote.host.clients), None) == self.remote.number
+    def _preloads(self, files: list[int]) -> list[int]:
+        return self.remote.host.assign_files(self.remote.number, files)
 
     def prime(self, target: ResourceInterface, pixels: NDArray[np.uint8]) -> None:
         """The next frame gives these to the target's image, which then goes on painting over them."""

@@ -32,9 +32,13 @@ class Extents:
 
 class Share:
     def __init__(
-        self, director: DirectorState, *, only_shown: bool = False, preloads: Callable[[], bool] = bool
+        self,
+        director: DirectorState,
+        *,
+        only_shown: bool = False,
+        preloads: Callable[[list[int]], list[int]] | None = None,
     ) -> None:
-        """With `only_shown` it lacks covered scenes and hidden nodes. While it `preloads`, it has every loaded file."""
+        """With `only_shown` it lacks covered scenes and hidden nodes. `preloads` picks loaded files to send unused."""
         self._director, self._only_shown, self._preloads = director, only_shown, preloads
         self.resend_all()
 
@@ -53,8 +57,15 @@ class Share:
         """Its reader has been sent the whole store so far."""
         self._holdings.assume(registry.held_by_renderer())
         self._claim(self._holdings.targets)
+        self._files_to_preload()  # so that no other Director does that again
         self._slots_sent, self._since = np.arange(1, table.slots_sent), ledger.now
         self._node_slots, self._elements = table.slots_sent, pool.top
+
+    def _files_to_preload(self) -> list[int]:
+        if self._preloads is None:
+            return []
+        images = (each for each in registry.living() if each.t2d_command == "image")
+        return self._preloads([each.t2d_id for each in images if each.t2d_fields()["path"]])
 
     def _claim(self, images: Iterable[int]) -> None:
         """Become the owner of the targets among these that no Director has shown before, unless a scene has them."""
@@ -79,9 +90,8 @@ class Share:
     def collect(self, number: int, also: list[int] | None = None) -> Frame:
         """Right after the ledger has been brought up to date. The frame holds copies, and so may wait."""
         holdings, director, wanted, self._extents = self._holdings, self._director, list(also or ()), None
-        if ledger.latest_file >= self._since and self._preloads():
-            images = (each for each in registry.living() if each.t2d_command == "image")
-            wanted += [each.t2d_id for each in images if each.t2d_fields()["path"]]
+        if ledger.latest_file >= self._since:
+            wanted += self._files_to_preload()
         while True:  # a texture may turn out to be another Director's target, whose nodes are then needed too
             self._select()
             records, used = self._changed_rows()
@@ -110,7 +120,7 @@ class Share:
     def extents(self) -> Extents | None:
         """None unless all that the reader lacks is its rows in the ledger's latest frame."""
         since, holdings = self._since, self._holdings
-        if since != ledger.now - 1 or not holdings.is_settled or (ledger.latest_file >= since and self._preloads()):
+        if since != ledger.now - 1 or not holdings.is_settled or ledger.latest_file >= since:
             return None
         if self._selected_for != (table.tree_version, 0):
             self._select()

@@ -37,17 +37,6 @@ from tests.support.programs import output_of, run
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
 
-@pytest.fixture
-def open_many(shared_renderer):
-    def open_them(count, size=(16, 16), *, own_process=False, **options):
-        options = {"headless": True, "fps": None, "ring_size": 1 << 20} | options
-        return [
-            Director(size, connect=None if own_process else shared_renderer.start(), **options) for _ in range(count)
-        ]
-
-    return open_them
-
-
 def square(color, size=16, **attributes):
     return Rectangle((size, size), anchor=(0, 0), color=color, **attributes)
 
@@ -212,6 +201,20 @@ def test_an_image_is_held_once_and_a_loaded_file_is_decoded_ahead(open_many, tmp
     directors[3].step()
     assert directors[3].screenshot(scale=2)[-1, 0, 2] > 100
     assert not directors[4].screenshot(scale=2)[..., 2].any()
+
+
+def test_the_first_to_step_after_a_file_is_loaded_preloads_it(open_many, tmp_path):
+    def textures_after_a_step(director):
+        director.step()
+        director.sync()
+        return director.stats.textures
+
+    directors = open_many(3)
+    before = list(map(textures_after_a_step, directors))
+    Image.new("RGB", (4, 4), GREEN).save(tmp_path / "green.png")
+    texture = Texture.load(tmp_path / "green.png")
+    assert list(map(textures_after_a_step, directors[::-1])) == [before[2] + 1, before[1], before[0]]
+    del texture
 
 
 def test_a_views_world_goes_with_the_view(open_many):
