@@ -114,7 +114,8 @@ def _start_up() -> list[Row]:
 
 def _environments(title: str, scenario: Environments, times: float | None, *others: Versus) -> Row:
     in_place = peer(PYGAME, scenario, f"{PYGAME.name}, into the array", f"{type(scenario).__name__}InPlace")
-    return Row(title, Mode.HEADLESS, ours(scenario), [*others, Versus(peer(PYGAME, scenario), times), Versus(in_place)])
+    copying = peer(PYGAME, scenario, f"{PYGAME.name}, copying its surfaces")
+    return Row(title, Mode.HEADLESS, ours(scenario), [*others, Versus(in_place, times), Versus(copying, times)])
 
 
 def _one_environment() -> list[Row]:
