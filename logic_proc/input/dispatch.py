@@ -54,6 +54,8 @@ class Dispatcher:
 
     def dispatch(self, dt: float) -> None:
         if (claimant := self._own_claimant()) is None:
+            if not (self._input.t2d_events or self._waiting or self._is_over_window):
+                return
             self._waiting += [(event, None) for event in self._input.t2d_events]
         else:
             self._offer(claimant)

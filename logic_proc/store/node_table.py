@@ -49,6 +49,7 @@ class NodeTable:
     def __init__(self) -> None:
         # Nodes point into this, so it never moves. The system backs only the pages that are used.
         self.poses = blank_like(np.zeros(0, POSE), MAX_NODES)
+        self._pose_rows = opaque(self.poses)
         self.rows = np.zeros(0, NODE)
         self._unsent = np.zeros(0, bool)
         self.dirty, self.dirty_slots = _marks(self._unsent, 0)
@@ -110,7 +111,7 @@ class NodeTable:
         self.freed_elements += self.rows[["first", "count"]][batches].tolist()
         self.running_version += bool(self.rows["parent"][slots].any())
         self._blank(slots)
-        opaque(self.poses)[slots] = opaque(self.poses)[0]
+        self._pose_rows[slots] = self._pose_rows[0]
         self.dirty_slots[slots], self.jumped_slots[slots] = True, False
         self.tree_version += 1
         self.free += slots[::-1].tolist()  # low slots first keeps memory order near draw order
@@ -136,7 +137,7 @@ class NodeTable:
         """The rows that the renderer lacks. Later writes to nodes do not show in them."""
         self.recycle()
         self._last_poses.reserve(self.top)
-        self._last_poses.absorb(0, self.poses[: self.top])
+        self._last_poses.absorb(0, self._pose_rows[: self.top])
         unsent, dirty = self._unsent[: self.slots_sent], self.dirty_slots[: self.slots_sent]
         if self.jumped.find(1, 0, self.slots_sent) >= 0:
             jumped = self.jumped_slots[: self.slots_sent]

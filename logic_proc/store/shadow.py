@@ -118,8 +118,10 @@ class Shadow:
             self._widen(first, end)
 
     def _widen(self, low: int, high: int) -> None:
-        self._low = min(self._low, low) if self._high else low
-        self._high = max(self._high, high)
+        if low < self._low or not self._high:
+            self._low = low
+        if high > self._high:
+            self._high = high
 
     def unsent(self) -> Rows | None:
         if not self._high:

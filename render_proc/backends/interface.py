@@ -70,12 +70,14 @@ class Shading(NamedTuple):
 class Redrawing(Protocol):
     """Draws a steady scene as its mirror now has it. It holds until its back end draws anything else."""
 
+    size: tuple[int, int]  # of its screen
+
     def run(self, cores: int) -> list[int] | None:
         """Returns the frame's `joint.COUNTS`; or None, having drawn nothing, if the scene needs the planner."""
 
     @staticmethod
-    def run_all(redrawings: Sequence[Any], cores: int) -> list[list[int] | None]:
-        """`run` for many of this kind, side by side."""
+    def run_all(redrawings: Sequence[Any], cores: int, pictures: NDArray[np.uint8] | None) -> list[list[int] | None]:
+        """`run` for many of this kind, side by side. Each is then `read` into its row of `pictures`, if given."""
 
 
 class Backend(Protocol):

@@ -119,7 +119,9 @@ class Mirror(ctypes.Structure):
             setattr(self, name, np.zeros(1, row))
         self.elements = {name: np.zeros(1, rows.ROW_TYPES[name]) for name in rows.ELEMENT_TABLES}
         self.changed_records = np.zeros(1, np.uint8)
-        self.changed_elements: dict[int, NDArray[np.uint8]] = {}  # such flags for each element table that changed
+        # Such flags for each element table that changed, once a back end has a copy.
+        self.changed_elements: dict[int, NDArray[np.uint8]] = {}
+        self.is_copied = False
         self._renew_views()
 
     def _renew_views(self) -> None:
@@ -214,6 +216,8 @@ class Mirror(ctypes.Structure):
         self.mark_elements(name, where)
 
     def mark_elements(self, name: int, where: slice | NDArray[np.uint32]) -> None:
+        if not self.is_copied:
+            return
         blocks, needed = self.changed_elements.get(name, _NO_BLOCKS), (self.element_count >> BLOCK_BITS) + 1
         if len(blocks) < needed:
             blocks = self.changed_elements[name] = grown(blocks, needed)

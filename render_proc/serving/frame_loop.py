@@ -8,7 +8,9 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from render_proc.backends.interface import Redrawing
 from render_proc.display.base import Display, Offscreen
 from render_proc.pipeline.joint_rows import store_joint_rows
 from render_proc.pipeline.stopwatch import STAGES
@@ -18,6 +20,7 @@ from shm.assets import image_files
 from shm.protocol import joint, wire
 from shm.protocol.errors import ProtocolError
 from shm.transport import ring
+from shm.transport.link import LinkClosedError
 
 _TICK = 0.1
 _SHARED_FILE_BYTES = 256 << 20  # of decoded files, so that each is decoded once for all clients
@@ -119,7 +122,8 @@ class FrameLoop:
         store_joint_rows(frame, mirrors)
         self._channel.spans_read += 1
         steady, stored = [each for each in redrawings if each is not None], perf_counter()
-        results = iter(steady[0].run_all(steady, cores_to_use(logic_waits=True)) if steady else ())
+        pictures = self._pictures_asked_next(list(numbers), steady) if len(steady) == len(clients) else None
+        results = iter(steady[0].run_all(steady, cores_to_use(logic_waits=True), pictures) if steady else ())
         spent = {"apply": stored - started, "draw": perf_counter() - stored}
         milliseconds, answers = {stage: spent.get(stage, 0.0) * 1e3 / len(clients) for stage in STAGES}, []
         for (number, frame_number), client, redrawing in zip(numbers.items(), clients, redrawings, strict=True):
@@ -128,23 +132,40 @@ class FrameLoop:
             else:
                 self._turn_to(number).take_stored_frame(frame_number)
                 self._active.add(number)
+        if pictures is not None and len(answers) == len(clients):
+            self._inbox.popleft()
+            self._channel.spans_read += 1
         self._channel.outbox.post_answer(0, "redrawn", self._channel.spans_read, answers, milliseconds)
 
-    def _capture_screens(self, numbers: list[int], size: tuple[int, int], channels: int) -> None:
+    def _pictures_asked_next(self, numbers: list[int], steady: list[Redrawing]) -> NDArray[np.uint8] | None:
+        """Where these clients' screens go, if the next message wants them. Each is then read while it is in cache."""
+        if not self._inbox:
+            with contextlib.suppress(LinkClosedError):  # the loop finds that out, once this frame is drawn
+                self._await_messages(0)
+        match self._inbox[0][1] if self._inbox else None:
+            case ["screens", asked, width, height, channels] if asked == numbers:
+                if {each.size for each in steady} == {(width, height)}:
+                    return self._lent_pictures(len(numbers), (width, height), channels)
+        return None
+
+    def _lent_pictures(self, count: int, size: tuple[int, int], channels: int) -> NDArray[np.uint8]:
         image_files.check_size(*size, "the screen")
         if channels not in (3, 4):
             raise ProtocolError(f"malformed screens message: {channels} channels")
-        pixels = size[0] * size[1]
-        span = self._channel.ring.span(0, len(numbers) * pixels * channels)
+        span = self._channel.ring.span(0, count * size[0] * size[1] * channels)
+        return np.frombuffer(span, np.uint8).reshape(count, -1)
+
+    def _capture_screens(self, numbers: list[int], size: tuple[int, int], channels: int) -> None:
+        pictures = self._lent_pictures(len(numbers), size, channels)
         for number in self._active.intersection(numbers):
             self._turn_to(number).finish()
-        result, screens = np.frombuffer(span, np.uint8), [client.shown for client in self._all(numbers)]
+        screens = [client.shown for client in self._all(numbers)]
         if all(each is not None and each.size == size and each.backend_name == "cpu" for each in screens):
             from render_proc.backends.cpu.surfaces import read_all
 
-            read_all(screens, result, cores_to_use(logic_waits=True))  # type: ignore[arg-type]
+            read_all(screens, pictures.reshape(-1), cores_to_use(logic_waits=True))  # type: ignore[arg-type]
         else:
-            for number, picture in zip(numbers, result.reshape(len(numbers), -1), strict=True):
+            for number, picture in zip(numbers, pictures, strict=True):
                 self._turn_to(number).read_screen(size, picture)
 
     def draw_last_frame(self) -> None:

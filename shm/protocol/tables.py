@@ -1,5 +1,6 @@
 """Arrays that are used as tables of rows: copying them quickly, and growing them."""
 
+import functools
 import math
 import mmap
 from typing import Any
@@ -10,10 +11,16 @@ from numpy.typing import NDArray
 _WORTH_MAPPING = 1 << 18  # bytes
 
 
+@functools.cache
+def _item_of(size: int) -> np.dtype[Any]:
+    return np.dtype(f"u{size}" if size <= 8 else f"V{size}")
+
+
 def opaque(table: NDArray[Any]) -> NDArray[Any]:
     """View a contiguous table as one item a row, which numpy copies and gathers many times faster."""
-    size = table.itemsize * (table.shape[1] if table.ndim > 1 else 1)
-    return table.reshape(-1).view(f"u{size}" if size <= 8 else f"V{size}")
+    if table.ndim == 1:
+        return table.view(_item_of(table.itemsize))
+    return table.reshape(-1).view(_item_of(table.itemsize * table.shape[1]))
 
 
 def blank_like(table: NDArray[Any], length: int) -> NDArray[Any]:

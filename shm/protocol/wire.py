@@ -272,7 +272,7 @@ def _rows(listed: bool, table: int, first: int, count: int, payload: memoryview,
     if not count or start + _padded(count * row.itemsize) != len(payload):
         raise ProtocolError(f"malformed frame: {count} rows of table {table} in {len(payload)} bytes")
     indices = np.frombuffer(payload, np.uint32, count) if listed else None
-    last = first + count - 1 if indices is None else int(indices.max())
+    last = first + count - 1 if indices is None else indices.item(indices.argmax())  # quicker than max
     if last >= limit:
         raise ProtocolError(f"malformed frame: row {last} of table {table}, which has {limit}")
     return Rows(table, first, indices, np.frombuffer(payload, row, count, start))

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from render_proc.backends.cpu import layout
 from render_proc.backends.cpu.bands import empty_bands, paint_bands
@@ -11,6 +12,7 @@ from render_proc.backends.cpu.binning import bin_box, bin_quads
 from render_proc.backends.cpu.recorder import Recorder
 from render_proc.backends.cpu.surfaces import CpuSurface
 from render_proc.backends.cpu.threads import PIXELS_A_THREAD, threads
+from render_proc.backends.pixels import outward
 from render_proc.kernels.declare import Bytes, Ints, LongRows, Longs, kernel, struct
 from render_proc.kernels.simd import take_ticket
 from render_proc.pipeline.steady import SteadyGroup, SteadyScene, update_entries
@@ -21,6 +23,7 @@ _REFUSED, _LISTED, _DRAWN, _OUT_OF_BOUNDS = range(4)
 _OUTCOME = len(COUNTS)
 _SCENES_A_THREAD = 8
 _ANY_WORK = 1 << 62
+_NO_PICTURES = np.zeros(0, np.uint8)
 
 
 @struct
@@ -29,6 +32,7 @@ class CpuRedrawing(ctypes.Structure):
 
     raster_address: int
     scratch_address: int
+    picture_address: int
     painters_ready: int
     totals: Longs
     stale: Bytes
@@ -38,7 +42,8 @@ class CpuRedrawing(ctypes.Structure):
 
     def __init__(self, recorder: Recorder, screen: CpuSurface, scene: SteadyScene) -> None:
         self._recorder, self.address = recorder, ctypes.addressof(self)
-        self._in_use = screen, scene  # kernels hold only their addresses
+        self._screen, self._scene = screen, scene  # kernels hold only their addresses
+        self.size, self.picture_address = screen.size, ctypes.addressof(screen.picture)
         recorder.write_jobs(screen, scene.screen.settings["background"], [group.plan for group in scene.groups])
         self.raster_address, self.totals = recorder.raster.own_address, recorder.raster.totals
         self.stale, self.still, self.still_counts = scene.mirror.stale, scene.still, scene.counts
@@ -54,17 +59,21 @@ class CpuRedrawing(ctypes.Structure):
         return self._finish(result.tolist(), cores)
 
     @staticmethod
-    def run_all(redrawings: "Sequence[CpuRedrawing]", cores: int) -> list[list[int] | None]:
+    def run_all(
+        redrawings: "Sequence[CpuRedrawing]", cores: int, pictures: NDArray[np.uint8] | None
+    ) -> list[list[int] | None]:
         addresses, ticket = np.array([each.address for each in redrawings], np.int64), np.zeros(1, np.int64)
         results = np.empty((len(redrawings), _OUTCOME + 1), np.int64)
         count = max(1, min(cores, len(redrawings) // _SCENES_A_THREAD))
         most_work = 2 * PIXELS_A_THREAD if count < cores else _ANY_WORK
-        threads.run(lambda _: _redraw_all(addresses, ticket, most_work, results), count)
-        if (results[:, _OUTCOME] == _DRAWN).all():
+        flat = _NO_PICTURES if pictures is None else pictures.reshape(-1)
+        threads.run(lambda _: _redraw_all(addresses, ticket, most_work, results, flat), count)
+        if set(results[:, _OUTCOME].tolist()) == {_DRAWN}:
             return results[:, :_OUTCOME].tolist()
-        return [each._finish(row, cores) for each, row in zip(redrawings, results.tolist(), strict=True)]  # noqa: SLF001
+        unfinished = zip(redrawings, results.tolist(), np.split(flat, len(redrawings)), strict=True)
+        return [each._finish(row, cores, picture) for each, row, picture in unfinished]  # noqa: SLF001
 
-    def _finish(self, result: list[int], cores: int) -> list[int] | None:
+    def _finish(self, result: list[int], cores: int, picture: NDArray[np.uint8] = _NO_PICTURES) -> list[int] | None:
         outcome = result.pop()
         if outcome == _OUT_OF_BOUNDS:
             raise IndexError("a painter went out of bounds")
@@ -72,6 +81,8 @@ class CpuRedrawing(ctypes.Structure):
             self._recorder.most_threads = cores
             self._recorder.paint_listed()
             self._follow_recorder()
+            if len(picture):
+                self._screen.read(picture)
         return None if outcome == _REFUSED else result
 
 
@@ -106,8 +117,15 @@ def _redraw(scene: CpuRedrawing, most_work: int, result: Longs) -> None:
 
 
 @kernel
-def _redraw_all(addresses: Longs, ticket: Longs, most_work: int, results: LongRows) -> None:
-    at = take_ticket(ticket)
+def _read(scene: CpuRedrawing, picture: Bytes) -> None:
+    outward(scene.picture_address, picture)
+
+
+@kernel
+def _redraw_all(addresses: Longs, ticket: Longs, most_work: int, results: LongRows, pictures: Bytes) -> None:
+    size, at = len(pictures) // len(addresses), take_ticket(ticket)
     while at < len(addresses):
         _redraw(addresses[at], most_work, results[at])
+        if size and results[at, _OUTCOME] == _DRAWN:
+            _read(addresses[at], pictures[at * size : (at + 1) * size])
         at = take_ticket(ticket)

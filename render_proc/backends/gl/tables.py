@@ -113,7 +113,7 @@ def _stretches(flags: NDArray[np.uint8]) -> list[tuple[int, int]]:
 
 class Tables:
     def __init__(self, mirror: Mirror, pages: Pages) -> None:
-        self._mirror, self._pages = mirror, pages
+        self._mirror, self._pages, mirror.is_copied = mirror, pages, True
         self._records = BufferTexture("t2d_records", GL.GL_RGBA32UI)
         self._regions = BufferTexture("t2d_regions", GL.GL_RGBA32F)
         self._elements = {name: BufferTexture(*form) for name, form in _ELEMENT_FORMATS.items()}

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 
 import numpy as np
 import pytest
@@ -89,6 +90,25 @@ def test_a_death_among_them_loses_nothing(open_worlds):
             world.box.color = step * 30, 0, 0
         step_all(directors)
         assert (screenshots(directors)[:, 16, 14] == (step * 30, 0, 0)).all()
+
+
+@pytest.mark.posix
+def test_screens_that_are_asked_for_before_their_frame_is_drawn(open_worlds):
+    worlds = open_worlds(3, own_process=True)
+    directors, pid = [world.director for world in worlds], worlds[0].director.render_pid
+    worlds[1].dots.count, worlds[1].dots.radius, worlds[1].dots.z = 600, 50, -1  # which is worth several threads
+    for step in range(12):
+        asked = directors[::-1] if step == 8 else directors
+        for number, world in enumerate(worlds):
+            world.box.color = step * 20, number * 100, 0
+        worlds[2].badge.z = step // 10  # which takes the planner
+        if step > 5:
+            os.kill(pid, signal.SIGSTOP)  # so that both messages are there when it looks
+            threading.Timer(0.05, os.kill, [pid, signal.SIGCONT]).start()
+        step_all(directors)
+        pictures = screenshots(asked, alpha=bool(step % 2))
+        assert pictures[:, 16, 14, :3].tolist() == [[step * 20, directors.index(each) * 100, 0] for each in asked]
+        assert np.array_equal(pictures[..., :3], [each.screenshot()[..., :3] for each in asked])
 
 
 @pytest.mark.parametrize(("column", "value"), [(joint.MEMBER, 2), (joint.START, -1), (joint.END, 1 << 20)])
