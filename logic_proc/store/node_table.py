@@ -139,14 +139,13 @@ class NodeTable:
         self._last_poses.reserve(self.top)
         self._last_poses.absorb(0, self._pose_rows[: self.top])
         unsent, dirty = self._unsent[: self.slots_sent], self.dirty_slots[: self.slots_sent]
-        if self.jumped.find(1, 0, self.slots_sent) >= 0:
-            jumped = self.jumped_slots[: self.slots_sent]
-            self.rows["touched"][jumped.nonzero()[0]] |= JUMPED
-            dirty |= jumped
-            jumped[:] = False
-        unsent |= dirty
+        jumped, any_jumped = self.jumped_slots[: self.slots_sent], self.jumped.find(1, 0, self.slots_sent) >= 0
+        unsent |= dirty | jumped if any_jumped else dirty
         dirty[:] = False
         slots = self._in_frame = unsent.nonzero()[0]
+        if any_jumped:
+            self.rows["touched"][slots] |= jumped.take(slots) * np.uint8(JUMPED)
+            jumped[:] = False
         nodes = Rows(NODES, 0, slots.astype(np.uint32), opaque(self.rows).take(slots)) if len(slots) else None
         return [nodes, self._last_poses.unsent()]
 

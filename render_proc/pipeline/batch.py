@@ -200,15 +200,16 @@ class Batcher:
         )
 
     def __call__(self, listing: Listing, view: View) -> tuple[NDArray[np.int32], list[Draw]]:
-        """The entries in their final order, as a new array, and the draws that cover them."""
+        """The entries in their final order, valid until the next cull, and the draws that cover them."""
         mirror, entries = self._mirror, listing.entries
         runs = self._runs(len(entries))
         runs = runs[: find_runs(mirror, mirror.catalog.region_pages, entries, listing.stretches, self._merge, runs)]
-        ordered = entries.copy()
+        ordered = entries
         if self._reorder and len(runs) >= FEWEST_RUNS_TO_REORDER:
             keys = np.sort(runs[runs[:, MARKER] == 0, _KEY])
             repeats = keys[1:] == keys[:-1]
             if np.count_nonzero(repeats) * _ENTRIES_PER_DRAW >= len(entries):
+                ordered = np.empty_like(entries)
                 runs = self._reordered(entries, runs, keys[np.append(True, ~repeats)], view, ordered)
         return ordered, [self._draw(ordered, *run) for run in runs.tolist()]
 

@@ -107,6 +107,7 @@ class Interpolator:
             column[where] = latest if progress >= 1 else latest + way_back * (1 - progress)
             mirror.dirty[slots] |= MOVED | dirt
             mirror.stale[mirror.owners[slots]] |= TOUCHED
+            mirror.like_next[slots - np.intp(1)] = mirror.like_next[slots] = 0
             if table is not None:
                 mirror.mark_elements(table, where)
                 mirror.any_batch_changed = True

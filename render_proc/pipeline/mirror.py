@@ -65,6 +65,7 @@ _BY_SLOT: dict[str, Any] = {
     "relinked": "u1",
     "owners": "i4",  # the group that a node was last found in
     "stale": "u1",
+    "like_next": "u1",  # whether its row is known to look like the next slot's, so that neither need be read
     "world": WORLD,
     "bounds": ("f4", 4),
     "extents": ("f4", 7),
@@ -90,6 +91,7 @@ class Mirror(ctypes.Structure):
     relinked: Bytes
     owners: Ints
     stale: Bytes
+    like_next: Bytes
     # By slot too, and filled by the transform stage.
     world: Worlds
     bounds: FloatRows
@@ -247,6 +249,7 @@ def store_nodes(mirror: Mirror, slots: Words, incoming: Nodes, incoming_words: L
             difference |= incoming_words[at, word] ^ words[slot, word]
         if slot == 0 or (difference == 0 and new.touched == 0):
             continue
+        mirror.like_next[slot - 1] = mirror.like_next[slot] = 0
         reborn = (new.generation != old.generation) | (new.kind != old.kind) | (new.form != old.form)
         resized = (new.first != old.first) | (new.count != old.count) | (new.stroke != old.stroke)
         resized |= (new.anchor_x != old.anchor_x) | (new.anchor_y != old.anchor_y) | (new.material != old.material)

@@ -33,6 +33,14 @@ def _precedes(one: int, other: int, nodes: Nodes) -> bool:
     return bool(a.z < b.z if a.z != b.z else a.arrival <= b.arrival)
 
 
+@kernel
+def _are_in_order(slots: Ints, nodes: Nodes) -> bool:
+    at = 1
+    while at < len(slots) and _precedes(slots[at - 1], slots[at], nodes):
+        at += 1
+    return at >= len(slots)
+
+
 @helper
 def _copy(source: Ints, start: int, end: int, target: Ints, at: int) -> int:
     for offset in range(end - start):
@@ -155,7 +163,8 @@ class Tree:
         if mirror.any_relinked:
             moved = mirror.relinked[: mirror.slots].view(bool).nonzero()[0].astype(np.int32)
             arriving = moved[mirror.parents[moved] != 0]
-            arriving = arriving[np.lexsort([mirror.nodes[key][arriving] for key in ("arrival", "z", "parent")])]
+            if not _are_in_order(arriving, mirror.nodes):  # new nodes mostly are
+                arriving = arriving[np.lexsort([mirror.nodes[key][arriving] for key in ("arrival", "z", "parent")])]
             merged = np.empty(len(self._siblings) + len(arriving), np.int32)
             staying = self._pairs(mirror.slots).ravel()
             length = _merge(self._siblings, mirror.relinked, arriving, mirror.nodes, staying, merged)

@@ -268,9 +268,11 @@ class Planner:
         if plan.space.visibility is not plan.visibility:
             plan.space.visibility = plan.visibility = VisibilityCache()
         listing = self._cull(plan.queue, view, plan.visibility)
-        entries, _, plan.quads_drawn, plan.quads_culled = listing
+        _, _, plan.quads_drawn, plan.quads_culled = listing
         self._stopwatch.lap("cull")
-        plan.entries, plan.draws = self._batch(listing, view)
+        entries, plan.draws = self._batch(listing, view)
+        if not np.array_equal(entries, plan.entries):  # else a back end can keep its own copy
+            plan.entries = entries.copy()
         self._memory.hold(plan, 4096 + 12 * len(plan.space.content.members) + 16 * len(entries) + 256 * len(plan.draws))
         plan.view = view
         plan.commands = [(at, draw.slot) for at, draw in enumerate(plan.draws) if not draw.count]

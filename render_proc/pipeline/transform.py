@@ -181,6 +181,17 @@ def _next_dirty(members: Ints, start: int, group: int, parents: Ints, dirty: Byt
 
 
 @helper
+def _is_like_last(mirror: Mirror, last: int, slot: int) -> bool:
+    """Reading the rows is half of a moving crowd's cost, so the answer is kept for neighbouring slots."""
+    is_next = slot == last + 1
+    if is_next and mirror.like_next[last]:
+        return True
+    is_alike = look_alike(mirror.node_words, last, slot)
+    mirror.like_next[last] |= is_next & is_alike
+    return bool(is_alike)
+
+
+@helper
 def _place_leaves(
     mirror: Mirror, catalog: Catalog, members: Ints, start: int, group: int, parent: int, up: Any, above: Any,
     above_packed: int, origin_x: float, origin_y: float, all_moved: bool,
@@ -192,7 +203,7 @@ def _place_leaves(
     nodes, poses, traits, dirty, styles = mirror.nodes, mirror.poses, mirror.traits, mirror.dirty, mirror.packed_styles
     old_styles, at = 0, start
     while at < len(members):
-        slot = first = np.uint32(members[np.uint64(at)])
+        slot = np.uint32(members[np.uint64(at)])
         node, rotation = nodes[slot], poses[slot].rotation
         is_special = (node.blend & rows.SCREEN_SIZED != 0) | (node.flags & rows.HIDDEN != 0)
         if is_special | (node.parent != parent) | (node.kind != QUAD) | (node.form != PICTURE):
@@ -216,8 +227,8 @@ def _place_leaves(
             at += 1
             if at == len(members):
                 break
-            slot = np.uint32(members[np.uint64(at)])
-            if poses[slot].rotation != rotation or not look_alike(mirror.node_words, first, slot):
+            last, slot = slot, np.uint32(members[np.uint64(at)])
+            if poses[slot].rotation != rotation or not _is_like_last(mirror, last, slot):
                 break
     return at, old_styles >> 32
 

@@ -289,7 +289,7 @@ def _paint_outline(brush: Brush, clip: Box, outline: Outline, scratch: Scratch) 
 
 @formula
 def _dot_frame(job: Any, record: Any) -> Any:
-    """For a box or a batch of circles: its origin and axes in pixels, and pixels to a unit, or 0 if none can be a dot."""
+    """For a box or a batch: its origin and axes in pixels, and pixels to a unit, or 0 if none can be a dot."""
     across, up = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
     pen = pen_axes(job, record, across, up)
     is_plain = keeps_angles(*pen) & (record.stroke == 0.0)

@@ -9,7 +9,7 @@ from logic_proc.animation import scheduler
 from logic_proc.animation.running import RunningNodes
 from logic_proc.nodes.groups import Layer
 from render_proc.kernels.load import load_kernels
-from render_proc.pipeline.catalog import Catalog
+from render_proc.pipeline.catalog import WIDTH, Catalog
 from render_proc.pipeline.interpolate import Interpolator
 from render_proc.pipeline.memory_limit import MemoryLimit
 from render_proc.pipeline.mirror import Mirror
@@ -26,6 +26,7 @@ from tandem2d import (
     Rectangle,
     RenderTexture,
     Scene,
+    Sprite,
     SpriteBatch,
     Texture,
     TileMap,
@@ -127,6 +128,44 @@ def test_particles_are_blended_each_along_its_own_way(pipeline, upset, monkeypat
         behind = np.hypot(*(sparks.positions - shown).T).round(1)
         assert set(behind) <= {0, 5}  # half of the 10 pixels that each flies in a step
         assert step in (0, 6) or 5 in behind
+
+
+@pytest.mark.parametrize("grows", range(3))
+def test_sprites_that_were_alike_keep_their_own_scales_as_they_change_and_blend(pipeline, grows):
+    options = dict.fromkeys(["culling", "batching", "reorder"], True)
+    planner = Planner(pipeline.mirror, Stopwatch(), MemoryLimit(), options)
+    texture = Texture.from_array(np.full((4, 4, 4), 255, np.uint8))
+    made = {}
+    while not (middles := [slot for slot in made if slot - 1 in made and slot + 1 in made]):
+        made |= {each.t2d_slot: each for each in [Sprite(texture) for _ in range(100)]}
+    layer = pipeline.root.add(Node())
+    sprites = [layer.add(made[middles[0] + offset]) for offset in (-1, 0, 1)]
+
+    def scales(progress):
+        layer.x += 1
+        pipeline.step(progress)
+        pipeline.mirror.catalog.regions[texture.t2d_id & rows.INDEX_MASK, WIDTH] = 1
+        return placed()
+
+    def placed():
+        planner.begin()
+        planner.plan(pipeline.root.t2d_slot, Viewport(IDENTITY, (0, 0, 64, 64), WHITE), None)
+        left, _, right, _ = pipeline.mirror.bounds[[each.t2d_slot for each in sprites]].T
+        return (right - left).tolist()
+
+    def only(scale):
+        return [scale if at == grows else 1 for at in range(3)]
+
+    assert scales(1) == [1, 1, 1]
+    sprites[grows].scale = 3
+    assert scales(0) == [1, 1, 1]
+    pipeline.interpolator.show(0.5)
+    assert placed() == only(2)
+    sprites[grows].scale = 1
+    assert scales(1) == [1, 1, 1]
+    sprites[grows].scale = 5
+    pipeline.mirror.apply(pipeline.source.next_frame())
+    assert scales(1) == only(5)
 
 
 class Witness:
