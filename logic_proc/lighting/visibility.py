@@ -101,10 +101,10 @@ def _sectors(walls: _Walls, cut_lights: Indices, cuts: Floats, half_cones: Float
         """Notes each sector's nearest wall in `found`, and gives each pair that wall's nearness."""
         greatest: Floats = np.zeros(count)
         np.maximum.at(greatest, sector, nearness)
-        greatest = greatest.take(sector)
-        is_nearest = nearness == greatest
+        theirs: Floats = greatest.take(sector)
+        is_nearest = nearness == theirs
         found[sector[is_nearest]] = wall[is_nearest]
-        return greatest
+        return theirs
 
     for side, (cos, sin) in enumerate(zip(np.cos(rays), np.sin(rays), strict=True)):
         nearness = across * cos[sector] + up * sin[sector]

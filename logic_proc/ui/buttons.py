@@ -57,7 +57,6 @@ class Button(Control):
     _t2d_icon_scale = 1.0
     _t2d_align = "center"
 
-    text = setting("text", checked_text, "What it says.")
     icon = setting("icon", _icon, "A texture before the text, or None.")
     icon_scale = setting("icon_scale", arguments.positive, "How many times its own size the icon is drawn.")
     align = painted("align", checked_align, 'Of the icon and text: "left", "center" or "right".')
@@ -66,6 +65,17 @@ class Button(Control):
     def __init__(self, text: str = "", **attributes: Unpack[ButtonKeywords]) -> None:
         self.text = text
         super().__init__(**attributes)  # type: ignore[misc]
+
+    @property
+    def text(self) -> str:
+        return self._t2d_text
+
+    @text.setter
+    def text(self, value: str) -> None:
+        checked_text(value, "text")
+        self.t2d_reworded()
+        self.t2d_repaint()
+        self._t2d_text = value
 
     def _t2d_make_parts(self) -> None:
         self._t2d_plate, self._t2d_label = Plate(), self._t2d_new_label()
@@ -86,6 +96,7 @@ class Button(Control):
         self._t2d_plate.show(self, look, self.t2d_rect)
         padding, room = theme.padding[not self.text], self._t2d_icon_room(theme.gap)
         box = Rect(x + padding + room, y, width - 2 * padding - room, height)
+        self._t2d_label.text = self._t2d_text
         place_text(self._t2d_label, box, share_of(self._t2d_align), look.text_color)
         if self._t2d_icon is not None and self._t2d_sprite is None:
             self._t2d_sprite = add_part(self, Sprite(self._t2d_icon, anchor=(0, 0)))

@@ -55,19 +55,29 @@ def _box_of(node: Node) -> Rect:
 class _Cells:
     """What a layout remembers, so that it can do over only what a change affects. Pairs are for x and y."""
 
-    def __init__(self, children: tuple[Node, ...] = ()) -> None:
-        self.children = {child.t2d_slot: child for child in children}
-        self.items = [child for child in children if child.visible]
-        self.index = {item.t2d_slot: at for at, item in enumerate(self.items)}
+    def __init__(self) -> None:
+        self.children: dict[int, Node] = {}  # by slot
+        self.added: list[Node] = []  # since those were listed
+        self.items: list[Node] = []  # the visible children
+        self.index: dict[int, int] = {}
         self.boxes: dict[int, Rect] = {}  # of the items that are not widgets, by slot
-        self.sizes: tuple[list[float], ...] = [0] * len(self.items), [0] * len(self.items)
-        self.grows: list[float] = [0] * len(self.items)
+        self.sizes: tuple[list[float], ...] = [], []
+        self.grows: list[float] = []
         self.tracks: tuple[list[float], ...] = [], []
         self.starts: tuple[list[int], ...] = [], []  # from the top left
         self.lengths: tuple[list[float], ...] = [], []
         self.unplaced: set[int] = set()
         self.columns = 1
         self.frame: _Frame | None = None  # what `starts` and `lengths` were worked out for
+        self.placed_for: object = None  # all else that the items' places depend on
+
+    def append(self, child: Node) -> None:
+        self.children[child.t2d_slot] = child
+        if child.visible:
+            self.index[child.t2d_slot], self.frame = len(self.items), None
+            self.items.append(child)
+            for each in (*self.sizes, self.grows):
+                each.append(0)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # a copied layout starts over
@@ -105,9 +115,12 @@ class Container(Widget):
 
     def add(self, child: Child) -> Child:
         """Make `child` the last item, and return it."""
-        self._t2d_must_list = True
+        if not self._t2d_must_list and isinstance(child, Node):
+            self._t2d_cells.added.append(child)
         self.t2d_changed()
-        return super().add(child)
+        super().add(child)
+        layouts.notice(child.t2d_slot)  # before this layout watches it in place of the one that it left
+        return child
 
     def clear(self) -> None:
         """Detach every child."""
@@ -156,8 +169,15 @@ class Container(Widget):
         return padding, style.theme.gap if self._t2d_gap is None else self._t2d_gap
 
     def _t2d_list_children(self) -> None:
-        self._t2d_cells = _Cells(self.children)
-        for child in self._t2d_cells.children.values():
+        """Those that were only added at the end join the rest, so that a long log grows cheaply."""
+        cells = self._t2d_cells
+        new, cells.added = [child for child in cells.added if child.t2d_parent is self], []
+        slots = {child.t2d_slot for child in new}
+        if self._t2d_must_list or len(slots) < len(new) or not cells.children.keys().isdisjoint(slots):
+            new, self._t2d_cells = list(self.children), _Cells()
+        for child in new:
+            self._t2d_cells.append(child)
+            self.t2d_note(child)
             layouts.watch(child, self)
         self._t2d_must_list = False
 
@@ -174,8 +194,8 @@ class Container(Widget):
         cells.unplaced.add(at)
 
     def _t2d_measure(self, style: Style) -> Size:
-        is_new = self._t2d_must_list or style != self.t2d_style
-        if self._t2d_must_list:
+        is_new = style != self.t2d_style
+        if self._t2d_must_list or self._t2d_cells.added:
             self._t2d_list_children()
         if self.t2d_style not in (None, style):
             layouts.restyle()
@@ -186,7 +206,9 @@ class Container(Widget):
             self._t2d_measure_item(at, style)
         if is_new or across != cells.columns:
             cells.columns, cells.frame, changed = across, None, range(count)
-            cells.tracks = [0] * min(across, count), [0] * -(-count // across)
+            cells.tracks = [], []
+        for lengths, needed in zip(cells.tracks, (min(across, count), -(-count // across)), strict=True):
+            lengths += [0] * (needed - len(lengths))
         for axis, touched in enumerate(({at % across for at in changed}, {at // across for at in changed})):
             for track in touched:
                 if (length := max(cells.sizes[axis][self._t2d_members(axis, track)])) != cells.tracks[axis][track]:
@@ -224,6 +246,7 @@ class Container(Widget):
         (left, top, right, bottom), gap = self._t2d_spacing(self.t2d_style)
         inside = Rect(x + left, y + bottom, max(0, width - left - right), max(0, height - top - bottom))
         if (frame := _Frame(inside, gap, self._t2d_align, self._t2d_justify)) != cells.frame:
+            starts, lengths = cells.starts, cells.lengths
             cells.starts, cells.lengths = zip(
                 *(
                     tracks.spread(cells.tracks[axis], self._t2d_weights(axis), inside.size[axis], gap, frame.justify)
@@ -231,7 +254,15 @@ class Container(Widget):
                 ),
                 strict=True,
             )
-            cells.frame, cells.unplaced = frame, set(range(len(cells.items)))
+            placed_for, everything = (inside.x, inside.top, frame.align, cells.columns), range(len(cells.items))
+            if placed_for != cells.placed_for:
+                cells.unplaced = set(everything)
+            else:
+                for axis in (0, 1):
+                    moved = tracks.differing(starts[axis], cells.starts[axis])
+                    for track in moved + tracks.differing(lengths[axis], cells.lengths[axis]):
+                        cells.unplaced.update(everything[self._t2d_members(axis, track)])
+            cells.frame, cells.placed_for = frame, placed_for
         for at in cells.unplaced:
             self._t2d_place(at, inside)
         cells.unplaced = set()

@@ -2,7 +2,7 @@
 
 from logic_proc.nodes.scene import world_root
 from logic_proc.ui import navigation
-from logic_proc.ui.containers import Panel
+from logic_proc.ui.containers import Container, Panel
 from logic_proc.ui.control import Control, focus_holders
 from logic_proc.ui.layouts import layouts
 from logic_proc.ui.pointing import Screen, is_within
@@ -13,6 +13,7 @@ class Focus:
     def __init__(self) -> None:
         self.control: Control | None = None
         self.modal: Panel | None = None
+        self._places: list[tuple[Container, int]] = []  # so that using up an item does not jump to the top of the bag
 
     def give(self, control: Control, scrolls: bool = True) -> None:
         control.focus()
@@ -31,10 +32,8 @@ class Focus:
             earlier.blur()
         if holders:
             self._move_to(holders[-1])
-        elif (
-            self.modal is not None and (first := navigation.next_in_order(screen, self.modal, None, False)) is not None
-        ):
-            self.give(first)
+        elif self.modal is not None and (heir := navigation.next_at(screen, self.modal, self._places)) is not None:
+            self.give(heir)
         else:
             self._move_to(None)
 
@@ -50,6 +49,7 @@ class Focus:
         return max(shown, key=screen.order_of) if len(shown) > 1 else shown[0] if shown else None
 
     def _move_to(self, control: Control | None, scrolls: bool = True) -> None:
+        self._places = [] if control is None or self.modal is None else navigation.places_of(control, self.modal)
         if control is self.control:
             return
         if self.control is not None:

@@ -55,6 +55,7 @@ class Interface(Claimant):
         self._action: Callable[[], object] | None = None
         self._held: dict[tuple[str, int | None], weakref.ref[Node] | None] = {}  # the scope of each key's press
         self._pressed: tuple[Control, tuple[str, int | None]] | None = None  # and by which key
+        self._stray: tuple[str, str] | None = None  # a key that went down outside any field, and its character
         self._hovered: Control | None = None
         self._pointer: Vec2 | None = None
         self._targets: Targets | None = None
@@ -235,6 +236,8 @@ class Interface(Claimant):
 
     def _let_go(self, event: Event) -> None:
         key = event.key, event.gamepad
+        if self._stray is not None and self._stray[0] == event.key:
+            self._stray = None
         if self._repeating is not None and self._repeating[0] == key:
             self._repeating = None
         if self._pressed is not None and self._pressed[1] == key:
@@ -252,7 +255,8 @@ class Interface(Claimant):
     def _text(self, event: Event) -> Node | None:
         control = self._focus.control
         if control is not None and control.t2d_takes_text:
-            self._then(control.t2d_type, event, self.input)
+            if self._stray is None or event.text.lower() != self._stray[1]:  # else it is the key that opened the field
+                self._then(control.t2d_type, event, self.input)
             return self._focus.modal or control
         is_of_press = event.text == " " and self._held.get(("space", None)) is not None
         return self._focus.modal or (self._scope_of(self._held["space", None]) if is_of_press else None)
@@ -263,6 +267,8 @@ class Interface(Claimant):
             event.type != "key_repeat",
             event.gamepad is None and control is not None and control.t2d_takes_text,
         )
+        if event.type == "key_down":
+            self._stray = None if is_typed else (key, " " if key == "space" else event.printed)
         if key == "tab" and event.modifiers <= {"shift"}:
             if (
                 following := navigation.next_in_order(self._screen, modal, control, "shift" in event.modifiers)

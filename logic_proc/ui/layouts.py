@@ -49,10 +49,14 @@ class Layouts:
         count = len(self._is_item)
         marked = (table.dirty_slots[:count] | table.jumped_slots[:count]) & self._is_item
         for slot in (*marked.nonzero()[0].tolist(), *filter(self._containers.__contains__, typesetter.stale)):
-            container = self._containers[slot]() if slot in self._containers else None
-            if container is None or not container.t2d_look_at(slot):
-                self._is_item[slot] = False
-                self._containers.pop(slot, None)
+            self.notice(slot)
+
+    def notice(self, slot: int) -> None:
+        """Have the layout that last held a node look at it."""
+        reference = self._containers.get(slot)
+        if reference is not None and ((container := reference()) is None or not container.t2d_look_at(slot)):
+            self._is_item[slot] = False
+            del self._containers[slot]
 
     def settle(self) -> None:
         """Bring every widget up to date."""

@@ -7,7 +7,7 @@ from logic_proc.base.geometry import Rect, Vec2
 from logic_proc.nodes.node import Node
 from logic_proc.ui.containers import Container
 from logic_proc.ui.control import Control
-from logic_proc.ui.pointing import Screen
+from logic_proc.ui.pointing import Screen, is_within
 from logic_proc.ui.widget import Widget
 
 _WAYS = {"left": Vec2(-1, 0), "right": Vec2(1, 0), "up": Vec2(0, 1), "down": Vec2(0, -1)}
@@ -51,6 +51,20 @@ def next_in_order(screen: Screen, modal: Widget | None, start: Control | None, b
         ]
         ahead += roots[_root_of(start, roots) + 1 :], roots
     return next(_controls_among(chain.from_iterable(ahead), backward), None)
+
+
+def places_of(control: Control, modal: Widget) -> list[tuple[Container, int]]:
+    return list(_steps_up(control, [modal]))
+
+
+def next_at(screen: Screen, modal: Widget, places: list[tuple[Container, int]]) -> Control | None:
+    """What now stands where a control stood, or else before it, or else first."""
+    ahead: list[Iterator[Control]] = []
+    for layout, index in places:
+        if screen.holds(layout) and is_within(layout, modal):
+            items = layout.t2d_items()
+            ahead += _controls_among(items[index:], False), _controls_among(reversed(items[:index]), True)
+    return next(chain.from_iterable(ahead), None) or next_in_order(screen, modal, None, False)
 
 
 def next_toward(screen: Screen, modal: Widget | None, start: Control, direction: str) -> Control | None:

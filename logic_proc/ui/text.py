@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Callable
 from typing import Any, Literal, Unpack
 
 from logic_proc.base import arguments
@@ -50,12 +51,11 @@ def share_of(align: str) -> float:
     return _SHARES[align]
 
 
-def _of_label(name: str, doc: str, changes_size: bool = True) -> "Field[Any, Any]":
+def _of_label(name: str, doc: str, tell: Callable[["Text"], None]) -> "Field[Any, Any]":
     """The label checks it, so that bad markup raises where it is set."""
 
     def write(text: Any, value: Any) -> None:
-        if changes_size:
-            text.t2d_changed()
+        tell(text)
         setattr(text.t2d_label, name, value)
 
     return Field(lambda text: getattr(text.t2d_label, name), write, doc)
@@ -70,10 +70,10 @@ class Text(Widget):
     _t2d_unwrapped: float = 0  # its width
     _t2d_wraps_at: float | None = None  # what its layout gave it, if that is less
 
-    text: Field[str, str] = _of_label("text", "What it says.")
-    markup: Field[bool, bool] = _of_label("markup", "As a Label's.")
-    images: Field[Images | None, Images | None] = _of_label("images", "As a Label's.")
-    revealed: Field[float, float | None] = _of_label("revealed", "As a Label's.", changes_size=False)
+    text: Field[str, str] = _of_label("text", "What it says.", Widget.t2d_reworded)
+    markup: Field[bool, bool] = _of_label("markup", "As a Label's.", Widget.t2d_changed)
+    images: Field[Images | None, Images | None] = _of_label("images", "As a Label's.", Widget.t2d_changed)
+    revealed: Field[float, float | None] = _of_label("revealed", "As a Label's.", lambda text: None)
     font_size = setting("font_size", _font_size, "None is the theme's.")
     text_color = painted("text_color", _color, "None is the theme's.")
     align = setting("align", checked_align, '"left", "center" or "right", within its box.')

@@ -1,6 +1,8 @@
 """The arithmetic of a layout along one axis: the widths of its columns, or the heights of its rows."""
 
-from itertools import accumulate
+import operator
+from collections.abc import Sequence
+from itertools import accumulate, compress, count
 
 # The share of spare room that goes before.
 SHARES = {"start": 0.0, "stretch": 0.0, "center": 0.5, "end": 1.0}
@@ -8,6 +10,11 @@ SHARES = {"start": 0.0, "stretch": 0.0, "center": 0.5, "end": 1.0}
 
 def total(lengths: list[float], gap: float) -> float:
     return sum(lengths) + gap * max(0, len(lengths) - 1)
+
+
+def differing(before: Sequence[float], now: Sequence[float]) -> list[int]:
+    """Of the tracks that both have."""
+    return list(compress(count(), map(operator.ne, before, now)))
 
 
 def spread(
@@ -22,4 +29,4 @@ def spread(
         gap += spare / max(1, len(lengths) - 1)
     elif spare > 0:
         start = spare * SHARES[justify]
-    return [int(each) for each in accumulate([length + gap for length in lengths], initial=start)][:-1], lengths
+    return [int(each) for each in accumulate([length + gap for length in lengths], initial=start)][:-1], lengths.copy()

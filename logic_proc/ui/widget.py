@@ -211,6 +211,11 @@ class Widget(Node):
                 above.t2d_note(self)
             self._t2d_natural, self._t2d_is_arranged = None, False
 
+    def t2d_reworded(self) -> None:
+        """New text in a box of a fixed size concerns no layout."""
+        if self._t2d_width is None or self._t2d_height is None:
+            self.t2d_changed()
+
     def t2d_note(self, item: Node) -> None:
         """One of its items is to be measured again."""
 

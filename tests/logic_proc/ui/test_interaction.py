@@ -135,6 +135,31 @@ def test_a_modal_panel_keeps_input_and_gives_the_focus_back(player):
     assert calls.count("behind") == 2
 
 
+def test_in_a_modal_panel_the_focus_passes_to_the_neighbour_of_what_goes(player):
+    rows = [ui.Button(str(number)) for number in range(9)]
+    for row in rows:
+        row.on_click = row.detach
+    player.show(ui.Panel(ui.ScrollView(*rows, height=99), modal=True, dock="center"))
+    rows[7].focus()
+    player.press("enter")
+    assert rows[8].focused
+    player.press("enter")
+    assert rows[6].focused
+
+
+@pytest.mark.parametrize(("key", "text"), [("space", " "), ("t", "t")])
+def test_the_key_that_opens_a_field_is_not_typed_into_it(player, key, text):
+    field = player.show(ui.TextField())
+    player.show(ui.Button(on_click=field.focus)).focus()
+    player.director.input.on("key_down", lambda event: field.focus(), key="t")
+    for event in "key_down", "key_repeat":
+        player.inject(event, key=key)
+        player.type(text)
+    player.inject("key_up", key=key)
+    player.type("a" + text)
+    assert field.text == "a" + text
+
+
 def test_a_widget_that_leaves_a_hidden_layout_works_where_it_goes(player):
     check = ui.Checkbox("a")
     inner = ui.Row(check)

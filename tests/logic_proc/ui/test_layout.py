@@ -43,6 +43,14 @@ def test_padding_gaps_alignment_and_growth():
     assert outer.size == (100, 91) and grid.size == (100, 50)
 
 
+def test_a_layout_closes_up_behind_an_item_that_moves_to_another():
+    item = box(10, 10)
+    bag, chest = ui.Column(item, box(10, 10), gap=0), ui.Column(gap=0)
+    assert bag.size.y == 20
+    chest.add(item).to_world((0, 0))
+    assert (bag.size.y, chest.size.y) == (10, 10)
+
+
 def test_text_wraps_where_its_layouts_have_no_more_room():
     words = "The quick brown fox jumps over the lazy dog"
 
@@ -119,6 +127,18 @@ def test_a_still_interface_sends_nothing_and_a_change_lays_out_only_what_it_affe
     button.text = "Other"
     player.step()
     assert resized[-2:] == [rows[7], button] and len(resized) == 5
+    button.height = 30
+    player.step()
+    resized.clear()
+    view.scroll_to(button)
+    player.step()
+    before, button.text = director.screenshot(), "Again"
+    player.step()
+    assert resized == [] and not np.array_equal(director.screenshot(), before)
+    last = view.add(box(height=5))
+    assert last.world_bounds.top == rows[-1].world_bounds.y - 8 and not set(rows).intersection(resized)
+    view.add(rows[0])
+    assert rows[0].world_bounds.top == last.world_bounds.y - 8
 
 
 @pytest.mark.pictures
