@@ -133,9 +133,10 @@ def browser():
 
 @pytest.fixture
 def notebook(browser, lab):
+    logged_before = len(lab.log.read_text())
     with browser.new_page(viewport={"width": 1280, "height": 1100}) as page:
         notebook = Notebook(page, lab)
         yield notebook
         notebook.with_panel("await panel.sessionContext.shutdown()")
     wait_for(lambda: not lab.renderers())
-    assert "Traceback" not in lab.log.read_text()
+    assert "Traceback" not in lab.log.read_text()[logged_before:]

@@ -10,6 +10,8 @@ from PIL import Image
 
 _SHORTEST_GAP = 1 / 90  # between screenshots, however fast the Director steps
 _SETTLING = 0.25  # a picture that has stood this long is sent once more, without loss
+# Jupyter lends a buffer of 64 KiB or more to pyzmq, which logs a traceback if the kernel is shutting down by then.
+_PIECE_BYTES = 60_000
 
 
 class PictureFeed:
@@ -49,8 +51,9 @@ class PictureFeed:
             Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1).save(file, "jpeg", quality=85, subsampling=0)
         self._last, self._is_exact, self._sent_at = pixels, is_exact, time.perf_counter()
         self._sent += 1
+        data = file.getvalue()
         try:
-            self._send({"number": self._sent}, [file.getvalue()])
+            self._send({"number": self._sent}, [data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES)])
         except BaseException:  # such as Ctrl-C: no answer may ever come
             self.start_over()
             raise

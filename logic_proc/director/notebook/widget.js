@@ -84,8 +84,8 @@ export default () => {
       keyboard.ariaLabel = canvas.ariaLabel = model.get("title");
       error.textContent = model.get("error");
     };
-    const paint = async (number, bytes) => {
-      const picture = await createImageBitmap(new Blob([bytes]));
+    const paint = async (number, pieces) => {
+      const picture = await createImageBitmap(new Blob(pieces));
       [canvas.width, canvas.height] = [picture.width, picture.height];
       canvas.getContext("2d").drawImage(picture, 0, 0);
       picture.close();
@@ -94,7 +94,7 @@ export default () => {
       if (views) send("painted", number);
     };
     const receive = ({ number, copied }, buffers) => {
-      if (number) paint(number, buffers[0]);
+      if (number) paint(number, buffers);
       else if (document.activeElement === keyboard) navigator.clipboard?.writeText(copied);
     };
     update();

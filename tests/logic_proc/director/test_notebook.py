@@ -30,7 +30,7 @@ class Page:
             self.copied.append(data["content"]["copied"])
         elif data["method"] == "custom":
             self.number = data["content"]["number"]
-            self.pictures.append(Image.open(io.BytesIO(buffers[0])))
+            self.pictures.append(Image.open(io.BytesIO(b"".join(buffers))))
             if self.answers:
                 self.say("painted", self.number)
 
