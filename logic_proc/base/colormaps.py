@@ -21,7 +21,8 @@ GREYS = ((0, 0, 0), (255, 255, 255))
 _LEVELS = 256
 _BITS_PAST_THE_LEVELS = np.float32(_LEVELS).view(np.uint32)
 _FLOAT32_FACTORS = 1e-30, 1e30
-_AT_ONCE = 1 << 16  # values, so that each pass finds them in the cache
+_NEAR_ZERO = 16 * _LEVELS  # a range that starts within this many levels of zero loses nothing to float32
+_AT_ONCE = 1 << 17  # values, so that each pass finds them in the cache
 
 
 @functools.lru_cache(64)
@@ -99,10 +100,15 @@ def write_levels(values: NDArray[Any], limits: Point | None, result: NDArray[np.
     """Each value's place in a `color_table`, into a flat array."""
     low, high = _finite_range(values) if limits is None else limits
     flat, factor = values.reshape(-1), _LEVELS / (high - low or 1)
+    fits_float32 = _FLOAT32_FACTORS[0] < abs(factor) < _FLOAT32_FACTORS[1]  # in which a pass is twice as quick
+    scratch: NDArray[Any] = np.empty(min(len(flat), _AT_ONCE), np.float32 if fits_float32 else np.float64)
     for first in range(0, len(flat), _AT_ONCE):
-        levels = flat[first : first + _AT_ONCE] - low
-        if _FLOAT32_FACTORS[0] < abs(factor) < _FLOAT32_FACTORS[1]:  # the other passes are then twice as quick
-            levels = levels.astype(np.float32, copy=False)
+        levels = scratch[: len(flat) - first]
+        if abs(low * factor) < _NEAR_ZERO:
+            levels[:] = flat[first : first + _AT_ONCE]
+            levels -= low
+        else:
+            np.subtract(flat[first : first + _AT_ONCE], low, out=levels, dtype=np.float64)
         levels *= factor
         # As unsigned bits, NaN and all that is negative are above the last level too.
         if levels.dtype != np.float32 or levels.view(np.uint32).max() >= _BITS_PAST_THE_LEVELS:

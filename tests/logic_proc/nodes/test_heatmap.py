@@ -68,11 +68,13 @@ def test_values_map_to_a_batchs_colours():
     assert called.tolist() == [[*RED, 255], [*GREEN, 255]]
     assert t2d.map_colors([5, 5])[:, 0].tolist() == [0, 0]
     assert t2d.map_colors(np.ma.masked_equal([1, -99, 3], -99)).tolist() == [[0, 0, 0, 255], [0] * 4, [255] * 4]
+    for unit in 1e-300, 1e-6, 1e300:
+        assert t2d.map_colors(np.array([0, 0.3, 1]) * unit)[:, 0].tolist() == [0, 76, 255]
     assert t2d.map_colors([]).shape == (0, 4)
 
 
 def test_a_name_is_looked_up_in_the_programs_matplotlib_or_else_in_cmap(monkeypatch):
-    values = np.arange(100_000) % 256  # more than are looked up at once
+    values = np.arange(150_000) % 256  # more than are looked up at once
     expected = (cmap.Colormap("magma_r")(np.linspace(0, 1, 256)) * 255).round()[values]
     assert np.array_equal(t2d.map_colors(values, "magma_r", (0, 256)), expected)
     registered = {"mine": lambda at: np.outer(at, (1, 0, 0))}
