@@ -173,11 +173,14 @@ WORKLOADS: dict[str, list[Row]] = {
     "texture": [race("update a 1280x720 texture", mode, Video(4), {PYGLET: None}) for mode in (ENGINE, PIXELS)],
     "heatmap": [race("a 1024x1024 field of floats changes", Mode.REAL, Field(1024), {MATPLOTLIB: 5})],
     "workers": [
-        Row(
-            "two workers move 1,000,000 shared rows",
-            ENGINE,
-            ours(MILLION, side="workers.Shared"),
-            [Versus(ours(MILLION, "written in logic"), at_most=1.3)],
+        *(
+            Row(
+                f"two workers move 1,000,000 shared rows, {how}",
+                ENGINE,
+                ours(MILLION, side=side),
+                [Versus(ours(MILLION, "written in logic"), at_most=1.3)],
+            )
+            for how, side in (("told by a pipe", "workers.Piped"), ("in an executor", "workers.Shared"))
         ),
         Row(
             "two workers simulate 100,000 bodies",

@@ -27,6 +27,38 @@ def _move_and_return(scenario: arrays.Bounce, half: tuple[int, int], positions: 
     return positions
 
 
+def _move_when_told(scenario: arrays.Bounce, handle: Any, pipe: Any) -> None:
+    move = scenario.mover(slice(handle.start, handle.stop))
+    while pipe.recv():
+        with handle as rows:
+            move(rows.positions)
+        pipe.send(True)
+
+
+class Piped(Alone):
+    """Without what an executor's threads and pickling cost each frame."""
+
+    def __init__(self, scenario: arrays.Bounce) -> None:
+        super().__init__(scenario)
+        context, self.pipes = multiprocessing.get_context("spawn"), []
+        for half in _halves(scenario.count):
+            ours, theirs = context.Pipe()
+            context.Process(
+                target=_move_when_told, args=(scenario, self.batch.share(*half), theirs), daemon=True
+            ).start()
+            self.pipes.append(ours)
+
+    def update(self, index: int) -> None:
+        for pipe in self.pipes:
+            pipe.send(True)
+        for pipe in self.pipes:
+            pipe.recv()
+
+    def close(self) -> None:
+        for pipe in self.pipes:
+            pipe.send(False)
+
+
 class Pooled(Alone):
     def __init__(self, scenario: arrays.Bounce) -> None:
         super().__init__(scenario)
