@@ -4,6 +4,7 @@ Drag to pan, and turn the wheel to zoom. K kills a worker, whose dots then stand
 """
 
 import contextlib
+import math
 import multiprocessing
 import os
 import time
@@ -13,14 +14,14 @@ import numpy as np
 from tandem2d import CircleBatch, Director, Label, SharingError, map_colors
 
 COUNT, WORKERS = 120_000, min(max((os.cpu_count() or 1) - 1, 2), 6)
-VORTICES = np.float32([(400, 360, 9e4), (880, 360, 9e4), (640, 200, -5e4), (640, 520, -5e4)])  # x, y, strength
+VORTICES = [(400, 360, 9e4), (880, 360, 9e4), (640, 200, -5e4), (640, 520, -5e4)]  # x, y, strength
 PALETTE = [(40, 60, 200, 150), (40, 220, 210, 150), (255, 200, 70, 200)]
 
 
 def flow(positions, seconds):
     velocities = np.zeros_like(positions)
     for number, (x, y, strength) in enumerate(VORTICES):
-        across, up = positions[:, 0] - x - 90 * np.sin(seconds % 1000 + number), positions[:, 1] - y
+        across, up = positions[:, 0] - x - 90 * math.sin(seconds % 1000 + number), positions[:, 1] - y
         swirl = strength / (across * across + up * up + 8000)
         velocities[:, 0] -= up * swirl
         velocities[:, 1] += across * swirl

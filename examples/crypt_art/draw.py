@@ -166,7 +166,7 @@ def write_map():
         lines += ['<data encoding="csv">', ",\n ".join(",".join(map(str, row)) for row in ids), "</data></layer>"]
     lines.append('<objectgroup name="things">')
     for number, (row, column) in enumerate(np.argwhere(np.isin(plan, list(kinds))), 1):
-        kind, name = kinds[plan[row, column]]
+        kind, name = kinds[str(plan[row, column])]
         place = f'x="{column * 16 + 8}" y="{row * 16 + 16}"'
         lines.append(f' <object id="{number}" name="{name}" type="{kind}" {place}><point/></object>')
     (HERE / "crypt.tmx").write_text("\n ".join([*lines, "</objectgroup>"]) + "\n</map>\n", "utf-8")
@@ -178,5 +178,5 @@ if __name__ == "__main__":
     save_strip("hero", [pixel_art(f"{HOOD} {CLOAK} {legs}") for legs in LEGS])
     save_strip("keeper", [pixel_art(f"{KEEPER} {hem}") for hem in HEMS])
     save_strip("flame", [pixel_art(rows, outline=".") for rows in FLAMES])
-    save_strip("relics", [np.roll(pixel_art(rows), len(rows.split()) // 2 - 7, axis=0) for rows in RELICS])
+    save_strip("relics", [np.roll(np.asarray(pixel_art(rows)), len(rows.split()) // 2 - 7, axis=0) for rows in RELICS])
     write_map()

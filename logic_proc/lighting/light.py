@@ -53,7 +53,9 @@ class Light(Node):
         "falloff", arguments.length, "Its brightness is (1 - distance / radius) to this power."
     )
     cone: Field[float, float] = setting("cone", _checked_cone, "The degrees that it spans, about its right side.")
-    texture = setting("texture", _checked_texture, "Spans twice the radius each way, in place of the falloff; or None.")
+    texture: "Field[Texture | None, TextureSource | None]" = setting(
+        "texture", _checked_texture, "Spans twice the radius each way, in place of the falloff; or None."
+    )
     shadows = setting("shadows", arguments.switch, "Whether a Lighting's casters stop it.")
 
     def __init__(  # type: ignore[misc]

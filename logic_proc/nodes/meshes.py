@@ -58,10 +58,18 @@ class _Textured(BuiltBatch):
 class Mesh(_Textured):
     """Triangles cut from a texture. The arrays read back read-only; assign new ones to change them."""
 
-    vertices = setting("vertices", arguments.points, "(n, 2) points of the node's own space.")
-    uvs = setting("uvs", arguments.points, "(n, 2): (0, 0) is the texture's bottom left, (1, 1) its top right.")
-    triangles = setting("triangles", _checked_triangles, "(m, 3) indices; None takes the vertices in threes.")
-    colors = setting("colors", _checked_colors, "(n, 3 or 4), blended across each triangle; or None.")
+    vertices: Field[NDArray[np.float64], ArrayLike] = setting(
+        "vertices", arguments.points, "(n, 2) points of the node's own space."
+    )
+    uvs: Field[NDArray[np.float64], ArrayLike] = setting(
+        "uvs", arguments.points, "(n, 2): (0, 0) is the texture's bottom left, (1, 1) its top right."
+    )
+    triangles: Field[NDArray[Any] | None, ArrayLike | None] = setting(
+        "triangles", _checked_triangles, "(m, 3) indices; None takes the vertices in threes."
+    )
+    colors: Field[NDArray[np.uint8] | None, ArrayLike | None] = setting(
+        "colors", _checked_colors, "(n, 3 or 4), blended across each triangle; or None."
+    )
 
     def __init__(
         self,
@@ -128,7 +136,9 @@ def _checked_border(value: int | Sequence[int], name: str) -> tuple[int, ...]:
 class NineSlice(_Panel):
     """Stretches a texture to `size`, keeping its corners as they are and its edges as thick as they are."""
 
-    border = setting("border", _checked_border, "Pixels that do not stretch: (left, top, right, bottom).")
+    border: Field[tuple[int, ...], int | Sequence[int]] = setting(
+        "border", _checked_border, "Pixels that do not stretch: (left, top, right, bottom)."
+    )
 
     def __init__(
         self,

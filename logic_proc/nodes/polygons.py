@@ -107,7 +107,7 @@ class Polyline(_Stroked):
     _t2d_form = rows.PATH
     _t2d_points: Points
 
-    points = setting("points", functools.partial(arguments.points, gaps=True), _POINTS_DOC)
+    points: Field[Points, ArrayLike] = setting("points", functools.partial(arguments.points, gaps=True), _POINTS_DOC)
     width: Field[float, float] = setting("width", arguments.length, "Its thickness.")
     closed = setting("closed", arguments.switch, "Whether it returns to its first point.")
 
@@ -155,7 +155,7 @@ class Polygon(_Stroked):
     _t2d_resolved: tuple[Points, Points] | None = None
     _t2d_pieces: pieces.Pieces | None = None
 
-    points = setting("points", arguments.points, _POINTS_DOC)
+    points: Field[Points, ArrayLike] = setting("points", arguments.points, _POINTS_DOC)
     stroke: Field[float, float] = stroke_field
     holes: Field[tuple[Points, ...], Iterable[ArrayLike]] = shared_with_subclasses(
         "holes", _checked_holes, "Outlines that are cut out of it, whichever way they wind."

@@ -51,5 +51,5 @@ def wheel(outside):
 @pytest.fixture(scope="session")
 def workshop(outside, wheel):
     """The wheel, beside the tools that users bring to it."""
-    tools = "pyinstaller", "ipykernel", "mypy", "pyright[nodejs]", "pygame-ce", "pymunk"
-    return Venv(outside / "workshop", f"{wheel}[notebook]", *tools)
+    tools = "pyinstaller", "ipykernel", "mypy", "pyright[nodejs]", "pygame-ce", "pymunk", "gymnasium"
+    return Venv(outside / "workshop", f"{wheel}[notebook,colormaps]", *tools)

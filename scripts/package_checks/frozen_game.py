@@ -1,13 +1,22 @@
 """Uses each library and data file that is loaded late, which is what a freezer misses."""
 
+import multiprocessing
 import sys
 import tempfile
 from pathlib import Path
 
+
+def widen(handle):
+    with handle as rows:
+        rows.radii += 2
+
+
+multiprocessing.freeze_support()
 print("the script began", flush=True)
 
 from PIL import Image  # noqa: E402
 
+import tandem2d  # noqa: E402
 from tandem2d import Atlas, Blur, CustomDraw, Director, Group, Label, Polygon, Sprite, Texture, TileMap, TileWorld  # noqa: E402
 
 MAP = """<map version="1.10" tiledversion="1.10.2" orientation="orthogonal" renderorder="right-down"
@@ -24,6 +33,12 @@ assert [*Atlas.load(ART / "a.xml"), *Atlas.load(ART / "a.atlas")] == ["a", "a"]
 assert Texture.load(ART / "a.svg", size=(16, 16)).size == (16, 16)
 assert TileWorld.load(ART / "a.world").maps[0].layers["a"][0, 0] == 1
 assert {Label("Wave", font=font).size for font in (None, ART / "a.woff", ART / "a.woff2")} == {Label("Wave").size}
+assert tandem2d.map_colors([0, 1], "viridis")[1].tolist() == [253, 231, 37, 255]
+
+dots = tandem2d.CircleBatch(2, 1)
+with multiprocessing.get_context("spawn").Pool(1) as pool:
+    pool.apply(widen, [dots.share(1)])
+assert dots.radii.tolist() == [1, 3]
 
 with tempfile.TemporaryDirectory() as folder, Director((256, 64), headless="window" not in sys.argv) as director:
     Image.new("RGB", (16, 16), (255, 0, 0)).save(Path(folder, "tile.png"))

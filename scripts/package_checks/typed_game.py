@@ -67,6 +67,7 @@ with Director(size=(640, 360), title="Typed") as director:
     assert_type(hero.parent, Node | None)
     assert_type(label.text, str)
     assert_type(swarm.positions, NDArray[Any])
+    assert_type(tandem2d.Polyline([(0, 0), (1, 1)]).points, NDArray[np.float64])
     assert_type(director.screenshot(), NDArray[np.uint8])
     assert_type(tandem2d.nodes_at([enemy], (0, 0)), list[Enemy])
     assert_type(tandem2d.nodes_at(hero, (0, 0)), list[Node])

@@ -53,7 +53,9 @@ class PictureFeed:
         self._sent += 1
         data = file.getvalue()
         try:
-            self._send({"number": self._sent}, [data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES)])
+            self._send(
+                {"number": self._sent}, [data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES)]
+            )
         except BaseException:  # such as Ctrl-C: no answer may ever come
             self.start_over()
             raise
