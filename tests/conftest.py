@@ -28,6 +28,8 @@ os.environ.update(
 for name in ("TANDEM2D_CONNECT", "TANDEM2D_BACKEND", "DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 processes.adopt_orphans()
+if sys.platform == "win32":
+    signal.SIGKILL = 9  # there, `os.kill` ends a process at once, with this exit code
 
 
 def pytest_generate_tests(metafunc):

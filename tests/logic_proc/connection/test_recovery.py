@@ -75,9 +75,8 @@ def test_the_same_picture_returns_after_the_renderer_is_killed(open_director, tm
         assert stats.frames_sent == stats.frames_drawn + stats.frames_skipped == restarts
     director.step()
     assert not director.input.held("w")
-    assert [(each.levelno, "killed by SIGKILL" in each.message) for each in caplog.records] == [
-        (logging.WARNING, True)
-    ] * 2
+    fate = "exited with code 9" if sys.platform == "win32" else "killed by SIGKILL"
+    assert [(each.levelno, fate in each.message) for each in caplog.records] == [(logging.WARNING, True)] * 2
 
 
 @pytest.mark.posix

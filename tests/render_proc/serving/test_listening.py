@@ -19,6 +19,8 @@ def private_names(monkeypatch):
     """Not under `tmp_path`, which is too long for a socket's address."""
     with tempfile.TemporaryDirectory() as folder:
         monkeypatch.setenv("TMPDIR", folder)
+        if os.name == "nt":  # a pipe's name has its user's in it
+            monkeypatch.setenv("LOGNAME", Path(folder).name)
         monkeypatch.setattr(tempfile, "tempdir", folder)
         yield
 
@@ -29,7 +31,12 @@ def listen(name="game"):
     return renderer
 
 
-@pytest.mark.posix
+def end(renderer):
+    renderer.terminate()
+    result = finish(renderer)
+    assert (result.returncode, result.stderr) == (1 if os.name == "nt" else 0, "")  # Windows gives it no say
+
+
 def test_the_game_may_start_first_and_the_renderer_outlives_it():
     code = "import tandem2d; print(flush=True); director = tandem2d.Director(); director.step(); director.sync(); "
     game = start("-c", code + "print(director.render_pid, flush=True); director.run()", TANDEM2D_CONNECT="游戏")
@@ -41,8 +48,7 @@ def test_the_game_may_start_first_and_the_renderer_outlives_it():
     with Director((4, 2), background=(9, 8, 7), connect="游戏") as director:
         director.step()
         assert director.screenshot().tolist() == [[[9, 8, 7, 255]] * 4] * 2
-    renderer.terminate()
-    output_of(finish(renderer))
+    end(renderer)
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
@@ -62,7 +68,6 @@ def test_a_renderer_that_is_ended_tells_its_client_and_gives_up_its_name(name):
     assert not os.path.exists(link.address_of("game"))
 
 
-@pytest.mark.posix
 def test_a_name_in_use_is_refused_and_one_left_by_a_killed_renderer_is_taken():
     first = listen()
     second = run(*CLI, "render", "--headless", "--listen", "game")
@@ -70,11 +75,9 @@ def test_a_name_in_use_is_refused_and_one_left_by_a_killed_renderer_is_taken():
     first.kill()
     assert finish(first).stderr == ""
     third = listen()
-    third.terminate()
-    output_of(finish(third))
+    end(third)
 
 
-@pytest.mark.posix
 def test_a_newcomer_waits_for_a_renderer_that_is_busy_with_a_client_that_left(tmp_path, monkeypatch):
     slow = "import time\nclass Slow:\n    def draw(self, frame):\n        time.sleep(2.3)\n"
     (tmp_path / "slow_drawing.py").write_text(slow)
@@ -85,12 +88,10 @@ def test_a_newcomer_waits_for_a_renderer_that_is_busy_with_a_client_that_left(tm
         first.step()
     with Director(connect="game") as second:
         assert second.render_pid == renderer.pid
-    renderer.terminate()
-    output_of(finish(renderer))
+    end(renderer)
 
 
 @pytest.mark.parametrize("steps", [1, 20])
-@pytest.mark.posix
 def test_the_last_frame_of_a_client_that_leaves_at_once_stays_up_with_its_images(tmp_path, monkeypatch, steps):
     monkeypatch.setattr(stream, "_LAST_FRAME_PATIENCE", 60)
     Image.new("RGB", (1, 1), (0, 200, 0)).save(tmp_path / "dot.png")
@@ -102,8 +103,7 @@ def test_the_last_frame_of_a_client_that_leaves_at_once_stays_up_with_its_images
             first.step()
     with Director((2, 1), connect="game") as second:
         left = second.t2d_talk(lambda sender: sender.capture(0))
-    renderer.terminate()
-    output_of(finish(renderer))
+    end(renderer)
     assert left.tolist() == [[[0, 200, 0, 255], [steps, 0, 0, 255]]]
 
 
