@@ -1,9 +1,14 @@
 """What desktops do to a window. Where Xvfb cannot do it, a model of the documented behaviour stands in."""
 
+import ctypes
 import math
+import multiprocessing
 import os
+import runpy
 import shutil
+import signal
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import glfw
@@ -11,12 +16,14 @@ import pytest
 from PIL import ImageGrab
 
 from render_proc.display import devices, egl, monitors, opening, vsync
-from tandem2d import CustomDraw, Node, Rectangle, RendererError
+from shm.transport import link
+from tandem2d import CircleBatch, CustomDraw, Node, Rectangle, RendererError
 from tests.render_proc.display.test_window_input import GREY, Desk, set_density, xdotool
 from tests.support.processes import eventually
 from tests.support.programs import finish, start
 
 PERIOD = 1 / 60
+MODELS = "tests.support.desktop_models"
 
 
 class QueueingDriver:
@@ -75,12 +82,67 @@ def test_quick_frames_do_not_queue_and_slow_ones_keep_their_rate(
     assert max(delays) <= longest_delay + 1e-6
 
 
-@pytest.mark.skipif(not (shutil.which("xdotool") and shutil.which("xrandr")), reason="needs xdotool and xrandr")
-def test_a_large_window_fits_its_monitor_and_outlasts_it(open_director, xvfb, monkeypatch):
+def test_each_end_of_a_link_keeps_windows_timers_sharp_while_it_is_open(monkeypatch):
+    asked, ends = [], multiprocessing.Pipe()
+    winmm = SimpleNamespace(timeBeginPeriod=asked.append, timeEndPeriod=asked.remove)
+    with monkeypatch.context() as windows:
+        windows.setattr(ctypes, "WinDLL", {"winmm": winmm}.get, raising=False)
+        windows.setattr(sys, "platform", "win32")
+        link_class = runpy.run_path(link.__file__)["Link"]
+        closed, dropped = (link_class(end, {}) for end in ends)
+        assert asked == [1, 1]
+        closed.close()
+        closed.close()
+        assert asked == [1]
+        del dropped
+        assert asked == []
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("rows", [10, 20_000], ids=["whole", "in parts"])
+def test_no_table_is_written_in_place(open_director, rows):
+    director = open_director(own_process=True)
+    director.scene.add(CustomDraw(f"{MODELS}:AppleDriver"))
+    batch = director.scene.add(CircleBatch(rows, 3, positions=(-9, -9), colors=GREY))
+    for x in 10, 30, 50:
+        batch.positions[5], batch.y = (x, 32 - x), x
+        director.step()
+        assert tuple(director.screenshot()[32, x, :3]) == GREY
+
+
+@pytest.fixture
+def sixty_hertz(xvfb, monkeypatch):
+    if not (shutil.which("xdotool") and shutil.which("xrandr")):
+        pytest.skip("needs xdotool and xrandr")
     monkeypatch.setenv("DISPLAY", xvfb)
     for words in "--newmode sixty 78.6432 1280 1280 1280 1280 1024 1024 1024 1024", "--addmode screen sixty":
         subprocess.run(["xrandr", *words.split()], check=True)
     subprocess.run(["xrandr", "--output", "screen", "--mode", "sixty"], check=True)
+
+
+@pytest.mark.gl
+def test_input_is_read_after_the_wait_for_the_display(open_director, xvfb, sixty_hertz):
+    director = open_director(own_process=True, headless=False, skip_frames=True)
+    desk = Desk(director, xvfb)
+    desk.step_until(lambda: director.stats.refresh_rate)
+    director.scene.add(CustomDraw(f"{MODELS}:KeyDuringSwap"))
+    desk.step_until(lambda: director.input.pressed("k"))
+    os.kill(director.render_pid, signal.SIGKILL)
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize(("count", "makes_way"), [(1, 1), (2, 0)])
+def test_fullscreen_makes_way_only_on_a_lone_monitor(open_director, xvfb, sixty_hertz, count, makes_way):
+    director = open_director(own_process=True, headless=False)
+    desk = Desk(director, xvfb)
+    director.scene.add(CustomDraw(f"{MODELS}:Monitors", {"count": count}))
+    director.step()
+    director.sync()
+    director.fullscreen = True
+    desk.step_until(lambda: xdotool("getwindowname", desk.window) == f"makes way: {makes_way}")
+
+
+def test_a_large_window_fits_its_monitor_and_outlasts_it(open_director, xvfb, sixty_hertz):
     set_density(1.5)
     director = open_director((1280, 720), own_process=True, headless=False, background=GREY)
     window = xdotool("search", "--sync", "--onlyvisible", "--name", "^tandem2d$")
@@ -212,3 +274,14 @@ def test_an_input_method_is_wanted_only_while_something_would_hear_the_text(dire
     assert not wants_text()
     assert director.input.text == ""
     assert wants_text(100) and not wants_text(20)
+
+
+@pytest.mark.gl
+@pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
+def test_a_window_has_an_input_method_only_while_typing(open_director):
+    director = open_director(own_process=True, headless=False)
+    director.scene.add(CustomDraw(f"{MODELS}:InputContext"))
+    for is_typing in False, True, False:
+        director.input.typing = is_typing
+        director.step()
+        assert director.screenshot()[0, 0, 0] == 255 * is_typing
