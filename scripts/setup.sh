@@ -83,7 +83,7 @@ demo)
     venv .venv -e .
     ;;
 test)
-    system_packages $MESA $X11 xvfb xdotool x11-utils x11-xserver-utils tiled fontconfig fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core
+    system_packages $MESA $X11 xvfb xdotool x11-utils x11-xserver-utils weston tiled fontconfig fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core
     venv .venv -e '.[dev]'
     ;;
 package)

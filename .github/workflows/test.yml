@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
         target: [test, package]
     steps:
       - uses: actions/checkout@v4
@@ -37,7 +37,7 @@ jobs:
       fail-fast: false
       matrix:
         system: [macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     env:
       PYTHONUTF8: "1"
       GALLIUM_DRIVER: llvmpipe

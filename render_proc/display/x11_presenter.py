@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 _DEPTH, _Z_PIXMAP, _RED = 24, 2, 0xFF0000
 _COLORMAP_IN_ATTRIBUTES, _PIXEL_IN_COLOR = 7, 4  # as words of the protocol's replies
+_CLOSE_ON_EXEC = 1
 _WORDS = POINTER(c_uint32)
 
 
@@ -46,7 +47,9 @@ class X11Presenter:
             self._shm.xcb_shm_detach(self._connection, self._segment)
         else:
             self._start()
-        file = os.memfd_create("tandem2d")
+        # A Python that was built for an old glibc, as conda's is, has no `os.memfd_create`.
+        if (file := self._libc.memfd_create(b"tandem2d", _CLOSE_ON_EXEC)) < 0:
+            raise OSError("there is no memory to share")
         try:
             os.posix_fallocate(file, 0, 4 * height * pitch)
             self._pixels = np.frombuffer(mmap.mmap(file, 0), np.uint32).reshape(height, pitch)

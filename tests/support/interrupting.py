@@ -1,6 +1,7 @@
 """Ctrl-C at a chosen bytecode of the library, and what must be whole after it."""
 
 import contextlib
+import dis
 import signal
 import sys
 
@@ -9,6 +10,8 @@ import numpy as np
 from logic_proc.canvas import Canvas
 from logic_proc.nodes.node import children_of
 from logic_proc.store.process import pool, table
+
+_MONITORING, _TOOL = getattr(sys, "monitoring", None), 4
 
 
 class CtrlC(contextlib.AbstractContextManager):
@@ -21,24 +24,44 @@ class CtrlC(contextlib.AbstractContextManager):
     def was_sent(self):
         return self._left <= 0
 
-    def _trace(self, frame, event, _):
+    def _is_counted(self, frame):
         # Python itself drops an exception that is raised in a finaliser.
         is_ours = str(frame.f_globals.get("__name__")).startswith(("logic_proc.", "shm."))
-        if self.was_sent or not is_ours or frame.f_code.co_name == "__del__":
-            return None
-        frame.f_trace_opcodes, frame.f_trace_lines = True, False
-        self._left -= event == "opcode"
+        return is_ours and not self.was_sent and frame.f_code.co_name != "__del__"
+
+    def _count(self):
+        self._left -= 1
         if self.was_sent:
             signal.raise_signal(signal.SIGINT)
+
+    def _trace(self, frame, event, _):
+        if not self._is_counted(frame):
+            return None
+        frame.f_trace_opcodes, frame.f_trace_lines = True, False
+        if event == "opcode":
+            self._count()
         return self._trace
 
+    def _monitor(self, code, offset):
+        # Python 3.14 marks branches with a bytecode that no `try` covers, and at which no real signal is handled.
+        if self._is_counted(sys._getframe(1)) and dis.opname[code.co_code[offset]] != "NOT_TAKEN":
+            self._count()
+
     def __enter__(self):
-        sys._getframe().f_trace_opcodes = True  # Python 3.12 traces bytecodes only if one frame asked beforehand
-        sys.settrace(self._trace)
+        if _MONITORING:  # where there is this, a trace function misses bytecodes
+            _MONITORING.use_tool_id(_TOOL, "CtrlC")
+            _MONITORING.register_callback(_TOOL, _MONITORING.events.INSTRUCTION, self._monitor)
+            _MONITORING.set_events(_TOOL, _MONITORING.events.INSTRUCTION)
+        else:
+            sys.settrace(self._trace)
         return self
 
     def __exit__(self, kind, *_):
-        sys.settrace(None)
+        if _MONITORING:
+            _MONITORING.set_events(_TOOL, 0)
+            _MONITORING.free_tool_id(_TOOL)
+        else:
+            sys.settrace(None)
         self.was_raised = kind is KeyboardInterrupt
         return self.was_raised
 

@@ -42,7 +42,8 @@ NAMES = [f"_{name}" for name in ORDINARY.split()] + CTYPES_NAMES
 
 def unreserved(thing):
     private = (name for name in dir(thing) if name.startswith("_") and not name.endswith("__"))
-    return [name for name in private if not name.startswith("_t2d_") and hasattr(thing, name)]
+    # `_abc_impl` is Python's own, in any class that can mix with an ABC.
+    return [name for name in private if not name.startswith(("_t2d_", "_abc_impl")) and hasattr(thing, name)]
 
 
 def test_the_library_keeps_no_other_private_name(director):

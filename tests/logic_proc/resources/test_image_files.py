@@ -100,7 +100,7 @@ def test_a_file_that_is_saved_again_at_once_loads_afresh(director, tmp_path):
         assert np.array_equal(show(director, texture), np.roll(NOISE, shift))
 
 
-@pytest.mark.parametrize("name", ["英雄 one.png", os.fsdecode(b"caf\xe9.png")], ids=["Chinese", "not UTF-8"])
+@pytest.mark.parametrize("name", ["英雄 one.png", "caf\udce9.png"], ids=["Chinese", "not UTF-8"])
 def test_a_relative_path_survives_chdir(director, tmp_path, monkeypatch, name):
     (tmp_path / "我的 游戏").mkdir()
     (tmp_path / "我的 游戏" / name).write_bytes(encoded("png"))

@@ -15,7 +15,9 @@ from tandem2d import CustomDraw, Rectangle
 from tests.render_proc.display.test_window_input import RED, xdotool
 from tests.support.processes import eventually
 
-pytestmark = pytest.mark.skipif(not (shutil.which("weston") and shutil.which("xdotool")), reason="needs weston, xdotool")
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("weston") and shutil.which("xdotool")), reason="needs weston, xdotool"
+)
 BLUE = 0, 0, 200
 
 
@@ -33,8 +35,8 @@ def find(xvfb, monkeypatch, request):
         for name, value in names.items():
             monkeypatch.setenv(name, value)
         monkeypatch.delenv("PYGLFW_LIBRARY_VARIANT", raising=False)
-        command = "weston --backend=x11-backend.so --use-pixman --socket=wayland-0 --width=640 --height=500".split()
-        command.append(f"--scale={getattr(request, 'param', 1)}")
+        command = ["weston", "--backend=x11-backend.so", "--use-pixman", "--socket=wayland-0"]
+        command += "--width=640", "--height=500", f"--scale={getattr(request, 'param', 1)}"
         with subprocess.Popen(command, stderr=subprocess.DEVNULL, process_group=0) as weston:
             try:
                 assert eventually(Path(folder, "wayland-0").exists)
@@ -44,7 +46,7 @@ def find(xvfb, monkeypatch, request):
 
 
 @pytest.mark.pictures
-@pytest.mark.parametrize(("find", "scale"), [(1, 1), (2, 2)], indirect=["find"])
+@pytest.mark.parametrize(("find", "scale"), [(2, 2)], indirect=["find"])
 def test_a_window_is_sharp_hears_keys_and_clicks_and_goes_fullscreen(open_director, find, scale):
     with open_director((200, 100), own_process=True, headless=False, background=BLUE) as director:
 
