@@ -53,13 +53,14 @@ def is_upright(corners: Any) -> Value:
     return minimum(across, up) <= 1e-4 * maximum(across, up)
 
 
+def snapped(coordinate: Value, grid: Any) -> Value:
+    return floor(coordinate / grid + (0.5 - NUDGE)) * grid
+
+
 @formula
 def settled(job: Any, record: Any, corners: Any, is_nearest: Any) -> Any:
     """Corners as they are drawn: on the grid of logical or real pixels where that is asked for, and nudged."""
     flat = tuple(coordinate for corner in corners for coordinate in corner)
-
-    def snapped(coordinate: Value, grid: Value) -> Value:
-        return floor(coordinate / grid + (0.5 - NUDGE)) * grid
 
     def by_origin() -> Any:
         shifts = [snapped(each, maximum(job.snap, 1.0)) - each for each in through(job, record.x, record.y)]

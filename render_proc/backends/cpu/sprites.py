@@ -11,6 +11,7 @@ from render_proc.backends.cpu.placing import (
     color_of,
     pair_at,
     settled,
+    snapped,
     stored_corners,
     through,
     to_pixels,
@@ -56,15 +57,15 @@ def _region_index(record: Any, frames: Any, element: Any) -> Any:
 
 @formula
 def _batch_offset(job: Any, record: Any, tables: Any, picture: Any) -> Any:
-    """Whether a batch's units are pixels, with nothing to snap; and if so where a plain sprite at its origin starts."""
+    """Whether a batch's units are pixels, with no sprite to snap; and if so where a plain sprite at its origin starts."""
     (index, region), regions = picture, tables[2]
     (a, b), (c, d) = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
-    is_plain = (abs(a - 1.0) + abs(b) + abs(c) + abs(d - 1.0) + job.snap == 0.0) & (record.flags & RECORD_ON_GRID == 0)
+    is_plain = abs(a - 1.0) + abs(b) + abs(c) + abs(d - 1.0) + job.snap == 0.0
+    is_on_grid = record.flags & RECORD_ON_GRID != 0
+    origins = (where(is_on_grid, snapped(each, 1.0), each) for each in through(job, record.x, record.y))
     starts = (
         origin + region_column(regions, index, OFFSET_X + axis) - anchor * region_column(regions, index, SIZE_X + axis)
-        for axis, (origin, anchor) in enumerate(
-            zip(through(job, record.x, record.y), (record.u, record.v), strict=True)
-        )
+        for axis, (origin, anchor) in enumerate(zip(origins, (record.u, record.v), strict=True))
     )
     return is_plain, *(start - where(region.is_nearest, NUDGE, 0.0) for start in starts)
 
