@@ -57,7 +57,7 @@ def _region_index(record: Any, frames: Any, element: Any) -> Any:
 
 @formula
 def _batch_offset(job: Any, record: Any, tables: Any, picture: Any) -> Any:
-    """Whether a batch's units are pixels, with no sprite to snap; and if so where a plain sprite at its origin starts."""
+    """Whether a batch's units are pixels, with no pixel snap; and if so where a plain sprite at its origin starts."""
     (index, region), regions = picture, tables[2]
     (a, b), (c, d) = turned_by(job, record.a, record.b), turned_by(job, record.c, record.d)
     is_plain = abs(a - 1.0) + abs(b) + abs(c) + abs(d - 1.0) + job.snap == 0.0
