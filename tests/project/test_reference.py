@@ -79,7 +79,7 @@ LIMITS = {
     "A grid's cells": "logic_proc.resources.texture:MAX_CELLS",
     "An SVG file": "logic_proc.resources.svg_files:MAX_BYTES",
     "Elements inside": "logic_proc.resources.svg_files:MAX_DEPTH",
-    "Elements that an SVG": "logic_proc.resources.svg_files:MAX_ELEMENTS",
+    "Elements of an SVG": "logic_proc.resources.svg_files:MAX_ELEMENTS",
     "Seconds of processor": "logic_proc.resources.svg:MAX_SECONDS",
     "Memory to draw an SVG": "logic_proc.resources.svg_rasteriser:MAX_BYTES",
     "The image embedded": "logic_proc.particles.designer_plist:MAX_IMAGE_BYTES",
