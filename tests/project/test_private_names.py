@@ -10,7 +10,7 @@ SOURCE = Path(__file__).parents[2] / "logic_proc"
 INHERITED = {
     "animation/running_action.py": set(),
     "animation/actions/action.py": set(),
-    "nodes/node.py": {"_t2d_is_users", "_t2d_defaults", "_t2d_keywords"},
+    "nodes/node.py": {"_t2d_is_users", "_t2d_defaults", "_t2d_keywords", "_t2d_skew", "_t2d_keep_size"},
     "nodes/column_batch.py": {"_replace"},
     "nodes/groups.py": set(),
     "text/label.py": {"_replace"},
