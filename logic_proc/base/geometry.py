@@ -306,8 +306,9 @@ def placement(
 ) -> Affine:
     """translate . rotate clockwise . scale . skew, with angles in degrees."""
     maths: Any = math if isinstance(rotation, float) and math.isfinite(rotation + skew_x + skew_y) else np
-    cos, sin = maths.cos(maths.radians(rotation)), maths.sin(maths.radians(rotation))
+    radians = rotation * (math.pi / 180)
+    cos, sin = maths.cos(radians), maths.sin(radians)
     placed = _new(Affine, (cos * scale_x, -sin * scale_x, sin * scale_y, cos * scale_y, x, y))
-    if maths is math and not (skew_x or skew_y):
+    if isinstance(skew_x, float) and isinstance(skew_y, float) and not (skew_x or skew_y):
         return placed
     return placed @ Affine(1.0, maths.tan(maths.radians(skew_y)), maths.tan(maths.radians(skew_x)), 1.0)

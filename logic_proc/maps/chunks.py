@@ -133,17 +133,19 @@ class Chunks(Node):
 
     def elements(self, key: int) -> dict[int, ArrayLike]:
         grid = self.palette.grid
-        column, row = np.broadcast_arrays(*grid.from_order(*self._t2d_lines_and_places(key)))
-        inside = (column >= grid.columns.start) & (column < grid.columns.stop)
-        inside &= (row >= grid.rows.start) & (row < grid.rows.stop)
-        column, row = column[inside], row[inside]
-        numbers = self.numbers[row - grid.rows.start, column - grid.columns.start]
-        filled = numbers != 0
-        poses = self.palette.look_up(numbers[filled])
+        column, row = grid.from_order(*self._t2d_lines_and_places(key))
+        down, across, (height, width) = row - grid.rows.start, column - grid.columns.start, self.numbers.shape
+        inside = (across >= 0) & (across < width) & (down >= 0) & (down < height)
+        cells = (down * width + across)[inside]
+        numbers = self.numbers.take(cells)
+        filled = numbers.nonzero()[0]
+        down, across = np.divmod(cells.take(filled), width)
+        poses = self.palette.look_up(numbers.take(filled))
         if self.in_strips:
             poses[:, 1] -= self._t2d_foot(key)
+        x, y = grid.bottom_left(across + grid.columns.start, down + grid.rows.start)
         return {
-            rows.POSITIONS: np.column_stack(grid.bottom_left(column[filled], row[filled])) + poses[:, :2],
+            rows.POSITIONS: np.column_stack([x + poses[:, 0], y + poses[:, 1]]),
             rows.ROTATIONS: poses[:, 2],
             rows.SCALES: poses[:, 3:5],
             rows.FRAMES: poses[:, 5],

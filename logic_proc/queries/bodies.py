@@ -11,7 +11,7 @@ from logic_proc.base.geometry import Affine, Vec2
 from logic_proc.nodes.area import Area, covers, is_circle, own_area
 from logic_proc.nodes.column_batch import ColumnBatch
 from logic_proc.nodes.node import Node
-from logic_proc.queries.placing import pick, world_frames
+from logic_proc.queries.placing import classes_of, pick, world_frames
 from logic_proc.store.process import registry, table
 from shm.protocol import rows
 
@@ -72,7 +72,7 @@ def in_pieces(found: Bodies, which: Indices) -> Bodies | None:
     if isinstance(source, ColumnBatch):
         cut, within = source.t2d_row_pieces(found.members[which])
         return of_pieces(pieces.transformed(source.t2d_world_transform(), cut), found.owners[which[within]])
-    nodes = [source[member] for member in found.members[which].tolist()]
+    nodes = list(map(source.__getitem__, found.members[which].tolist()))
     own = {at: cut for at, node in enumerate(nodes) if (cut := node.t2d_pieces()) is not None}
     if not own:
         return None
@@ -164,8 +164,9 @@ def _world_areas(
     size = np.array([node_rows["extent_x"], node_rows["extent_y"]], float) * is_box
     is_round = is_box & is_circle(size[0], size[1], node_rows["corner"])
     if is_sprite.any():
-        ids, which = np.unique(node_rows["content"][is_sprite], return_inverse=True)
-        sizes = np.array([registry.get(each).size for each in ids.tolist()], np.float64)  # type: ignore[union-attr]
+        ids = node_rows["content"][is_sprite]
+        firsts, which = classes_of(ids)
+        sizes = np.array([registry.get(each).size for each in ids[firsts].tolist()], np.float64)  # type: ignore[union-attr]
         size[0][is_sprite], size[1][is_sprite] = sizes[:, 0][which], sizes[:, 1][which]
     local = np.zeros((6, len(nodes)))
     local[[0, 3]] = (size + node_rows["stroke"] * is_box) / 2

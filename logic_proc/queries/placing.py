@@ -17,9 +17,18 @@ def pick(frames: Affine, which: Any) -> Affine:
     return Affine(*(column[which] for column in frames))
 
 
+def classes_of(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """An index of each distinct value, and each value's number among those. Neighbours are mostly alike."""
+    is_first = np.ones(len(values), bool)
+    is_first[1:] = values[1:] != values[:-1]
+    starts = is_first.nonzero()[0]
+    _, firsts, numbers = np.unique(values[starts], return_index=True, return_inverse=True)
+    return starts[firsts], numbers.repeat(np.diff(starts, append=len(values)))
+
+
 def world_frames(nodes: Sequence[Node], slots: NDArray[np.intp], node_rows: NDArray[Any]) -> Affine:
     """As `Node.to_world`. Python visits each distinct ancestor once, and no other node."""
-    _, one_child_each, family = np.unique(node_rows["parent"], return_index=True, return_inverse=True)
+    one_child_each, family = classes_of(node_rows["parent"])
     ancestors: list[Node] = []
     numbers: dict[int, int] = {}
 

@@ -95,7 +95,7 @@ class ElementPool:
         if self.top + room > rows.MAX_ELEMENTS:
             raise MemoryError(f"all batches together are past the limit of {rows.MAX_ELEMENTS:,} elements")
         self.top += room
-        for shadow in self.tables.values():
+        for shadow in self.tables.values() if self.top > len(self.tables[rows.ELEMENT_TABLES[-1]].values) else ():
             shadow.reserve(self.top)
         self._overwrite(self.top - room, self.top)
         return self.top - room
@@ -147,7 +147,7 @@ class ElementPool:
 
     def _overwrite(self, first: int, end: int) -> None:
         """A shadow must equal what the renderer holds, which is zero only past the end of its tables."""
-        for shadow in self.tables.values():
+        for shadow in self.tables.values() if first < self._renderer_top else ():
             shadow.resend(first, min(end, self._renderer_top))
 
     def collect(self) -> list[Rows | None]:

@@ -17,11 +17,6 @@ from shm.protocol.wire import PALETTE_BYTES
 _Indices: TypeAlias = Annotated[NDArray[np.uint16], ArrayOf(np.uint16)]
 
 
-@helper
-def swap_red_and_blue(pixel: np.uint32) -> np.uint32:
-    return np.uint32(pixel & 0xFF00FF00 | (pixel & 255) << 16 | pixel >> 16 & 255)
-
-
 @kernel
 def _premultiply(source: Words, width: int, height: int, result: Words) -> None:
     pair_mask, half = np.uint32(0x00FF00FF), np.uint32(0x00800080)
@@ -29,11 +24,12 @@ def _premultiply(source: Words, width: int, height: int, result: Words) -> None:
         line, out = y * width, (height - 1 - y) * width
         for x in range(width):
             # Two channels at once, each rounded exactly: t / 255 is (t + t / 256) / 256.
-            pixel = swap_red_and_blue(source[np.uint64(line + x)])
+            pixel = source[np.uint64(line + x)]
             alpha = np.uint32(pixel >> 24)
             pair = np.uint32(np.uint32(pixel & pair_mask) * alpha + half)
             green = np.uint32(np.uint32(pixel >> 8 & 255) * alpha + 128)
             pair = np.uint32(pair + np.uint32(pair >> 8 & pair_mask)) >> 8 & pair_mask
+            pair = np.uint32(np.uint32(pair << 16) | np.uint32(pair) >> 16)  # blue goes first
             result[np.uint64(out + x)] = pair | np.uint32(green + np.uint32(green >> 8)) & 0xFF00 | alpha << 24
 
 

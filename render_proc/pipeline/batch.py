@@ -31,6 +31,7 @@ FEWEST_RUNS_TO_REORDER = 3
 # Bounds on the work for one entry: earlier draws to look at, and cells along the grid's side.
 _LOOK_BACK = 16
 _MOST_CELLS = 256
+_ENTRIES_A_COMPARISON = 256
 
 
 class Draw(NamedTuple):
@@ -187,6 +188,20 @@ def _reorder(
 @kernel
 def _quad_count(nodes: Nodes, slot: int) -> int:
     return quads_of(nodes[slot])[0]
+
+
+@kernel
+def are_same_entries(ones: IntRows, others: IntRows) -> bool:
+    if len(ones) != len(others):
+        return False
+    for start in range(0, len(ones), _ENTRIES_A_COMPARISON):
+        differences = np.int32(0)
+        for at in range(start, min(start + _ENTRIES_A_COMPARISON, len(ones))):
+            row = np.uint64(at)
+            differences |= ones[row, 0] ^ others[row, 0] | ones[row, 1] ^ others[row, 1]
+        if differences:
+            return False
+    return True
 
 
 class Batcher:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.pipeline.batch import Batcher, Draw
+from render_proc.pipeline.batch import Batcher, Draw, are_same_entries
 from render_proc.pipeline.cull import Culler
 from render_proc.pipeline.measure import measure_batches
 from render_proc.pipeline.memory_limit import MemoryLimit
@@ -60,7 +60,7 @@ class Plan:
     moves: int = -1
     redressings: int = -1
     queue: NDArray[np.int32] = field(default_factory=lambda: NOTHING)
-    entries: NDArray[np.int32] = field(default_factory=lambda: NOTHING)
+    entries: NDArray[np.int32] = field(default_factory=lambda: NOTHING.reshape(0, 2))
     draws: list[Draw] = field(default_factory=list)
     commands: list[tuple[int, int]] = field(default_factory=list)  # the index and slot of each draw with no quads
     small_group: SmallGroup | None = None
@@ -271,7 +271,7 @@ class Planner:
         _, _, plan.quads_drawn, plan.quads_culled = listing
         self._stopwatch.lap("cull")
         entries, plan.draws = self._batch(listing, view)
-        if not np.array_equal(entries, plan.entries):  # else a back end can keep its own copy
+        if not are_same_entries(entries, plan.entries):  # else a back end can keep its own copy
             plan.entries = entries.copy()
         self._memory.hold(plan, 4096 + 12 * len(plan.space.content.members) + 16 * len(entries) + 256 * len(plan.draws))
         plan.view = view

@@ -26,7 +26,9 @@ def _load_quick(name: str, *arguments: Any) -> None:
     """A function's address is known only once there is a context."""
     converting = getattr(GL, name)
     if loaded := converting.load():
-        function: Any = ctypes.CFUNCTYPE(None)(ctypes.cast(loaded, ctypes.c_void_p).value or 0)
+        # Only what paints can take long enough to be worth letting go of the GIL.
+        prototype = ctypes.CFUNCTYPE if name.startswith(("glDraw", "glClear")) else ctypes.PYFUNCTYPE
+        function: Any = prototype(None)(ctypes.cast(loaded, ctypes.c_void_p).value or 0)
         if getattr(loaded, "errcheck", None):
             function.errcheck = loaded.errcheck
         setattr(QUICK, name, function)

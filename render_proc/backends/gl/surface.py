@@ -31,11 +31,11 @@ class Storage(NamedTuple):
     top_first: bool  # which only sampling the texture can tell
 
 
-PLAIN = Storage(GL.GL_RGBA8, GL.GL_RGBA, 4, False)
+# Given no exact format, Mesa stores the channels in the order that they are said to come in. Uploads are then copies.
+PLAIN = Storage(GL.GL_RGBA, GL.GL_BGRA, 4, False)
 # For a chain of filters, where rounding to 8 bits at each step would darken the picture.
 DEEP = Storage(GL.GL_RGBA16, GL.GL_RGBA, 8, False)
-# Given no exact format, Mesa stores the channels in the order that they are said to come in.
-_LIKE_WINDOW = Storage(GL.GL_RGBA, GL.GL_BGRA, 4, True)
+_LIKE_WINDOW = PLAIN._replace(top_first=True)
 
 
 def screen_storage() -> Storage:
