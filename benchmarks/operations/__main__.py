@@ -7,7 +7,7 @@ import sys
 
 from benchmarks import item_costs
 from benchmarks.docs import write_between
-from benchmarks.operations import batches, features, queries, resources, shapes, sprites
+from benchmarks.operations import batches, composites, features, queries, resources, shapes, sprites
 from benchmarks.operations.table import as_markdown, describe
 from benchmarks.operations.timing import Cost, costs
 from benchmarks.revisions import ROOT
@@ -21,14 +21,15 @@ FIXTURES = (
     resources.Files,
     resources.Clips,
     resources.Targets,
-    features.Layers,
-    features.Gradients,
+    composites.Composites,
+    composites.Lights,
     shapes.Shapes,
     shapes.Cells,
     features.Styles,
     features.Making,
     features.Calls,
     queries.Queries,
+    queries.Tiles,
 )
 PAGE = ROOT / "docs" / "operation-costs.md"
 TITLES = {name: title for fixture in FIXTURES for name, title in fixture.operations().items()}

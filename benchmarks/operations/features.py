@@ -5,17 +5,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from benchmarks.operations.base import Fixture, Undo
+from benchmarks.operations.base import Fixture, OneKind, Undo
 from benchmarks.scenarios.base import scatter
 from tandem2d import (
     Canvas,
     Circle,
     Director,
+    Heatmap,
     Label,
     Line,
-    LinearGradient,
     Node,
-    Parallax,
     Particles,
     Polygon,
     Polyline,
@@ -119,79 +118,56 @@ class Calls(Fixture):
             self.canvas.text(str(frame), place)
 
 
-class Styles(Fixture):
-    sizes = _SIZES
-
-    def __init__(self, director: Director, count: int) -> None:
-        super().__init__(director, count)
-        add, places = self.root.add, scatter(count).tolist()
-        self.lines = [add(Line((0, 0), (8, 4), position=place)) for place in places]
-        self.boxes = [add(Rectangle((8, 8), position=place)) for place in places]
-        self.dashed = [add(Polyline(_TRIANGLE * 3, dashes=(4, 4), position=place)) for place in places]
-        self.frames = [add(Rectangle((16, 16), stroke=1, dashes=(4, 4), position=place)) for place in places]
-        self.labels = [add(Label("Score", position=place)) for place in places]
-        self.patches = [add(Sprite(Texture.from_array(np.zeros((8, 8), np.uint8)), position=each)) for each in places]
-
+class Styles(OneKind):
     def line_end(self, frame: int) -> None:
         """set a line's `end`"""
-        for line in self.lines:
+        for line in self._all(lambda: Line((0, 0), (8, 4))):
             line.end = 8, 5 + frame % 2
 
     def box_size(self, frame: int) -> None:
         """set a rectangle's `size`"""
-        for box in self.boxes:
+        for box in self._all(lambda: Rectangle((8, 8))):
             box.size = 9 + frame % 2, 8
 
     def round_dashes(self, frame: int) -> None:
         """set a polyline's `dash_offset`"""
-        for line in self.dashed:
+        for line in self._all(lambda: Polyline(_TRIANGLE * 3, dashes=(4, 4))):
             line.dash_offset = frame
 
     def square_dashes(self, frame: int) -> None:
         """set a rectangle's `dash_offset`"""
-        for box in self.frames:
+        for box in self._all(lambda: Rectangle((16, 16), stroke=1, dashes=(4, 4))):
             box.dash_offset = frame
 
     def text_color(self, frame: int) -> None:
         """set a label's `text_color`"""
-        for label in self.labels:
+        for label in self._all(lambda: Label("Score")):
             label.text_color = 255, frame % 2, 0
 
     def pixels(self, frame: int) -> None:
         """`update` an 8x8 texture"""
         pixels = np.full((8, 8, 4), frame % 256, np.uint8)
-        for patch in self.patches:
+        for patch in self._all(lambda: Sprite(Texture.from_array(np.zeros((8, 8), np.uint8)))):
             patch.texture.update(pixels)
 
     def tween(self, frame: int) -> Undo:
         """start a `Tween` of a line's `width`"""
-        for line in self.lines:
+        for line in (lines := self._all(lambda: Line((0, 0), (8, 4)))):
             line.run(actions.Tween("width", 2 + frame % 2, duration=1))
-        return lambda: [line.stop_actions() for line in self.lines]
+        return lambda: [line.stop_actions() for line in lines]
 
+    def markup(self, frame: int) -> None:
+        """set a label's `text`, with markup"""
+        for label in self._all(lambda: Label(markup=True)):
+            label.text = f"[b]Score[/b] {frame}"
 
-class Layers(Fixture):
-    sizes = (10, 100, 1_000)
+    def revealed(self, frame: int) -> None:
+        """set a label's `revealed`"""
+        for label in self._all(lambda: Label("Once upon a time")):
+            label.revealed = 5 + frame % 8
 
-    def __init__(self, director: Director, count: int) -> None:
-        super().__init__(director, count)
-        for place in scatter(count).tolist():
-            self.root.add(Parallax(0.5)).add(Sprite(self.textures[0], position=place))
-
-    def parallax(self, frame: int) -> None:
-        """`Parallax` layers: pan the camera"""
-        self.director.scene.camera.x += 2 * (frame % 2) - 1
-
-
-class Gradients(Fixture):
-    sizes = (10, 100, 1_000)
-
-    def __init__(self, director: Director, count: int) -> None:
-        super().__init__(director, count)
-        places = scatter(count).tolist()
-        self.gradients = [self.root.add(LinearGradient(Circle(4), ["red", "blue"], position=each)) for each in places]
-
-    def gradient(self, frame: int) -> None:
-        """move a `LinearGradient`"""
-        for gradient in self.gradients:
-            gradient.x += frame % 2 - 0.5
+    def heatmap(self, frame: int) -> None:
+        """set an 8x8 heatmap's `values`"""
+        values = np.eye(8, k=frame % 2)
+        for heatmap in self._all(lambda: Heatmap(np.zeros((8, 8)))):
+            heatmap.values = values

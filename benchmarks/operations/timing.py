@@ -35,6 +35,8 @@ def _typical(fixture: Fixture, name: str) -> Cost:
     """The median frame. The first grows tables and loads kernels, so it counts only if it fills the time alone."""
     samples: list[tuple[float, float]] = []
     spent_ms = 0.0
+    if fixture.builds_first:
+        _frame(fixture, name, 0)
     while spent_ms < ENOUGH_MS or (len(samples) < 4 and spent_ms < TOO_LONG_MS):
         samples.append(_frame(fixture, name, len(samples) + 1))
         spent_ms += sum(samples[-1])
@@ -47,8 +49,10 @@ def _frame(fixture: Fixture, name: str, frame: int) -> tuple[float, float]:
     render_clock = ~fixture.director.render_pid << 3 | 2
     render, logic = time.clock_gettime(render_clock), time.process_time()
     undo = getattr(fixture, name)(frame)
-    _draw(fixture.director)
-    spent = (time.process_time() - logic) * 1e3, (time.clock_gettime(render_clock) - render) * 1e3
+    fixture.director.step(DT)
+    logic = time.process_time() - logic  # before the wait, in which it polls
+    fixture.director.sync()
+    spent = logic * 1e3, (time.clock_gettime(render_clock) - render) * 1e3
     if undo is not None:
         undo()
         del undo  # it may hold the last reference to a node
