@@ -134,7 +134,8 @@ class Chunks(Node):
     def elements(self, key: int) -> dict[int, ArrayLike]:
         grid = self.palette.grid
         column, row = grid.from_order(*self._t2d_lines_and_places(key))
-        down, across, (height, width) = row - grid.rows.start, column - grid.columns.start, self.numbers.shape
+        down, across = row - grid.rows.start, column - grid.columns.start
+        height, width = len(grid.rows), len(grid.columns)
         inside = (across >= 0) & (across < width) & (down >= 0) & (down < height)
         cells = (down * width + across)[inside]
         numbers = self.numbers.take(cells)

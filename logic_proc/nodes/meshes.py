@@ -19,6 +19,7 @@ from logic_proc.resources.texture import Texture, TextureSource, as_texture
 from shm.protocol import rows
 
 _TWO_TRIANGLES = np.array([(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)])
+_OF_A_BOX = 2 * _TWO_TRIANGLES + (0, 1)  # as indices into its left, bottom, right and top
 
 
 def _checked_texture(value: TextureSource, name: str) -> Texture:
@@ -152,34 +153,35 @@ class NineSlice(_Panel):
         self._t2d_cut()
         super().__init__(**attributes)
 
-    def _t2d_cut(self) -> dict[tuple[int, int], Texture]:
-        """The pieces by column and row from the bottom left. As regions, they cannot bleed into each other."""
+    def _t2d_cut(self) -> None:
+        """Into pieces, by column and row from the bottom left. As regions, they cannot bleed into each other."""
         if self._t2d_cut_from != (self.texture, self.border):
             (left, top, right, bottom), (width, height) = self.border, self.texture.size
             if left + right >= width or top + bottom >= height:
                 raise ValueError(f"the border {self.border} leaves no middle in {self.texture!r}")
             columns = (0, left), (left, width - left - right), (width - right, right)
             lines = (height - bottom, bottom), (top, height - top - bottom), (0, top)
-            self._t2d_pieces = {
+            self._t2d_pieces = regions = {
                 (column, line): self.texture.region(x, y, across, down)
                 for (column, (x, across)), (line, (y, down)) in itertools.product(enumerate(columns), enumerate(lines))
                 if across and down
             }
+            # Each corner's indices into the four upright cuts and then the four level ones.
+            self._t2d_corners = (np.array(list(regions))[:, None] + _TWO_TRIANGLES + (0, 4)).reshape(-1, 2)
+            self._t2d_pictures = {
+                rows.SCALES: np.tile(_TWO_TRIANGLES, (len(regions), 1)),
+                rows.FRAMES: np.repeat([region.t2d_id for region in regions.values()], 6),
+            }
             self._t2d_cut_from = self.texture, self.border
-        return self._t2d_pieces
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
-        pieces, box, (left, top, right, bottom) = self._t2d_cut(), self.t2d_local_bounds(), self.border
+        self._t2d_cut()
+        box, (left, top, right, bottom) = self.t2d_local_bounds(), self.border
         # Borders that do not fit shrink together.
         fit_x, fit_y = min(1, box.width / max(left + right, 1)), min(1, box.height / max(top + bottom, 1))
-        xs = np.array([box.x, box.x + left * fit_x, box.right - right * fit_x, box.right])
-        ys = np.array([box.y, box.y + bottom * fit_y, box.top - top * fit_y, box.top])
-        grid = (np.array(list(pieces))[:, None] + _TWO_TRIANGLES).reshape(-1, 2)
-        return {
-            rows.POSITIONS: np.column_stack([xs[grid[:, 0]], ys[grid[:, 1]]]),
-            rows.SCALES: np.tile(_TWO_TRIANGLES, (len(pieces), 1)),
-            rows.FRAMES: np.repeat([piece.t2d_id for piece in pieces.values()], 6),
-        }
+        xs = box.x, box.x + left * fit_x, box.right - right * fit_x, box.right
+        ys = box.y, box.y + bottom * fit_y, box.top - top * fit_y, box.top
+        return {rows.POSITIONS: np.array(xs + ys).take(self._t2d_corners), **self._t2d_pictures}
 
 
 class TiledSprite(_Panel):
@@ -202,10 +204,10 @@ class TiledSprite(_Panel):
         super().__init__(**attributes)
 
     def _t2d_build(self) -> dict[int, ArrayLike]:
-        box, tile = self.t2d_local_bounds(), Vec2(*self.texture.size)
-        start = -self.offset.x % tile.x, -self.offset.y % tile.y
+        (x, y, width, height), (wide, high) = self.t2d_local_bounds(), self.texture.size
+        u, v = -self.offset.x % wide, -self.offset.y % high
         return {
-            rows.POSITIONS: _TWO_TRIANGLES * self.size + box[:2],
-            rows.SCALES: (_TWO_TRIANGLES * self.size + start) / tile,
+            rows.POSITIONS: np.array((x, y, x + width, y + height)).take(_OF_A_BOX),
+            rows.SCALES: np.array((u / wide, v / high, (u + width) / wide, (v + height) / high)).take(_OF_A_BOX),
             rows.FRAMES: self.texture.t2d_id,
         }

@@ -102,11 +102,13 @@ class Node(Placed):
     def add(self, child: Child) -> Child:
         """Make `child` the last child of this node, taking it from any other parent, and return it."""
         try:
-            is_new_leaf = child.t2d_parent is None and child.t2d_first_child is None and child._t2d_can_be_child
+            is_leaf = child.t2d_first_child is None and type(child)._t2d_can_be_child
         except AttributeError:
-            is_new_leaf = False
-        if not is_new_leaf or child is self:
-            self._t2d_make_ready(child)
+            is_leaf = False
+        if not is_leaf or child is self:
+            self._t2d_check_child(child)
+        if child.t2d_parent is not None:
+            Node.detach(child)
         try:
             child.t2d_parent, first = self, self.t2d_first_child
             if first is None:
@@ -121,7 +123,7 @@ class Node(Placed):
             table.arrivals = columns.arrival[slot] = table.arrivals + 1
             table.tree_version += 1
             table.jumped[slot] = True
-            if child.t2d_tasks or (not is_new_leaf and child.t2d_first_child is not None):
+            if child.t2d_tasks or not is_leaf:
                 table.running_version += 1
         except BaseException:
             self._t2d_mend_links(child)
@@ -130,15 +132,13 @@ class Node(Placed):
             init_check.watch(child)
         return child
 
-    def _t2d_make_ready(self, child: "Node") -> None:
-        """Check that it can be added here, and take it from its parent."""
+    def _t2d_check_child(self, child: "Node") -> None:
         if not getattr(type(child), "_t2d_can_be_child", False):
             raise TypeError(f"{child!r} cannot be a child: only a Node that is not a scene or overlay can")
         if child is self or (child.t2d_first_child is not None and is_shown_within(self, child)):
             if not any(node is child for node in self.t2d_lineage()):
                 raise ValueError(f"adding {child!r} to {self!r} would make a View show itself")
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
-        Node.detach(child)
         child.t2d_note_moving()
 
     def t2d_note_moving(self) -> None:

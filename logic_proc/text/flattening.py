@@ -149,7 +149,7 @@ def flatten(
     from PIL import Image, ImageChops
 
     def painted(stamps: list[_Stamp], coat_color: tuple[int, ...] | None) -> "Canvas":
-        canvas, is_fill = Image.new("RGBA", size), coat_color is None
+        canvas, is_fill, clear_from = Image.new("RGBA", size), coat_color is None, left
         for stamp in stamps:
             if (look := (stamp.sheet, stamp.glyph, coat_color or stamp.color)) not in images:
                 color = coat_color or (*stamp.color.to_bytes(4, "little")[:3], 255)
@@ -160,7 +160,9 @@ def flatten(
                 else:
                     white = stamp._replace(picture=stamp.picture._replace(texture=stamp.picture.silhouette))
                     images[look] = _tinted(white.image(), color)
-            canvas.alpha_composite(images[look], (stamp.left - left, top - stamp.top))
+            put = canvas.paste if stamp.left >= clear_from else canvas.alpha_composite  # which takes four times as long
+            put(images[look], (stamp.left - left, top - stamp.top))
+            clear_from = max(clear_from, stamp.right)
         return canvas
 
     # Outline and fill each take their alpha once they are whole, so that they are even where glyphs meet.
