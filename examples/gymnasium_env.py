@@ -62,7 +62,7 @@ class Forage(gymnasium.Env):
         self.director.close()
 
 
-gymnasium.register("Forage-v0", Forage, max_episode_steps=400)
+gymnasium.register("Forage-v0", Forage, max_episode_steps=400)  # type: ignore[arg-type]
 
 
 def toward_food(world):
