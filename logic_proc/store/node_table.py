@@ -37,6 +37,15 @@ def _marks(old: NDArray[np.bool_], length: int) -> tuple[bytearray, NDArray[np.b
     return marks, np.frombuffer(marks, bool)
 
 
+def _marked(marks: NDArray[np.bool_], first: int) -> tuple[slice | NDArray[np.intp], NDArray[np.uint32]]:
+    """As an index, and as a list. Nodes that are made or changed together mostly lie in one run."""
+    end = first + int(marks[first:].argmin())
+    if end > first and not marks[end + marks[end:].argmax()]:
+        return slice(first, end), np.arange(first, end, dtype=np.uint32)
+    where = marks.nonzero()[0]
+    return where, where.astype(np.uint32)
+
+
 class Columns:
     """One memoryview a field. Setters go through these, as a numpy store costs thrice as much."""
 
@@ -65,7 +74,7 @@ class NodeTable:
         self.freed_elements: list[tuple[int, int]] = []
         self.top = self.slots_sent = 1
         self._last_poses = Shadow(POSES)
-        self._in_frame = np.zeros(0, np.intp)
+        self._in_frame: slice | NDArray[np.intp] | None = None
         self._extend()
 
     def note_new_tree(self) -> None:
@@ -142,15 +151,19 @@ class NodeTable:
         jumped, any_jumped = self.jumped_slots[: self.slots_sent], self.jumped.find(1, 0, self.slots_sent) >= 0
         unsent |= dirty | jumped if any_jumped else dirty
         dirty[:] = False
-        slots = self._in_frame = unsent.nonzero()[0]
+        self._in_frame = None
+        if not unsent[first := int(unsent.argmax())]:
+            return [None, self._last_poses.unsent()]
+        where, slots = _marked(unsent, first)
+        self._in_frame = where
         if any_jumped:
-            self.rows["touched"][slots] |= jumped.take(slots) * np.uint8(JUMPED)
+            self.rows["touched"][where] |= jumped[where] * np.uint8(JUMPED)
             jumped[:] = False
-        nodes = Rows(NODES, 0, slots.astype(np.uint32), opaque(self.rows).take(slots)) if len(slots) else None
-        return [nodes, self._last_poses.unsent()]
+        values = opaque(self.rows)[where].copy() if isinstance(where, slice) else opaque(self.rows).take(where)
+        return [Rows(NODES, 0, slots, values), self._last_poses.unsent()]
 
     def mark_sent(self) -> None:
         self._last_poses.mark_sent()
-        if len(self._in_frame):
-            self._unsent[self._in_frame[0] : self._in_frame[-1] + 1] = False
+        if self._in_frame is not None:
+            self._unsent[self._in_frame] = False
             self.rows["touched"][self._in_frame] = 0
