@@ -23,6 +23,7 @@ _TOUCHES = {
     rows.RESIDUES: rows.PLACES,
 }
 _WORTH_PACKING = 1 << 16  # vacant rows
+_KEPT_FOR_REUSE = 1 << 18  # while the tables need not grow: the next level may fit where the last one was
 
 
 def _room_for(count: int) -> int:
@@ -122,7 +123,7 @@ class ElementPool:
         """Before the node table is collected. The work is within a few times that of the rows which were vacated."""
         self._nodes.recycle()
         self.recycle()
-        if self._vacant > self.top // 4 + _WORTH_PACKING:
+        if self._vacant > self.top // 4 + (_WORTH_PACKING if self.top > self._renderer_top else _KEPT_FOR_REUSE):
             self._pack()
 
     def _pack(self) -> None:
