@@ -134,7 +134,7 @@ def nothing_left_behind(shared_renderer):
     assert shared_renderer.take_stderr() == ""
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def ctrl_c_raises():
     """As it does in a terminal. A shell has its background jobs ignore it."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -38,7 +38,7 @@ def resources(director):
 @pytest.mark.linux
 @pytest.mark.parametrize(("seed", "way", "backend"), WALKS, indirect=["backend"])
 def test_a_random_walk_with_mishaps_shows_the_right_picture_and_leaves_nothing(
-    open_director, ctrl_c_raises, tmp_path, seed, way, backend
+    open_director, tmp_path, seed, way, backend
 ):
     options = {"small ring": {"ring_size": 1 << 16}, "traced": {"trace": tmp_path / "walk.trace"}}.get(way, {})
     director = open_director(SIZE, own_process=True, skip_frames=True, **options)

@@ -16,7 +16,6 @@ from tests.support.trace_scenes import FOLDER, FRAMES, expected
 # The background counts the game's time.
 GAME = """
 import os, signal, sys, tandem2d
-signal.signal(signal.SIGINT, signal.default_int_handler)
 director, seconds = tandem2d.Director((33, 17), fps=10), 0
 def tick(dt):
     global seconds

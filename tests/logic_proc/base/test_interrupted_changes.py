@@ -9,8 +9,6 @@ import tandem2d as t2d
 from tandem2d import actions
 from tests.support.interrupting import CtrlC
 
-pytestmark = pytest.mark.usefixtures("ctrl_c_raises")
-
 
 def pixels(which):
     return np.full((8, 8, 3), [(250, 90, 20), (20, 90, 250)][which], np.uint8)

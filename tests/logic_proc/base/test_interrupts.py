@@ -9,8 +9,6 @@ import pytest
 from tandem2d import Circle, CircleBatch, Node, Rectangle, Scene, actions
 from tests.support.interrupting import CtrlC, assert_tables_are_whole, assert_tree_is_whole
 
-pytestmark = pytest.mark.usefixtures("ctrl_c_raises")
-
 
 @pytest.mark.parametrize("which", range(3))
 @pytest.mark.parametrize("children_there", [0, 2])

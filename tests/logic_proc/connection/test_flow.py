@@ -156,7 +156,7 @@ def interrupt_at_line(number):
 
 
 @pytest.mark.parametrize(("skip_frames", "ring_size"), [(True, 1 << 20), (False, 1 << 12)])
-def test_a_game_goes_on_after_ctrl_c_anywhere_in_a_step(open_director, ctrl_c_raises, skip_frames, ring_size):
+def test_a_game_goes_on_after_ctrl_c_anywhere_in_a_step(open_director, skip_frames, ring_size):
     director = open_director(skip_frames=skip_frames, ring_size=ring_size)
     board, rng, interruptions = Board(director.scene), random.Random(0), 0
     for _ in range(120):
@@ -175,7 +175,7 @@ def test_a_game_goes_on_after_ctrl_c_anywhere_in_a_step(open_director, ctrl_c_ra
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-def test_ctrl_c_ends_the_wait_for_a_stopped_renderer(director, ctrl_c_raises):
+def test_ctrl_c_ends_the_wait_for_a_stopped_renderer(director):
     board = Board(director.scene)
     ctrl_c = threading.Timer(0.05, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
     with stopped(director.render_pid):

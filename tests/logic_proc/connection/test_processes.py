@@ -165,7 +165,6 @@ def test_the_renderer_ends_with_logic_even_inside_a_users_endless_loop(tmp_path)
 @pytest.mark.posix
 def test_ctrl_c_in_a_terminal_reaches_only_logic_which_can_go_on():
     code = f"""{OPEN}
-import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     {SAY_PID}
     while True:

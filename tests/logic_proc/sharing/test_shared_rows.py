@@ -233,7 +233,7 @@ def test_the_memory_has_no_name_and_workers_end_when_logic_is_killed():
     assert programs.finish(program).stderr == ""  # which waits for the worker too
 
 
-def test_ctrl_c_at_any_moment_leaves_blocks_whole_and_the_rows_usable(ctrl_c_raises):
+def test_ctrl_c_at_any_moment_leaves_blocks_whole_and_the_rows_usable():
     batch = CircleBatch(4, 0)
     for moment in itertools.count(1, 61):
         with CtrlC(moment) as ctrl_c:
