@@ -1,6 +1,5 @@
 """The ring's bookkeeping, and a real ring between two processes."""
 
-import multiprocessing
 import random
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from collections import deque
 
 import pytest
 
+from logic_proc.connection.launch import start_linked
 from shm.protocol.errors import ProtocolError
 from shm.transport import ring
 from shm.transport.link import TO_LOGIC, Link
@@ -16,10 +16,9 @@ from tests.support import processes
 
 READER = """
 import random, sys, time, zlib
-from multiprocessing.connection import Connection
 from shm.transport import link, ring
 
-end = link.Link(Connection(int(sys.argv[1])), link.TO_RENDERER)
+end = link.Link(link.inherited(int(sys.argv[1])), link.TO_RENDERER)
 memory, rng, read, checksum = ring.Ring.attach(sys.argv[2], int(sys.argv[3])), random.Random(0), 0, 0
 while (message := end.receive())[0] == "span":
     time.sleep(0.001 * (rng.random() < 0.02))
@@ -63,13 +62,10 @@ def test_a_status_that_goes_back_or_runs_ahead_is_refused(spans_read):
         space.free(spans_read)
 
 
-def test_every_byte_reaches_another_process_in_order():
+def test_every_byte_reaches_another_process_in_order(capfd):
     name, size, rng = ring.new_name(), 8192, random.Random(1)
     memory, space = ring.Ring.create(name, size), ring.RingSpace(size)
-    ours, theirs = multiprocessing.Pipe()
-    with theirs:
-        command = [sys.executable, "-c", READER, str(theirs.fileno()), name, str(size)]
-        reader = subprocess.Popen(command, pass_fds=[theirs.fileno()], stderr=subprocess.PIPE)
+    ours, reader = start_linked([sys.executable, "-c", READER], [name, str(size)], is_renderer=True)
     link, checksums = Link(ours, TO_LOGIC), [0]
 
     def hear():
@@ -90,7 +86,7 @@ def test_every_byte_reaches_another_process_in_order():
         assert name not in processes.segments()
         link.send("quit")
     memory.close()
-    assert reader.communicate()[1] == b""
+    assert (reader.wait(), capfd.readouterr().err) == (0, "")
 
 
 @pytest.mark.linux

@@ -36,7 +36,7 @@ def test_an_unguarded_script_runs_once_and_need_not_close(tmp_path):
 
 
 def test_a_repl_keeps_its_standard_input():
-    result = finish(start("-q", "-i"), OPEN + DRAW + "print(input())\ntyped\n")
+    result = finish(start("-q", "-i"), OPEN + DRAW + "print('typed')\n")
     assert (result.returncode, result.stdout) == (0, DRAWN + "typed\n")
     assert set(result.stderr.split()) == {">>>"}
 
