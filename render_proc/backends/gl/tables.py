@@ -3,12 +3,13 @@
 Rows stay on the GPU from frame to frame, and only the blocks that changed are sent again.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render_proc.backends.gl.api import GL, QUICK, address, create, delete, limit
+from render_proc.backends.gl.api import GL, QUICK, address, create, delete, driver, limit
 from render_proc.backends.gl.pages import Pages
 from render_proc.pipeline.mirror import BLOCK_BITS, Mirror
 from shm.protocol import rows
@@ -36,6 +37,12 @@ _SMALL_BYTES = 1 << 16
 _NO_BLOCKS = np.zeros(0, np.uint8)
 
 
+@functools.cache
+def _keeps_stale_texels() -> bool:
+    """softpipe's vertex shaders go on reading what they have cached of a buffer, until a flush."""
+    return driver().startswith("softpipe")
+
+
 class BufferTexture:
     def __init__(self, sampler: str, texel_format: int) -> None:
         self._unit, self._format = (UNITS | LATER_UNITS)[sampler], texel_format
@@ -57,6 +64,8 @@ class BufferTexture:
     def _fill(self, table: NDArray[Any]) -> None:
         GL.glBindBuffer(GL.GL_TEXTURE_BUFFER, self._buffer)
         GL.glBufferData(GL.GL_TEXTURE_BUFFER, table.nbytes, address(table), GL.GL_DYNAMIC_DRAW)
+        if _keeps_stale_texels():
+            GL.glFlush()
 
     def _resize(self, table: NDArray[Any]) -> None:
         most_rows = limit("TEXTURE_BUFFER_SIZE") // max(1, table.strides[0] // _LARGEST_TEXEL_BYTES)
@@ -91,6 +100,8 @@ class BufferTexture:
                     GL.GL_COPY_READ_BUFFER, GL.GL_TEXTURE_BUFFER, done, start * table.strides[0], size
                 )
                 done += size
+            if _keeps_stale_texels():
+                GL.glFlush()
 
     def close(self) -> None:
         delete("Textures", self._texture)

@@ -17,9 +17,9 @@ from PIL import ImageGrab
 
 from render_proc.display import devices, egl, monitors, opening, vsync
 from shm.transport import link
-from tandem2d import CircleBatch, CustomDraw, Node, Rectangle, RendererError
+from tandem2d import CircleBatch, CustomDraw, Node, Rectangle, RendererError, RenderTexture
 from tests.render_proc.display.test_window_input import GREY, Desk, set_density, xdotool
-from tests.support.processes import eventually
+from tests.support.processes import eventually, stopped
 from tests.support.programs import finish, start
 
 PERIOD = 1 / 60
@@ -108,6 +108,19 @@ def test_no_table_is_written_in_place(open_director, rows):
         batch.positions[5], batch.y = (x, 32 - x), x
         director.step()
         assert tuple(director.screenshot()[32, x, :3]) == GREY
+
+
+@pytest.mark.gl
+@pytest.mark.linux
+def test_softpipe_sees_each_upload_of_frames_that_are_skipped(open_director, monkeypatch):
+    monkeypatch.setenv("GALLIUM_DRIVER", "softpipe")
+    director, canvas = open_director(own_process=True, skip_frames=True), RenderTexture((8, 1), clear=False)
+    brush = canvas.add(Rectangle((1, 1), anchor=(0, 0), color=GREY, blend="add"))
+    with stopped(director.render_pid):
+        director.scene.add(canvas)
+        for brush.x in range(8):
+            director.step()
+    assert canvas.read()[0, :, 0].tolist() == [GREY[0]] * 8
 
 
 @pytest.fixture
