@@ -93,14 +93,17 @@ def test_a_file_that_is_saved_again_at_once_loads_afresh(director, tmp_path):
     path, textures = tmp_path / "plot.bmp", []
     for shift in range(20):
         path.write_bytes(encoded("bmp", np.roll(NOISE, shift)))
-        os.utime(path, (1000, 1000))
+        if os.name != "nt":  # where `stat` has no other time of change
+            os.utime(path, (1000, 1000))
         textures.append(Texture.load(path))
         assert Texture.load(path) is textures[-1]
     for shift, texture in enumerate(textures):
         assert np.array_equal(show(director, texture), np.roll(NOISE, shift))
 
 
-@pytest.mark.parametrize("name", ["英雄 one.png", "caf\udce9.png"], ids=["Chinese", "not UTF-8"])
+@pytest.mark.parametrize(
+    "name", ["英雄 one.png", pytest.param("caf\udce9.png", marks=pytest.mark.linux)], ids=["Chinese", "not UTF-8"]
+)
 def test_a_relative_path_survives_chdir(director, tmp_path, monkeypatch, name):
     (tmp_path / "我的 游戏").mkdir()
     (tmp_path / "我的 游戏" / name).write_bytes(encoded("png"))
