@@ -1,5 +1,6 @@
 """A real window on Weston. It runs inside Xvfb, as its headless back end has no seat, which GLFW needs."""
 
+import itertools
 import os
 import shutil
 import signal
@@ -58,8 +59,15 @@ def test_a_window_is_sharp_hears_keys_and_clicks_and_goes_fullscreen(open_direct
         director.scene.on("click", lambda event: setattr(hero, "position", np.round(event.world_position)))
         step_until(lambda: find(BLUE)[2:] == (200 * scale, 100 * scale) and find(RED)[2:] == (10 * scale, 10 * scale))
         left, top = find(BLUE)[:2]
-        xdotool("mousemove", left + 9, top + 9)  # GLFW 3.4 learns where the pointer is only once it moves inside
-        xdotool("mousemove", left + 150 * scale, top + 20 * scale, "click", 1, "key", "Right")
+        xdotool("mousemove", 0, 1020)  # Weston's pointer follows X's only after that has entered from outside
+        moves, places = [], itertools.cycle([9, 19])
+        director.input.on("mouse_move", moves.append)
+        # GLFW 3.4 learns where the pointer is only once it moves inside.
+        step_until(lambda: (xdotool("mousemove", left + next(places), top + 9), moves)[1])
+        xdotool("mousemove", left + 150 * scale, top + 20 * scale, "click", 1)
+        step_until(lambda: hero.position != (20, 20))
+        assert hero.position == (150, 80)
+        xdotool("key", "Right")
         step_until(lambda: find(RED)[:2] == (left + 175 * scale, top + 15 * scale))
         director.fullscreen = True
         step_until(lambda: find(BLUE) == (0, 90 * scale, 640 * scale, 320 * scale))
