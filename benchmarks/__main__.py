@@ -11,6 +11,7 @@ from typing import Any
 
 from PIL import Image
 
+from benchmarks import kernels
 from benchmarks.docs import write_docs
 from benchmarks.measure import Bench
 from benchmarks.plan import Row
@@ -113,6 +114,7 @@ def main() -> int:
     if arguments.docs:
         write_docs(arguments.earlier)
         return 0
+    kernels.compile_all()
     path = arguments.merge or arguments.json
     bench = Bench(1, seconds=0.2) if arguments.quick else Bench(3, seconds=0.4, always_repeat=arguments.thorough)
     with closing(bench):

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import kernels
 from logic_proc.director.lifetime import close_lost
 from logic_proc.store.process import process
 from tandem2d import Director
 from tests.support import processes
-from tests.support.programs import LOAD_KERNELS
 
 ROOT = Path(__file__).parent.parent
 
@@ -72,7 +72,7 @@ def pytest_runtest_call():
 def pytest_sessionstart(session):
     """Compiles the kernels before any xdist worker starts. A renderer that had to would say so on stderr."""
     if not hasattr(session.config, "workerinput") and not session.config.option.collectonly:
-        subprocess.run([sys.executable, "-c", LOAD_KERNELS], check=True)
+        kernels.compile_all()
 
 
 class SharedRenderer:

@@ -50,7 +50,7 @@ class Widgets(Scenario):
 
     def count_shown(self, picture: np.ndarray) -> dict[str, float]:
         cells = (picture[y : y + self.cell[1], x : x + self.cell[0]] for x, y in self.corners())
-        return {"texts_shown": sum(map(_has_long_text, cells))}
+        return {"texts_shown": int(sum(map(_has_long_text, cells)))}
 
     def answers(self) -> dict[str, float]:
         return {"texts_shown": self.count}
@@ -78,7 +78,7 @@ class Scrolling(Scenario):
 
     def count_shown(self, picture: np.ndarray) -> dict[str, float]:
         cells = (picture[top : top + self.cell[1], : self.cell[0]] for top in self.tops()[1:-1])
-        return {"texts_shown": sum(map(_has_long_text, cells))}
+        return {"texts_shown": int(sum(map(_has_long_text, cells)))}
 
     def answers(self) -> dict[str, float]:
         return {"texts_shown": len(self.tops()) - 2}

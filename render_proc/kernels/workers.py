@@ -57,9 +57,8 @@ def _feed_worker(waiting: deque[str], compiled: dict[str, bytes], in_background:
         ) as worker,
     ):
         assert worker.stdin is not None and worker.stdout is not None
-        if in_background and sys.platform != "win32":
-            with contextlib.suppress(OSError):  # a sandbox may forbid it
-                os.setpriority(os.PRIO_PROCESS, worker.pid, 19)
+        if in_background:
+            _give_way(worker.pid)
         while module := _take(waiting):
             worker.stdin.write(f"{module}\n".encode())
             worker.stdin.flush()
@@ -69,6 +68,15 @@ def _feed_worker(waiting: deque[str], compiled: dict[str, bytes], in_background:
                 raise RendererError(f"cannot compile the renderer's loops:\n{log.read().decode(errors='replace')}")
             compiled[module] = code
             cache.write(module, code)
+
+
+def _give_way(pid: int) -> None:
+    with contextlib.suppress(OSError):  # a sandbox may forbid it
+        if sys.platform == "linux":
+            # A merely nice process makes its core count as busy, and the game's threads then crowd onto the others.
+            os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))
+        elif sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, pid, 19)
 
 
 def _take(waiting: deque[str]) -> str | None:

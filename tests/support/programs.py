@@ -8,16 +8,6 @@ import numpy as np
 from PIL import Image
 
 CLI = ("-m", "tandem2d")
-LOAD_KERNELS = """
-import importlib, pathlib
-import render_proc.serving.session
-from render_proc.kernels.load import load_kernels
-package = pathlib.Path(render_proc.__file__).parent
-for file in sorted(package.glob("backends/**/*.py")):  # a renderer imports these only when it needs them
-    if "@kernel" in file.read_text("utf-8"):
-        importlib.import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
-load_kernels()
-"""
 
 
 def start(*arguments, cwd=None, **environment):
