@@ -42,21 +42,4 @@ def _sections(report: dict[str, Any]) -> list[str]:
         "\n".join(f"- **{name}:** {value}" for name, value in describe_machine(report["setting"]).items()),
         *(f"```text\n{problem}\n```" for problem in problems(rows)),
     ]
-    losses = _losses(rows)
-    return [*sections, "A peer is ahead in these:", "\n".join(losses)] if losses else sections
-
-
-def _losses(rows: list[dict[str, Any]]) -> list[str]:
-    """A line for each workload, mode and peer."""
-    found: dict[tuple[str, str, str], list[tuple[float, str]]] = {}
-    for row in rows:
-        for verdict in row["verdicts"]:
-            if verdict["is_rival"] and verdict["lead"] and verdict["lead"] < 1:
-                key = row["workload"], row["mode"], verdict["peer"]
-                found.setdefault(key, []).append((1 / verdict["lead"], row["title"]))
-    lines = []
-    for (workload, mode, peer), each in found.items():
-        (least, title), (most, _) = min(each), max(each)
-        what, by = (title, "") if len(each) == 1 else (f"{len(each)} rows", f" to {most:.2f}x")
-        lines.append(f"- {workload}, {what} ({mode}): {peer}, by {least:.2f}x{by}")
-    return lines
+    return sections

@@ -74,7 +74,7 @@ def our_driver(mode: Mode) -> str:
     """The GL driver that a headless render process gets, or nothing if it gets none."""
     command = [sys.executable, "-m", "render_proc.probe", "headless"]
     probe = subprocess.run(command, env=environment_for(mode), capture_output=True, text=True, check=False)
-    return "" if probe.returncode else ", ".join(probe.stdout.strip().split(", ")[:-1])
+    return "" if probe.returncode else ", ".join(probe.stdout.strip().partition("GL: ")[2].split(", ")[:-1])
 
 
 def environment_for(mode: Mode) -> dict[str, str]:

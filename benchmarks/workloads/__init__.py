@@ -25,7 +25,7 @@ def workloads(**changes: object) -> dict[str, list[Row]]:
     """All of them or, given changes to their scenarios, those that can be changed."""
     tables = {"real": real.frames(**changes), "cores": real.cores(**changes)}
     if not changes:
-        tables["real"] |= real.LIGHTS | real.WIDGETS | real.ENVIRONMENTS | real.PROGRAMS
+        tables["real"] |= real.HEATMAP | real.LIGHTS | real.WIDGETS | real.ENVIRONMENTS | real.PROGRAMS
         tables |= {"gl": gl.WORKLOADS, "engine": engine.WORKLOADS, "more": more.WORKLOADS}
     return {f"{table}.{name}": rows for table, named in tables.items() for name, rows in named.items()}
 

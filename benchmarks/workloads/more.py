@@ -9,7 +9,6 @@
 | input | From an XTest key press until the X server holds the changed picture, in 60ths of a second. |
 | capacity | The largest count that was seen to average 60 fps, in a search that stops within 8% of the limit. |
 | scenarios | The seven cases of Cocos2d-x's sprite performance test. One sprite stays on screen, for the check. |
-| workers | Logic waits for both at every frame, so each frame drawn has all of its rows written anew. |
 | culling, auto_batching, reorder, overlap | tandem2d beside itself with one optimisation off, or a hand-made batch. |
 
 For `capacity` and `scenarios`, each library keeps one process and replaces its scene.
@@ -17,7 +16,7 @@ For `capacity` and `scenarios`, each library keeps one process and replaces its 
 
 from dataclasses import replace
 
-from benchmarks.libraries import ARCADE, COCOS2D, LOVE, MATPLOTLIB, PYGAME, PYGLET
+from benchmarks.libraries import ARCADE, COCOS2D, LOVE, PYGAME, PYGLET
 from benchmarks.picture import BLENDS
 from benchmarks.plan import Entry, Mode, Row, Versus
 from benchmarks.scenarios.actions import Flipbook
@@ -28,10 +27,8 @@ from benchmarks.scenarios.maps import MapLoad, MapPan
 from benchmarks.scenarios.objects import Churn, Collisions, Drift, Shapes, Tree
 from benchmarks.scenarios.observing import Observe
 from benchmarks.scenarios.particles import Fountain
-from benchmarks.scenarios.plots import Field
 from benchmarks.scenarios.text import Labels
 from benchmarks.scenarios.views import Pan, Sway
-from benchmarks.scenarios.workers import Attraction
 from benchmarks.workloads.terms import instancing, memory, ours, peer, race
 
 ENGINE, PIXELS, HEADLESS = Mode.ENGINE, Mode.PIXELS, Mode.HEADLESS
@@ -91,7 +88,6 @@ CROWDS = {
 OBJECTS, INTERLEAVED = Drift(20_000), Sway(20_000, images=64)
 MILLION, NUDGED, FEW = Bounce(1_000_000), Nudge(1_000_000), Bounce(20_000)
 BUSY, MIXED, PLAIN = Sway(100_000), Sway(10_000, blends=tuple(BLENDS)), Sway(10_000)
-BODIES = Attraction(100_000)
 NEIGHBOURS = ours(MIXED, "reorder=False", reorder=False)
 
 WORKLOADS: dict[str, list[Row]] = {
@@ -171,27 +167,6 @@ WORKLOADS: dict[str, list[Row]] = {
     ],
     "y_sort": [y_sort("20,000 Sprites", Drift), y_sort("a batch of 20,000", Bounce)],
     "texture": [race("update a 1280x720 texture", mode, Video(4), {PYGLET: None}) for mode in (ENGINE, PIXELS)],
-    "heatmap": [race("a 1024x1024 field of floats changes", Mode.REAL, Field(1024), {MATPLOTLIB: 5})],
-    "workers": [
-        *(
-            Row(
-                f"two workers move 1,000,000 shared rows, {how}",
-                ENGINE,
-                ours(MILLION, side=side),
-                [Versus(ours(MILLION, "written in logic"), at_most=1.3)],
-            )
-            for how, side in (("told by a pipe", "workers.Piped"), ("in an executor", "workers.Shared"))
-        ),
-        Row(
-            "two workers simulate 100,000 bodies",
-            ENGINE,
-            ours(BODIES, side="workers.Shared"),
-            [
-                Versus(ours(BODIES, "no workers", "workers.Alone"), 1.6),
-                Versus(ours(BODIES, "the pool returns arrays", "workers.Returned"), 1),
-            ],
-        ),
-    ],
     "screenshot": [
         race("move 50 sprites and read back 84x84", HEADLESS, Observe(50, (84, 84)), {PYGLET: None, ARCADE: None}),
         race("move 1,000 sprites and read back 1280x720", HEADLESS, Observe(1_000), {PYGLET: None, ARCADE: None}),

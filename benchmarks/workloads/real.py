@@ -19,7 +19,7 @@ from benchmarks.scenarios.games import Layers, Turning
 from benchmarks.scenarios.lights import Lights
 from benchmarks.scenarios.objects import Drift
 from benchmarks.scenarios.observing import Environments, Forage, Poles
-from benchmarks.scenarios.plots import Dots, Edges
+from benchmarks.scenarios.plots import Dots, Edges, Field
 from benchmarks.scenarios.programs import Crypt, Example, Launch
 from benchmarks.scenarios.widgets import Scrolling, Widgets
 from benchmarks.workloads.terms import ours, peer, race
@@ -134,6 +134,7 @@ def _lights() -> Row:
     )
 
 
+HEATMAP = {"heatmap": [race("a 1024x1024 field of floats changes", Mode.REAL, Field(1024), {MATPLOTLIB: 5})]}
 LIGHTS = {
     "lights": [_lights()],
     "crypt": [Row("examples/crypt.py, walking among five fires", Mode.REAL, ours(Crypt(5)), [], {"ms": 16})],
