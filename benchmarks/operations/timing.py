@@ -10,6 +10,8 @@ from benchmarks.scenarios.base import DT, SIZE
 from tandem2d import Director
 
 ENOUGH_MS, TOO_LONG_MS = 80, 1000
+# Another process's clock is exact only while it sleeps. After so long a wait, the renderer does not poll either.
+_UNTIL_ASLEEP = 0.001
 
 
 class Cost(NamedTuple):
@@ -52,6 +54,7 @@ def _frame(fixture: Fixture, name: str, frame: int) -> tuple[float, float]:
     fixture.director.step(DT)
     logic = time.process_time() - logic  # before the wait, in which it polls
     fixture.director.sync()
+    time.sleep(_UNTIL_ASLEEP)
     spent = logic * 1e3, (time.clock_gettime(render_clock) - render) * 1e3
     if undo is not None:
         undo()
@@ -63,3 +66,4 @@ def _frame(fixture: Fixture, name: str, frame: int) -> tuple[float, float]:
 def _draw(director: Director) -> None:
     director.step(DT)
     director.sync()
+    time.sleep(_UNTIL_ASLEEP)
