@@ -107,8 +107,9 @@ class Node(Placed):
             is_leaf = False
         if not is_leaf or child is self:
             self._t2d_check_child(child)
-        if child.t2d_parent is not None:
+        if child.t2d_parent is not None or not is_leaf:
             Node.detach(child)
+            child.t2d_note_moving()
         try:
             child.t2d_parent, first = self, self.t2d_first_child
             if first is None:
@@ -139,10 +140,9 @@ class Node(Placed):
             if not any(node is child for node in self.t2d_lineage()):
                 raise ValueError(f"adding {child!r} to {self!r} would make a View show itself")
             raise ValueError(f"adding {child!r} to {self!r} would make a cycle in the tree")
-        child.t2d_note_moving()
 
     def t2d_note_moving(self) -> None:
-        """It is about to get a parent, and had one or has children."""
+        """It is between parents: it has left one, or has children, and is about to be added."""
 
     def remove(self, child: "Node") -> None:
         """Detach `child` if it is a child of this node."""

@@ -210,6 +210,6 @@ def test_a_merged_run_rewrites_only_the_marked_part_of_the_page(tmp_path):
         ("| dots", "2 ms"),
         ("| pan", "1 ms"),
     ]
-    assert "- tree, a < b (in a window): pygame-ce, by 2.00x" in text
+    assert cells[1][6] == "0.50x as fast"
     words = [element.text for element in ElementTree.parse(tmp_path / CHART).iter()]
     assert {"2x", "0.5x", "4x"} <= set(words) and "8x" not in words

@@ -171,6 +171,13 @@ def test_a_widget_that_leaves_a_hidden_layout_works_where_it_goes(player):
     assert check.checked
 
 
+def test_a_widget_with_no_parts_that_leaves_a_hidden_layout_is_laid_out_where_it_goes(player):
+    spacer = ui.Spacer(size=(30, 20))
+    inner = ui.Row(spacer, visible=False)
+    player.show(ui.Column(inner))
+    assert player.show(spacer).size == (30, 20)
+
+
 def test_a_callback_that_raises_loses_no_event(player):
     button = player.show(ui.Button(dock="center", on_click=lambda: 1 / 0))
     button.focus()
