@@ -137,8 +137,8 @@ class NodeTable:
         self.recycle()
         self._trim()
         self.slots_sent = self.top
-        self.dirty_slots[:] = self._unsent[:] = False
-        self.dirty_slots[1 : self.top] = True
+        self.dirty_slots[self.top :] = self._unsent[:] = False
+        self._unsent[1 : self.top] = True  # not `dirty`, which would tell layouts and labels that a node has changed
         self._last_poses = Shadow(POSES)
         self._last_poses.reserve(len(self.rows))
 

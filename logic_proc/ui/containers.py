@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, Unpack
 
 from logic_proc.base import arguments
-from logic_proc.base.geometry import Rect, Vec2
+from logic_proc.base.geometry import Affine, Rect, Vec2
 from logic_proc.nodes.fields import setting
 from logic_proc.nodes.node import Child, Node
 from logic_proc.ui import tracks
@@ -48,8 +48,8 @@ def _columns(value: int, name: str) -> int:
 
 
 def _box_of(node: Node) -> Rect:
-    """Of a node that is no widget, from its position."""
-    return node.t2d_bounds_through(node.t2d_local_transform()._replace(tx=0.0, ty=0.0))
+    """Of a node that is no widget, from its position. It is taken upright, so that a spinner shakes no neighbour."""
+    return node.t2d_bounds_through(Affine(node.scale_x, 0.0, 0.0, node.scale_y, 0.0, 0.0))
 
 
 class _Cells:

@@ -3,6 +3,8 @@
 import copy
 import gc
 import math
+import os
+import signal
 import weakref
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 
 from logic_proc.ui.widget import Widget
 from tandem2d import Label, Node, Rectangle, Texture, ui
+from tests.support import processes
 
 
 def box(width=None, height=None, **attributes):
@@ -101,6 +104,32 @@ def test_layouts_follow_any_node_and_docks_follow_the_screen(player):
     player.director._t2d_stream.remote.events.append(["resize", [200, 100], 1.0])
     player.step()
     assert shape.world_bounds.right == 195 and boxes(bar, cover) == [(0, 91, 200, 9), (10, 10, 180, 80)]
+
+
+def test_an_item_that_turns_or_keeps_its_size_moves_no_neighbour(player):
+    spinner, marker, last = Rectangle((40, 10)), Rectangle((10, 10), keep_size=True), box(10, 10)
+    row = player.director.scene.add(ui.Row(spinner, marker, last, gap=0, anchor=(0, 0)))
+    spinner.rotation, player.director.scene.camera.zoom = 90, 2
+    spinner.color = marker.color = "red"
+    player.step()
+    assert row.size == (60, 10) and (spinner.x, marker.x, last.x) == (20, 45, 55)
+
+
+@pytest.mark.posix
+def test_a_renderers_restart_moves_no_item(open_director):
+    director = open_director((80, 60), own_process=True)
+    holder = Node()
+    part = holder.add(Rectangle((10, 10)))
+    director.scene.overlay.add(ui.Row(holder, ui.Button("a"), dock="center"))
+    director.step(0)
+    part.x = 9
+    director.step(0)
+    before = director.screenshot()
+    os.kill(director.render_pid, signal.SIGKILL)
+    assert processes.eventually(lambda: not processes.is_alive(director.render_pid))
+    director.sync()
+    director.step(0)
+    assert director.stats.restarts == 1 and np.array_equal(director.screenshot(), before)
 
 
 def test_a_still_interface_sends_nothing_and_a_change_lays_out_only_what_it_affects(player, monkeypatch):
