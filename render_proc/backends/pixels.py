@@ -17,10 +17,24 @@ from shm.protocol.wire import PALETTE_BYTES
 _Indices: TypeAlias = Annotated[NDArray[np.uint16], ArrayOf(np.uint16)]
 
 
+@helper
+def _take_opaque_rows(source: Words, width: int, height: int, result: Words) -> int:
+    """Video and most arrays are opaque, and need no multiplying. Returns the first row that is not."""
+    for y in range(height):
+        line, out, common = y * width, (height - 1 - y) * width, np.uint32(0xFF000000)
+        for x in range(width):
+            pixel = source[np.uint64(line + x)]
+            result[np.uint64(out + x)] = pixel & 0xFF00FF00 | (pixel & 255) << 16 | pixel >> 16 & 255
+            common = np.uint32(common & pixel)
+        if common != 0xFF000000:
+            return y
+    return height
+
+
 @kernel
 def _premultiply(source: Words, width: int, height: int, result: Words) -> None:
     pair_mask, half = np.uint32(0x00FF00FF), np.uint32(0x00800080)
-    for y in range(height):
+    for y in range(_take_opaque_rows(source, width, height, result), height):
         line, out = y * width, (height - 1 - y) * width
         for x in range(width):
             # Two channels at once, each rounded exactly: t / 255 is (t + t / 256) / 256.

@@ -41,6 +41,16 @@ def test_every_png_of_the_suite(open_director, samples):
     assert wrong == []
 
 
+@pytest.mark.parametrize("at", [(0, 0), (3, 36), (6, 17)])
+def test_one_translucent_pixel_among_opaque_ones(open_director, at):
+    director = open_director((40, 8), background=(0, 0, 0, 0))
+    pixels = np.dstack([opaque_noise(7, 37), np.full((7, 37), 255, np.uint8)])
+    pixels[at] = 200, 100, 40, 127
+    sprite = show(director, Texture.from_array(pixels))
+    director.step()
+    assert np.abs(premultiplied(pixels_of(director, sprite)) - premultiplied(pixels)).max() <= 1
+
+
 def test_separate_files_and_both_filters_share_one_draw_call(director, tmp_path):
     for number in range(64):
         Image.fromarray(opaque_noise(8, 8, number)).save(path := tmp_path / f"{number}.png")
