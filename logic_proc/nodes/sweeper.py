@@ -10,7 +10,7 @@ import gc
 import sys
 import weakref
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
@@ -44,6 +44,14 @@ def _make_young(objects: dict[int, Any]) -> None:
             gc.enable()
 
 
+def _until_a_full_collection(sweep: Iterator[bool]) -> "weakref.ref[Iterator[bool]]":
+    """A paused sweep holds what it has listed. As old garbage itself, it keeps none of that from `gc.collect()`."""
+    cycle: list[object] = [sweep]
+    cycle.append(cycle)
+    gc.collect(1)  # which makes it old
+    return weakref.ref(sweep)
+
+
 @dataclass(slots=True)
 class _Suspect:
     slot: int
@@ -65,18 +73,19 @@ class Sweeper:
         self._sweeps = self._steps_left = 0
         self._suspects: dict[int, _Suspect] = {}  # by slot
         self._due: defaultdict[int, list[_Suspect]] = defaultdict(list)  # by sweep
-        self._sweep: Iterator[bool] = iter(())
+        self._paused: Callable[[], Iterator[bool] | None] = lambda: None
 
     def look_soon(self, node: Node) -> None:
         node.t2d_note_loose()
         self._steps_left = 0
 
     def step(self, running: RunningNodes) -> None:
-        if not next(self._sweep, False):
+        if (sweep := self._paused()) is None or not next(sweep, False):
             self._steps_left -= 1
             if self._steps_left <= 0 and (process.loose_nodes or self._due):
-                self._steps_left, self._sweep = _STEPS_A_SWEEP, self._sweep_in_parts(running)
-                next(self._sweep, False)
+                self._steps_left, sweep = _STEPS_A_SWEEP, self._sweep_in_parts(running)
+                if next(sweep, False):
+                    self._paused = _until_a_full_collection(sweep)
 
     def _sweep_in_parts(self, running: RunningNodes) -> Iterator[bool]:
         self._sweeps += 1
@@ -84,7 +93,12 @@ class Sweeper:
         fresh = {slot: _Suspect(slot, root) for slot, root in loose.items() if root() is not None}
         self._suspects |= fresh
         due = [each for each in (*self._due.pop(self._sweeps, ()), *fresh.values()) if self._keeps(each, running)]
-        if searched := [each for each in due if each.is_worth_a_search()]:
+        searched = [each for each in due if each.is_worth_a_search()]
+        for suspect in due:  # now, as the search may never finish
+            wait = min(max(suspect.age, 1), _LONGEST_WAIT)
+            suspect.age += wait
+            self._due[self._sweeps + wait].append(suspect)
+        if searched:
             held: dict[int, Any] = {}
             for count, _ in enumerate(_list_holdings(searched, running, held), 1):
                 if not count % _OBJECTS_A_STEP:
@@ -94,10 +108,6 @@ class Sweeper:
             gc.collect(0)
             for suspect in searched:
                 suspect.references = suspect.count_references()
-        for suspect in due:
-            wait = min(max(suspect.age, 1), _LONGEST_WAIT)
-            suspect.age += wait
-            self._due[self._sweeps + wait].append(suspect)
 
     def _keeps(self, suspect: _Suspect, running: RunningNodes) -> bool:
         """Forgets it once it is gone, is in a tree again, or has been noted anew."""

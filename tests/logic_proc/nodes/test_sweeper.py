@@ -101,3 +101,19 @@ def test_no_full_collection_is_run(director):
     director.scene = Scene()
     steps(director)
     assert gc.get_stats()[2]["collections"] == full_collections
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_a_full_collection_need_not_wait_for_the_search_of_a_large_scene(director, is_held):
+    for _ in range(5000):
+        director.scene.add(Node())
+    director.step()
+    old, held = weakref.ref(director.scene), [director.scene] * is_held
+    director.scene = Scene()
+    director.step()
+    gc.collect()
+    assert (old() is not None) == is_held
+    held.clear()
+    for _ in range(100):
+        director.step(0)
+    assert old() is None
