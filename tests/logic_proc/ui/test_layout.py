@@ -127,9 +127,9 @@ def test_a_renderers_restart_moves_no_item(open_director):
     before = director.screenshot()
     os.kill(director.render_pid, signal.SIGKILL)
     assert processes.eventually(lambda: not processes.is_alive(director.render_pid))
-    director.sync()
+    assert np.array_equal(director.screenshot(), before) and director.stats.restarts == 1
     director.step(0)
-    assert director.stats.restarts == 1 and np.array_equal(director.screenshot(), before)
+    assert np.array_equal(director.screenshot(), before)
 
 
 def test_a_still_interface_sends_nothing_and_a_change_lays_out_only_what_it_affects(player, monkeypatch):
