@@ -70,7 +70,8 @@ def test_a_screenshot_that_could_not_be_taken_is_an_error(run_script):
 
 @pytest.mark.posix
 def test_ctrl_c_is_quiet_and_still_saves_the_screenshot(tmp_path, shared_renderer):
-    source = "director.step(); print(flush=True); input()"
+    # Not `input()`: Python overlooks a signal that comes just before a blocking read.
+    source = "import time; director.step(); print(flush=True)\nwhile True: time.sleep(0.01)"
     (tmp_path / "game.py").write_text(COUNTING + source)
     game = start(
         *CLI, "run", "game.py", "--screenshot", "a.png", cwd=tmp_path, TANDEM2D_CONNECT=shared_renderer.start()
