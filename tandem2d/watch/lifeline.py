@@ -28,6 +28,7 @@ from shm.transport import link
 
 GRACE = 1.0  # seconds that a child has to tidy up
 VIDEO_GRACE = 120.0  # nearly all the work of a GIF is done at its end
+_NUDGE_AFTER = 0.2
 
 
 class Lifeline:
@@ -65,8 +66,14 @@ class Lifeline:
                 signal.raise_signal(signal.SIGINT)
             else:
                 os.kill(os.getpid(), signal.SIGINT)
+                # Python overlooks a signal that comes just before a blocking call, until another interrupts that.
+                time.sleep(_NUDGE_AFTER)
+                signal.pthread_kill(main_thread, signal.SIGURG)
             time.sleep(self.grace)
             os._exit(0)
 
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell has background jobs ignore it
+        main_thread = threading.get_ident()
+        if sys.platform != "win32":
+            signal.signal(signal.SIGURG, lambda *_: None)
         threading.Thread(target=work, name="lifeline", daemon=True).start()
