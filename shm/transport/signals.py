@@ -10,12 +10,17 @@ _SIGNAL_OF: dict[type[BaseException], int] = {SystemExit: signal.SIGTERM, Keyboa
 _FINALISER_SECONDS = 0.02
 
 
-def _signal_again(number: int) -> None:
-    time.sleep(_FINALISER_SECONDS)
-    if os.name == "nt":  # where `kill` would end the process outright
-        _thread.interrupt_main(signal.Signals(number))
+def signal_this_process(number: int) -> None:
+    """From any thread, so that the main thread runs the signal's handler."""
+    if sys.platform == "win32":  # where `os.kill` would end it on the spot
+        signal.raise_signal(number)
     else:
         os.kill(os.getpid(), number)
+
+
+def _signal_again(number: int) -> None:
+    time.sleep(_FINALISER_SECONDS)
+    signal_this_process(number)
 
 
 def _on_dropped_exception(dropped: "sys.UnraisableHookArgs") -> None:

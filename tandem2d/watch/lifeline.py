@@ -25,6 +25,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from shm.transport import link
+from shm.transport.signals import signal_this_process
 
 GRACE = 1.0  # seconds that a child has to tidy up
 VIDEO_GRACE = 120.0  # nearly all the work of a GIF is done at its end
@@ -62,10 +63,8 @@ class Lifeline:
         def work() -> None:
             while not self.is_cut:
                 handle(self.receive(0.1))
-            if sys.platform == "win32":  # where `os.kill` would end it on the spot
-                signal.raise_signal(signal.SIGINT)
-            else:
-                os.kill(os.getpid(), signal.SIGINT)
+            signal_this_process(signal.SIGINT)
+            if sys.platform != "win32":
                 # Python overlooks a signal that comes just before a blocking call, until another interrupts that.
                 time.sleep(_NUDGE_AFTER)
                 signal.pthread_kill(main_thread, signal.SIGURG)
