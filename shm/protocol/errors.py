@@ -34,7 +34,7 @@ class ProtocolError(RendererError):
 
 
 class SharingError(Tandem2dError, RuntimeError):
-    """Rows cannot be shared, or are no longer."""
+    """Rows cannot be shared, or their share has ended."""
 
 
 def error_named(name: str, message: str) -> Tandem2dError:
